@@ -1,0 +1,91 @@
+# `make` builds and installs nothing; `make demo` and `make test` first install what they lack.
+
+VERSION := 0.1.0
+BUILD ?= build
+
+CFLAGS ?= -O2 -g -D_FORTIFY_SOURCE=2
+WARNINGS := -Wall -Wextra -Wformat=2 -Wno-format-nonliteral -Wshadow -Wstrict-prototypes \
+	-Wmissing-prototypes -Wvla $(WERROR)
+HARDENING := -fPIE -fstack-protector-strong -fstack-clash-protection
+PKG_CONFIG ?= pkg-config
+LEAN_PACKAGES := jansson inih
+FULL_PACKAGES := libxml-2.0 libcurl openssl
+
+ifdef SANITIZE
+SANITIZER_FLAGS := -fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer \
+	-DCEBATCH_SANITIZE
+endif
+
+LIBRARY_CFLAGS := $(patsubst -I%,-isystem%,\
+	$(shell $(PKG_CONFIG) --cflags $(LEAN_PACKAGES) $(FULL_PACKAGES) 2>/dev/null))
+SOURCE_FLAGS = -std=gnu11 -D_GNU_SOURCE -DCEBATCH_VERSION='"$(VERSION)"' -I. -I$(BUILD)/gen \
+	$(LIBRARY_CFLAGS) $(CPPFLAGS)
+COMPILE = $(CC) $(SOURCE_FLAGS) $(WARNINGS) $(HARDENING) $(CFLAGS) $(SANITIZER_FLAGS) -MMD -MP
+LINK = $(CC) $(CFLAGS) $(SANITIZER_FLAGS) -pie -Wl,-z,relro,-z,now,--as-needed $(LDFLAGS)
+LEAN_LIBS = $(shell $(PKG_CONFIG) --libs $(LEAN_PACKAGES))
+FULL_LIBS = $(LEAN_LIBS) $(shell $(PKG_CONFIG) --libs $(FULL_PACKAGES)) -lvomsapi -lm -pthread
+
+SOURCE_DIRS := $(wildcard base jdl translators backends gateway cron cmd)
+SOURCES := $(sort $(shell find $(SOURCE_DIRS) -name '*.c'))
+# See base/full_only.h.
+TWICE := $(shell grep -l '"base/full_only.h"' $(SOURCES))
+ONCE := $(filter-out $(TWICE) cmd/main.c,$(SOURCES))
+# Scripts, style sheets and the like become C strings: a/b.sh is `embedded_a_b_sh`.
+EMBEDDED := $(sort $(shell find $(SOURCE_DIRS) -name '*.sh' -o -name '*.css'))
+GENERATED := jdl/grammar.c jdl/lexer.c $(EMBEDDED:%=%.c)
+
+LIBRARY := $(BUILD)/libcebatch.a
+LEAN_OBJECTS := $(TWICE:%.c=$(BUILD)/obj/%.o)
+FULL_OBJECTS := $(TWICE:%.c=$(BUILD)/obj/%.full.o)
+PROGRAM := $(BUILD)/bin/cebatch
+LIBEXEC := $(BUILD)/libexec/cebatch
+
+.PHONY: all clean
+.DELETE_ON_ERROR:
+.SECONDARY:
+
+all: $(PROGRAM) $(LIBEXEC)/cebatch-full
+
+$(PROGRAM): $(BUILD)/obj/cmd/main.o $(LEAN_OBJECTS) $(LIBRARY)
+	@mkdir -p $(@D)
+	$(LINK) -o $@ $^ $(LEAN_LIBS)
+
+$(LIBEXEC)/cebatch-full: $(BUILD)/obj/cmd/main.o $(FULL_OBJECTS) $(LIBRARY)
+	@mkdir -p $(@D)
+	$(LINK) -o $@ $^ $(FULL_LIBS)
+
+# q, because objects from different folders may share a name.
+$(LIBRARY): $(ONCE:%.c=$(BUILD)/obj/%.o) $(GENERATED:%.c=$(BUILD)/gen/%.o)
+	@rm -f $@
+	@$(AR) qcs $@ $^
+
+$(BUILD)/obj/%.o: %.c | $(BUILD)/gen/jdl/grammar.c
+	@mkdir -p $(@D)
+	@echo "CC $<"
+	@$(COMPILE) -c -o $@ $<
+
+$(BUILD)/obj/%.full.o: %.c | $(BUILD)/gen/jdl/grammar.c
+	@mkdir -p $(@D)
+	@$(COMPILE) -DCEBATCH_FULL -c -o $@ $<
+
+$(BUILD)/gen/%.o: $(BUILD)/gen/%.c | $(BUILD)/gen/jdl/grammar.c
+	@$(COMPILE) -Wno-unused-parameter -Wno-unused-function -Wno-missing-prototypes \
+		-Wno-unused-but-set-variable -c -o $@ $<
+
+$(BUILD)/gen/jdl/grammar.c: jdl/grammar.y
+	@mkdir -p $(@D)
+	bison -Wall -Werror --defines=$(@:.c=.h) -o $@ $<
+
+$(BUILD)/gen/jdl/lexer.c: jdl/lexer.l
+	@mkdir -p $(@D)
+	flex -Cfe -o $@ $<
+
+$(EMBEDDED:%=$(BUILD)/gen/%.c): $(BUILD)/gen/%.c: % tools/embed
+	@mkdir -p $(@D)
+	@tools/embed $< >$@
+
+clean:
+	rm -rf $(BUILD)
+
+include $(wildcard mk/*.mk)
+-include $(shell find $(BUILD)/obj $(BUILD)/gen -name '*.d' 2>/dev/null)

@@ -1,0 +1,103 @@
+#include "base/host_list.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/units.h"
+
+enum { NUMBER_MOST_DIGITS = 15 };
+
+/* A name, split at the last number in its first label: wn|012|.example.org */
+struct host {
+	const char *prefix;
+	const char *digits;
+	const char *suffix;
+	int64_t number;
+};
+
+static struct host split(struct arena *a, const char *name)
+{
+	bool is_address = string_is_made_of(name, DIGITS ".");
+	size_t end = is_address ? strlen(name) : strcspn(name, ".");
+	size_t begin = end;
+	while (begin > 0 && strchr(DIGITS, name[begin - 1]) && end - begin < NUMBER_MOST_DIGITS)
+		begin--;
+	struct host host = { arena_strndup(a, name, begin),
+		arena_strndup(a, name + begin, end - begin), name + end, -1 };
+	parse_integer(host.digits, &host.number);
+	return host;
+}
+
+static int compare_families(const struct host *left, const struct host *right)
+{
+	int order = strcmp(left->prefix, right->prefix);
+	order = order ? order : strcmp(left->suffix, right->suffix);
+	return order ? order : (left->number >= 0) - (right->number >= 0);
+}
+
+static int compare_hosts(const void *left_host, const void *right_host)
+{
+	const struct host *left = left_host;
+	const struct host *right = right_host;
+	int order = compare_families(left, right);
+	order = order ? order : (int)strlen(left->digits) - (int)strlen(right->digits);
+	return order ? order : strcmp(left->digits, right->digits);
+}
+
+static bool follows(const struct host *host, const struct host *before)
+{
+	return host->number == before->number + 1 &&
+	    (strlen(host->digits) == strlen(before->digits) ||
+	        (*host->digits != '0' && *before->digits != '0'));
+}
+
+/* Zeros that all the numbers start with go before the bracket. */
+static size_t shared_zeros(const struct host *family, size_t count)
+{
+	size_t zeros = SIZE_MAX;
+	for (size_t i = 0; i < count; i++) {
+		size_t own = strspn(family[i].digits, "0");
+		own -= !family[i].digits[own];
+		zeros = own < zeros ? own : zeros;
+	}
+	return zeros;
+}
+
+static void add_family(struct text *out, const struct host *family, size_t count)
+{
+	text_add_item(out, ",", family->prefix);
+	if (count == 1) {
+		text_printf(out, "%s%s", family->digits, family->suffix);
+		return;
+	}
+	size_t zeros = shared_zeros(family, count);
+	text_printf(out, "%.*s[", (int)zeros, family->digits);
+	for (size_t first = 0, last = 0; first < count; first = ++last) {
+		while (last + 1 < count && follows(&family[last + 1], &family[last]))
+			last++;
+		text_printf(out, "%s%s", first ? "," : "", family[first].digits + zeros);
+		if (last > first)
+			text_printf(out, "-%s", family[last].digits + zeros);
+	}
+	text_printf(out, "]%s", family->suffix);
+}
+
+const char *host_list_compress(struct arena *a, const struct strings *hosts)
+{
+	struct host *sorted = arena_alloc(a, (hosts->count + 1) * sizeof *sorted);
+	for (size_t i = 0; i < hosts->count; i++)
+		sorted[i] = split(a, hosts->items[i]);
+	qsort(sorted, hosts->count, sizeof *sorted, compare_hosts);
+	size_t count = 0;
+	for (size_t i = 0; i < hosts->count; i++)
+		if (!count || compare_hosts(&sorted[i], &sorted[count - 1]) != 0)
+			sorted[count++] = sorted[i];
+
+	struct text out = { .arena = a };
+	for (size_t first = 0, end = 0; first < count; first = end) {
+		while (end < count && compare_families(&sorted[first], &sorted[end]) == 0)
+			end++;
+		add_family(&out, &sorted[first], end - first);
+	}
+	return text_string(&out);
+}

@@ -1,0 +1,100 @@
+#include "base/source.h"
+
+#include <errno.h>
+#include <iconv.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/files.h"
+#include "base/text.h"
+
+const struct source *source_from_text(struct arena *a, const char *name, const char *text)
+{
+	struct source src = { .name = name, .text = text, .length = strlen(text) };
+	return arena_copy(a, &src, sizeof src);
+}
+
+static bool convert_utf16(struct arena *a, struct source *src)
+{
+	iconv_t converter = iconv_open("UTF-8", "UTF-16");
+	if ((intptr_t)converter == -1)
+		return false;
+
+	char *in = (char *)src->text;
+	size_t room_bytes = src->length * 2;
+	char *converted = arena_alloc(a, room_bytes + 1);
+	char *out = converted;
+	bool ok = iconv(converter, &in, &src->length, &out, &room_bytes) != (size_t)-1;
+	iconv_close(converter);
+	src->text = converted;
+	src->length = (size_t)(out - converted);
+	errno = EILSEQ;
+	return ok;
+}
+
+const struct source *source_read(struct arena *a, const char *path)
+{
+	struct source *src = ARENA_NEW(a, struct source);
+	bool is_stdin = string_equals(path, "-");
+	src->name = is_stdin ? "<stdin>" : path;
+	src->text = is_stdin
+	    ? file_read_descriptor(a, STDIN_FILENO, SOURCE_MOST_BYTES, &src->length)
+	    : file_read(a, path, SOURCE_MOST_BYTES, &src->length);
+	if (!src->text)
+		return NULL;
+
+	if (string_starts_with(src->text, "\xff\xfe") || string_starts_with(src->text, "\xfe\xff"))
+		return convert_utf16(a, src) ? src : NULL;
+	if (string_starts_with(src->text, "\xef\xbb\xbf")) {
+		src->text += 3;
+		src->length -= 3;
+	}
+	return src;
+}
+
+struct span span_of_source(const struct source *src)
+{
+	return (struct span){ src, 0, (uint32_t)src->length };
+}
+
+struct span span_join(struct span first, struct span last)
+{
+	if (first.src == last.src && last.end > first.end)
+		first.end = last.end;
+	return first;
+}
+
+struct position span_position(struct span at)
+{
+	const char *text = at.src->text;
+	struct position position = { .line = 1, .column = 1 };
+
+	for (size_t i = 0; i < at.begin; i++) {
+		if (text[i] == '\n' || (text[i] == '\r' && text[i + 1] != '\n')) {
+			position.line++;
+			position.line_begin = i + 1;
+		}
+	}
+	for (size_t i = position.line_begin; i < at.begin; i++)
+		position.column += (text[i] & 0xc0) != 0x80;
+	position.line_end = at.begin + strcspn(text + at.begin, "\r\n");
+	return position;
+}
+
+const char *span_excerpt(struct arena *a, struct span at)
+{
+	enum { ENOUGH_BYTES = 400 };
+	if (!at.src)
+		return "";
+	size_t length = at.end - at.begin < ENOUGH_BYTES ? at.end - at.begin : ENOUGH_BYTES;
+	struct strings words =
+	    strings_split(a, arena_strndup(a, at.src->text + at.begin, length), BLANKS);
+	return string_excerpt(a, strings_join(a, &words, " "));
+}
+
+const char *span_place(struct arena *a, struct span at)
+{
+	if (!at.src)
+		return "built in";
+	return arena_printf(a, "%s:%zu", at.src->name, span_position(at).line);
+}

@@ -1,0 +1,132 @@
+#include "base/units.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <time.h>
+
+#include "base/text.h"
+
+int64_t divide_up(int64_t total, int64_t parts)
+{
+	return total / parts + (total % parts > 0);
+}
+
+int64_t larger_of(int64_t left, int64_t right)
+{
+	return left > right ? left : right;
+}
+
+int64_t smaller_of(int64_t left, int64_t right)
+{
+	return left < right ? left : right;
+}
+
+bool parse_integer(const char *text, int64_t *value)
+{
+	if (!string_is_made_of(text + (*text == '-' || *text == '+'), DIGITS))
+		return false;
+	errno = 0;
+	*value = strtoll(text, NULL, 10);
+	return errno == 0;
+}
+
+/* Reads digits and an optional fraction, and leaves `text` at the unit. */
+static bool read_decimal(const char **text, long double *value)
+{
+	size_t length = strspn(*text, DIGITS);
+	if (!length)
+		return false;
+	if ((*text)[length] == '.')
+		length += 1 + strspn(*text + length + 1, DIGITS);
+	char *end;
+	*value = strtold(*text, &end);
+	bool is_plain = end == *text + length;
+	*text = end + strspn(end, " ");
+	return is_plain;
+}
+
+static bool round_up(long double exact, int64_t *rounded)
+{
+	if (exact >= (long double)(INT64_MAX / 2))
+		return false;
+	*rounded = (int64_t)exact;
+	*rounded += (long double)*rounded < exact;
+	return true;
+}
+
+bool parse_duration_s(const char *text, int64_t *duration_s)
+{
+	static const struct {
+		const char *name;
+		int64_t unit_s;
+	} units[] = {
+		{ "", 1 },
+		{ "s", 1 },
+		{ "m", MINUTE_S },
+		{ "min", MINUTE_S },
+		{ "h", HOUR_S },
+		{ "d", DAY_S },
+	};
+	long double total;
+	if (!read_decimal(&text, &total))
+		return false;
+	for (int colons = 0; *text == ':' && colons < 2; colons++) {
+		long double part;
+		text++;
+		if (!read_decimal(&text, &part) || (*text && *text != ':'))
+			return false;
+		total = total * MINUTE_S + part;
+	}
+	for (size_t i = 0; i < COUNT_OF(units); i++)
+		if (strcasecmp(text, units[i].name) == 0)
+			return round_up(total * units[i].unit_s, duration_s);
+	return false;
+}
+
+bool parse_size_bytes(const char *text, int64_t unit_bytes, int64_t *size_bytes)
+{
+	static const char prefixes[] = "bkmgt";
+	long double number;
+	if (!read_decimal(&text, &number))
+		return false;
+	if (*text) {
+		const char *prefix = strchr(prefixes, tolower((unsigned char)*text++));
+		if (!prefix || (*text && strcasecmp(text, "b") != 0 && strcasecmp(text, "ib") != 0))
+			return false;
+		unit_bytes = INT64_C(1) << (10 * (prefix - prefixes));
+	}
+	return round_up(number * unit_bytes, size_bytes);
+}
+
+const char *format_duration(struct arena *a, int64_t duration_s)
+{
+	return arena_printf(a, "%02" PRId64 ":%02" PRId64 ":%02" PRId64, duration_s / HOUR_S,
+	    duration_s % HOUR_S / MINUTE_S, duration_s % MINUTE_S);
+}
+
+const char *format_integer(struct arena *a, int64_t value)
+{
+	return arena_printf(a, "%" PRId64, value);
+}
+
+const char *format_count(struct arena *a, int64_t count, const char *noun)
+{
+	return arena_printf(a, "%" PRId64 " %s%s", count, noun, count == 1 ? "" : "s");
+}
+
+int64_t monotonic_ms(void)
+{
+	struct timespec now;
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+void sleep_ms(int64_t duration_ms)
+{
+	struct timespec pause = { duration_ms / 1000, duration_ms % 1000 * 1000000 };
+	nanosleep(&pause, NULL);
+}

@@ -1,0 +1,9 @@
+/* Percent-encoding. */
+#pragma once
+
+#include "base/arena.h"
+
+/* Encodes all but letters, digits, -._~ and the `kept` characters. */
+const char *uri_encode(struct arena *a, const char *text, const char *kept);
+/* The last part of the URI's path, decoded, and safe as one file's name. */
+const char *uri_file_name(struct arena *a, const char *uri);
