@@ -1,0 +1,219 @@
+#include "translators/fields.h"
+
+#include <inttypes.h>
+#include <jansson.h>
+#include <stdlib.h>
+
+#include "translators/words.h"
+
+enum { DESCRIBE_SCHEMA = 1 };
+
+static struct arena *arena_of(const struct jdl_ad *fields)
+{
+	return fields->by_name.arena;
+}
+
+static void add_node(struct jdl_ad *fields, const char *name, const struct jdl_node *node)
+{
+	static const struct jdl_node absent = { .kind = JDL_UNDEFINED };
+	jdl_ad_add(fields, NOWHERE, name, node ? node : &absent);
+}
+
+static void add_text(struct jdl_ad *fields, const char *name, const char *text)
+{
+	add_node(fields, name, text ? jdl_string_new(arena_of(fields), text, NOWHERE) : NULL);
+}
+
+static void add_integer(struct jdl_ad *fields, const char *name, bool is_set, int64_t value)
+{
+	add_node(fields, name, is_set ? jdl_integer_new(arena_of(fields), value, NOWHERE) : NULL);
+}
+
+static void add_amount(struct jdl_ad *fields, const char *name, struct amount amount)
+{
+	add_integer(fields, name, amount.is_set, amount.value);
+}
+
+static void add_flag(struct jdl_ad *fields, const char *name, bool value)
+{
+	add_node(fields, name, jdl_boolean_new(arena_of(fields), value, NOWHERE));
+}
+
+static struct jdl_node *add_list(struct jdl_ad *fields, const char *name)
+{
+	struct jdl_node *list = jdl_node_new(arena_of(fields), JDL_LIST, NOWHERE);
+	add_node(fields, name, list);
+	return list;
+}
+
+static void append(struct arena *a, struct jdl_node *list, const char *text)
+{
+	VECTOR_PUSH(a, &list->items, jdl_string_new(a, text, NOWHERE));
+}
+
+static void add_strings(struct jdl_ad *fields, const char *name, const struct strings *strings)
+{
+	struct jdl_node *list = add_list(fields, name);
+	FOR_EACH (string, strings)
+		append(arena_of(fields), list, *string);
+}
+
+static void add_sizes(struct jdl_ad *fields, const struct job *job, const struct sizes *sizes)
+{
+	struct arena *a = arena_of(fields);
+	const struct layout *layout = &sizes->layout;
+	bool has_asked_for_hosts = layout->hosts > 1 || job->shape.hosts.is_set ||
+	    job->shape.cores_on_each_host.is_set || layout->whole_nodes.is_set;
+
+	add_integer(fields, "cores", true, layout->cores);
+	add_integer(fields, "hosts", has_asked_for_hosts, layout->hosts);
+	add_integer(fields, "cores_per_host", layout->hosts > 0, layout->chunks[0].cores_each);
+	add_flag(fields, "whole_nodes", layout->whole_nodes.is_set);
+	add_flag(fields, "spread", layout->hosts == 0);
+	add_flag(fields, "one_host", layout->hosts == 1);
+	add_integer(fields, "gpus", true, sizes->gpus.value);
+	add_text(fields, "gpu_model", job->gpu_model.text);
+	add_amount(fields, "wall_seconds", sizes->wall_s);
+	add_amount(fields, "cpu_seconds", sizes->cpu_s);
+	add_amount(fields, "ram_mib", memory_peak(a, &sizes->ram, layout));
+	add_amount(fields, "vmem_mib", memory_peak(a, &sizes->vmem, layout));
+}
+
+static void add_payload(struct jdl_ad *fields, const struct payload *payload)
+{
+	struct arena *a = arena_of(fields);
+	struct jdl_node *environment = add_list(fields, "environment");
+	FOR_EACH (variable, &payload->environment)
+		append(a, environment,
+		    arena_printf(a, "%s=%s", variable->name, word_text(a, &variable->value)));
+	add_text(fields, "stdin", payload->std_input.text);
+	add_text(fields, "stdout", payload->std_output.text);
+	add_text(fields, "stderr", payload->std_error.text);
+	add_text(fields, "prologue", payload->prologue.executable.text);
+	add_text(fields, "epilogue", payload->epilogue.executable.text);
+	struct jdl_node *inputs = add_list(fields, "inputs");
+	FOR_EACH (input, &payload->inputs)
+		append(a, inputs, input->source);
+	struct jdl_node *outputs = add_list(fields, "outputs");
+	FOR_EACH (output, &payload->outputs)
+		append(a, outputs, output->pattern);
+}
+
+struct plan plan_as_asked(const struct site *site, const struct job *job)
+{
+	struct plan plan = {
+		.site = site,
+		.job = job,
+		.backend = site->site_backend.text,
+		.sizes = job->sizes,
+		.queue = job->queue,
+		.project = job->project,
+	};
+	if (job->alternatives.count)
+		plan.tags = job->alternatives.items[0].tags;
+	return plan;
+}
+
+struct jdl_ad *fields_of(struct arena *a, const struct plan *plan)
+{
+	const struct job *job = plan->job;
+	const struct identity *identity = job->identity ? job->identity : &(struct identity){ 0 };
+	struct jdl_ad *fields = jdl_ad_new(a);
+
+	add_integer(fields, "schema", true, DESCRIBE_SCHEMA);
+	add_text(fields, "file", job->at.src ? job->at.src->name : NULL);
+	add_text(fields, "type", job->type);
+	add_text(fields, "name", job->name.text);
+	add_text(fields, "executable", job->payload.main.executable.text);
+	struct jdl_node *arguments = add_list(fields, "arguments");
+	FOR_EACH (word, &job->payload.main.arguments)
+		append(a, arguments, word_text(a, word));
+	add_sizes(fields, job, &plan->sizes);
+	add_strings(fields, "tags", &plan->tags);
+	add_integer(fields, "tasks", job->parameters.task_count > 0, job->parameters.task_count);
+	add_text(fields, "backend", plan->backend);
+	add_text(fields, "queue", plan->queue.text);
+	add_text(fields, "project", plan->project.text);
+	add_text(fields, "profile", plan->profile.text);
+	add_text(fields, "vo", job_vo(job));
+	add_flag(fields, "vo_verified", identity->vo && identity->is_verified);
+	add_strings(fields, "fqans", &identity->fqans);
+	add_text(fields, "subject", identity->subject);
+	add_payload(fields, &job->payload);
+	return fields;
+}
+
+static json_t *node_as_json(struct arena *a, const struct jdl_node *node)
+{
+	switch (node->kind) {
+	case JDL_BOOLEAN:
+		return json_boolean(node->integer);
+	case JDL_INTEGER:
+		return json_integer(node->integer);
+	case JDL_STRING:
+		return json_string_nocheck(string_as_utf8(a, node->text));
+	case JDL_LIST: {
+		json_t *array = json_array();
+		FOR_EACH (item, &node->items)
+			json_array_append_new(array, node_as_json(a, *item));
+		return array;
+	}
+	default:
+		return json_null();
+	}
+}
+
+const char *fields_as_json(struct arena *a, const struct jdl_ad *fields)
+{
+	json_t *object = json_object();
+	FOR_EACH (field, fields)
+		json_object_set_new_nocheck(
+		    object, (*field)->name, node_as_json(a, (*field)->value));
+	char *dumped = json_dumps(object, JSON_COMPACT);
+	if (!dumped)
+		out_of_memory();
+	const char *line = arena_strdup(a, dumped);
+	free(dumped);
+	json_decref(object);
+	return line;
+}
+
+static void add_program(struct text *all, const struct program *program)
+{
+	FOR_EACH (word, &program->arguments) {
+		FOR_EACH (piece, word)
+			text_printf(all, "%d:%s\n", piece->kind, piece->text);
+		text_add_char(all, ' ');
+	}
+}
+
+const char *job_fingerprint(struct arena *a, const struct site *site, const struct job *job)
+{
+	struct job anonymous = *job;
+	anonymous.at = NOWHERE;
+	anonymous.identity = NULL;
+	struct plan plan = plan_as_asked(site, &anonymous);
+	plan.backend = job->batch_system.text;
+
+	/* Fields that a later version adds must not change the fingerprints in stored records. */
+	static const char *const names[] = { "name", "executable", "cores", "hosts", "whole_nodes",
+		"gpus", "wall_seconds", "cpu_seconds", "ram_mib", "vmem_mib", "tasks", "backend",
+		"queue", "project", "environment", "stdin", "stdout", "stderr", "prologue",
+		"epilogue", "inputs", "outputs" };
+	const struct jdl_ad *fields = fields_of(a, &plan);
+	struct jdl_ad *chosen = jdl_ad_new(a);
+	for (size_t i = 0; i < COUNT_OF(names); i++)
+		add_node(chosen, names[i], jdl_ad_find(fields, names[i])->value);
+
+	struct text all = { .arena = a };
+	text_add(&all, fields_as_json(a, chosen));
+	add_program(&all, &job->payload.main);
+	add_program(&all, &job->payload.prologue);
+	add_program(&all, &job->payload.epilogue);
+	FOR_EACH (output, &job->payload.outputs)
+		text_printf(&all, "%s %s\n", output->destination ? output->destination : "",
+		    output->name ? output->name : "");
+	text_printf(&all, "%" PRId64 " %" PRId64 " %s", job->parameters.start, job->parameters.step,
+	    strings_join(a, &job->parameters.values, "\n"));
+	return arena_printf(a, "%016" PRIx64, string_digest(text_string(&all)));
+}

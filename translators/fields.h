@@ -1,0 +1,17 @@
+/* The job as `describe` prints it, which is also what site rules test. */
+#pragma once
+
+#include "jdl/tree.h"
+#include "translators/plan.h"
+
+/* A plan that grants the job just what it asked for. */
+struct plan plan_as_asked(const struct site *site, const struct job *job);
+
+/* The fields as a record of literals, in the order in which they are printed. */
+struct jdl_ad *fields_of(struct arena *a, const struct plan *plan);
+
+/* One line of JSON, without the line break. */
+const char *fields_as_json(struct arena *a, const struct jdl_ad *fields);
+
+/* Tells two different jobs apart, wherever their files are and whichever proxy they bring. */
+const char *job_fingerprint(struct arena *a, const struct site *site, const struct job *job);

@@ -1,0 +1,146 @@
+/*
+ * inih gives no line numbers, cuts long lines and takes an indented key for a continuation. So it
+ * is fed each line only up to its =, without indentation, and the value is taken from the file.
+ */
+#include "translators/ini_lines.h"
+
+#include <ini.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/text.h"
+
+struct reader {
+	struct arena *arena;
+	struct diags *diags;
+	const struct source *src;
+	char *text; /* of src; comments inside values are blanked */
+	size_t offset;
+	struct span header;
+	struct span key;
+	struct span value;
+	bool awaits_handler;
+	struct ini_entries entries;
+};
+
+static struct span trimmed_span(const struct reader *r, size_t begin, size_t end)
+{
+	while (begin < end && strchr(BLANKS, r->text[begin]))
+		begin++;
+	while (end > begin && strchr(BLANKS, r->text[end - 1]))
+		end--;
+	return (struct span){ r->src, (uint32_t)begin, (uint32_t)end };
+}
+
+static bool starts_comment(const struct reader *r, size_t at, size_t value_begin)
+{
+	const char *c = r->text + at;
+	if (*c == '#')
+		return at > value_begin && strchr(BLANKS, c[-1]);
+	return *c == ';' && (strchr(BLANKS, c[-1]) || strchr(BLANKS, c[1]));
+}
+
+/* A value goes on over the next line while a bracket is open, and after && or ||. */
+static struct span read_value(struct reader *r, size_t begin)
+{
+	int open_brackets = 0;
+	bool is_quoted = false;
+	bool ends_in_operator = false;
+	size_t at = begin + strspn(r->text + begin, " \t");
+	begin = at;
+
+	for (; r->text[at]; at++) {
+		char *c = r->text + at;
+		if (!is_quoted && starts_comment(r, at, begin))
+			memset(c, ' ', strcspn(c, "\r\n"));
+		if (*c == '\r' || *c == '\n') {
+			const char *next = c + strspn(c, BLANKS);
+			size_t name_length = strspn(next, LETTERS DIGITS "_ \t");
+			bool is_new_entry = *next == '[' ||
+			    (name_length && next[name_length] == '=' &&
+			        !strchr("=?!", next[name_length + 1]));
+			if (is_quoted || is_new_entry || (open_brackets <= 0 && !ends_in_operator))
+				break;
+		} else if (is_quoted && *c == '\\' && c[1] && strchr("\"\\", c[1])) {
+			at++;
+		} else if (*c == '"') {
+			is_quoted = !is_quoted;
+		} else if (!is_quoted) {
+			open_brackets += (*c == '(' || *c == '{') - (*c == ')' || *c == '}');
+		}
+		if (!strchr(BLANKS, *c))
+			ends_in_operator = (*c == '&' || *c == '|') && c[-1] == *c;
+	}
+	r->offset = at;
+	return trimmed_span(r, begin, at);
+}
+
+static void report_line(struct reader *r, struct span line)
+{
+	diag_error(r->diags, line, "syntax", "expected [section] or key = value");
+	diag_hint(r->diags, "a comment starts with ; or #");
+}
+
+static char *next_line(char *line, int room_bytes, void *stream)
+{
+	struct reader *r = stream;
+	if (r->awaits_handler)
+		report_line(r, r->key);
+	r->offset += strspn(r->text + r->offset, BLANKS "\x1a");
+	const char *start = r->text + r->offset;
+	if (!*start)
+		return NULL;
+
+	size_t begin = r->offset;
+	size_t length = strcspn(start, "\r\n");
+	size_t key_length = strcspn(start, "=:\r\n");
+	r->offset += length;
+	r->awaits_handler = !strchr("[;#", *start);
+	if (*start == '[') {
+		r->header = trimmed_span(r, begin, r->offset);
+		if (!memchr(start, ']', length))
+			report_line(r, r->header);
+	} else if (r->awaits_handler) {
+		r->key = trimmed_span(r, begin, begin + key_length);
+		if (key_length < length) {
+			r->value = read_value(r, begin + key_length + 1);
+			length = key_length + 1;
+		}
+	}
+	snprintf(line, (size_t)room_bytes, "%.*s", (int)length, start);
+	return line;
+}
+
+static int add_entry(void *stream, const char *section, const char *key, const char *cut_value)
+{
+	(void)cut_value;
+	struct reader *r = stream;
+	r->awaits_handler = false;
+	VECTOR_PUSH(r->arena, &r->entries,
+	    (struct ini_entry){
+	        .section = arena_strdup(r->arena, section),
+	        .section_at = r->header,
+	        .key = arena_strdup(r->arena, key),
+	        .key_at = r->key,
+	        .value = r->value,
+	    });
+	return true;
+}
+
+struct ini_entries ini_entries_read(struct arena *a, const struct source *file, struct diags *d)
+{
+	struct reader r = { .arena = a, .diags = d, .text = arena_strdup(a, file->text) };
+	r.src = source_from_text(a, file->name, r.text);
+	if (r.src->length < file->length) {
+		uint32_t at = (uint32_t)r.src->length;
+		diag_error(d, (struct span){ r.src, at, at }, "bad-character",
+		    "the file holds a NUL byte");
+		diag_hint(d, "save it as plain text in UTF-8");
+		return r.entries;
+	}
+	/* Text pasted from a web page has no-break spaces. */
+	for (char *c = strstr(r.text, "\xc2\xa0"); c; c = strstr(c, "\xc2\xa0"))
+		memset(c, ' ', 2);
+	ini_parse_stream(next_line, &r, add_entry, &r);
+	return r.entries;
+}

@@ -1,0 +1,70 @@
+/* The values of a parametric job. */
+#include <inttypes.h>
+
+#include "base/units.h"
+#include "translators/payload.h"
+
+#define MOST_PARAMETER INT64_C(1000000000000)
+
+static const char *read_value(
+    const struct attribute_reader *r, struct jdl_value list, size_t position)
+{
+	const struct jdl_node *item = list.origin.node->items.items[position];
+	struct jdl_value value = jdl_list_item(r->evaluator, list, position);
+	/* The WMS guide writes the values without quotes. */
+	const char *bare_word =
+	    value.kind == JDL_UNDEFINED ? jdl_dotted_name(r->arena, item) : NULL;
+	if (bare_word)
+		return bare_word;
+	if (item->kind == JDL_INTEGER && item->text[0] == '0' && item->text[1]) {
+		diag_warning(r->diags, item->at, "leading-zeros", "%s is the number %" PRId64,
+		    string_excerpt(r->arena, item->text), item->integer);
+		diag_hint(r->diags, "put it in double quotes to keep the zeros");
+	}
+	return attribute_value_text(r, "Parameters", value, item->at);
+}
+
+void parameters_read(const struct attribute_reader *r, struct parameters *parameters)
+{
+	size_t errors_before = r->diags->error_count;
+	struct jdl_bound written = attribute_take(r, "Parameters", &parameters->from);
+	if (!written.node) {
+		diag_error(r->diags, r->scope->ad->at, "missing-attribute",
+		    "a parametric job needs Parameters");
+		diag_hint(r->diags, "give a list of values, or their exclusive upper bound");
+		return;
+	}
+	struct jdl_value list = jdl_evaluate(r->evaluator, written);
+	bool is_list = list.kind == JDL_LIST;
+	struct amount step = attribute_integer(r, "ParameterStep", 1, MOST_PARAMETER);
+	parameters->step = step.is_set ? step.value : 1;
+	parameters->start =
+	    attribute_integer(r, "ParameterStart", is_list ? 0 : -MOST_PARAMETER, MOST_PARAMETER)
+	        .value;
+	int64_t bound = is_list
+	    ? (int64_t)list.origin.node->items.count
+	    : attribute_integer(r, "Parameters", -MOST_PARAMETER, MOST_PARAMETER).value;
+	if (r->diags->error_count > errors_before)
+		return;
+
+	int64_t count = divide_up(larger_of(bound - parameters->start, 0), parameters->step);
+	if (count < 1 || count > JOB_MOST_TASKS) {
+		diag_error(r->diags, parameters->from, "out-of-range",
+		    "an array must have between 1 and %d tasks, not %" PRId64, JOB_MOST_TASKS,
+		    count);
+		diag_hint(
+		    r->diags, "a number in Parameters is an exclusive upper bound, not a count");
+		return;
+	}
+	parameters->task_count = count;
+	for (int64_t task = 0; is_list && task < count && !r->evaluator->is_exhausted; task++)
+		strings_add(r->arena, &parameters->values,
+		    read_value(r, list, (size_t)(parameters->start + task * parameters->step)));
+}
+
+const char *parameters_value(struct arena *a, const struct parameters *parameters, int64_t task)
+{
+	if (parameters->values.count)
+		return parameters->values.items[task];
+	return format_integer(a, parameters->start + task * parameters->step);
+}

@@ -1,0 +1,16 @@
+/* Reads what a job runs: programs, environment, streams, sandboxes and an array's values. */
+#pragma once
+
+#include "translators/attributes.h"
+
+void payload_read(const struct attribute_reader *r, struct payload *payload);
+/* In sandbox.c. */
+void sandbox_read(const struct attribute_reader *r, struct payload *payload);
+/* Reports a path that would leave the working directory. */
+bool sandbox_check_relative(const struct attribute_reader *r, struct label path);
+/* In parameters.c. */
+void parameters_read(const struct attribute_reader *r, struct parameters *parameters);
+
+/* Adds a variable, unless its name is one that a shell cannot export. */
+bool payload_add_variable(struct arena *a, struct payload *payload, const char *name,
+    struct word value, struct span at, struct diags *d);

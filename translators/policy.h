@@ -1,0 +1,18 @@
+/* From what a job asks for to what the site grants: back end, rules, profiles and their limits. */
+#pragma once
+
+#include "translators/plan.h"
+
+/* What the caller decides for the job. Each may be absent. */
+struct choices {
+	const char *backend; /* overrides the job's BatchSystem */
+	struct label queue;
+	struct label profile;
+};
+
+/* NULL means that d says why the job is refused. */
+const struct plan *policy_apply(struct arena *a, const struct site *site, const struct job *job,
+    const struct choices *choices, struct diags *d);
+
+/* Reports rules that could never work, such as a condition on a field that does not exist. */
+void policy_check_rules(struct arena *a, const struct site *site, struct diags *d);
