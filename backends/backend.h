@@ -1,0 +1,67 @@
+/* What a scheduler must provide. A new one is a folder here and a row in table.c. */
+#pragma once
+
+#include "backends/record.h"
+#include "backends/submission.h"
+#include "base/outcome.h"
+
+/* What the scheduler says of one task. */
+struct sighting {
+	int64_t task; /* from 0, or EVERY_TASK */
+	struct task_status status;
+	bool is_verdict; /* the scheduler itself ended the job, and `reason` says why */
+};
+
+/* A question about one job, and its answer. No sighting and no failure means "no such job". */
+struct inquiry {
+	const struct record *record;
+	struct {
+		VECTOR_OF(struct sighting);
+	} sightings;
+	bool has_left;       /* the scheduler knows that the job is over, though not how */
+	const char *failure; /* the query failed, in these words */
+};
+
+struct inquiries {
+	VECTOR_OF(struct inquiry *);
+};
+
+struct handover {
+	const struct order *order;
+	const struct submission *submission;
+	struct record *record; /* gets native_id, and backend_data if the back end needs it */
+	int lock_fd;           /* the key's lock: a command that submits must inherit it */
+};
+
+enum search { SEARCH_FOUND, SEARCH_ABSENT, SEARCH_FAILED };
+enum action { ACTION_CANCEL, ACTION_HOLD, ACTION_RELEASE };
+
+struct backend {
+	const char *name;
+	const char *stamp_format; /* for strftime: the middle part of an id */
+
+	/* Does no I/O. What the scheduler cannot express is reported in d. */
+	const struct submission *(*render)(
+	    struct arena *a, const struct order *order, struct diags *d);
+
+	/* The next four are NULL in the lean program if they need a large library. */
+
+	/* OK, REFUSED, TRY_LATER (it certainly did not go in) or UNKNOWN. */
+	enum outcome (*submit)(struct arena *a, const struct handover *handover, struct diags *d);
+	/* Looks for the record's tag among the scheduler's jobs, and sets its native_id. */
+	enum search (*find)(
+	    struct arena *a, const struct site *site, struct record *record, struct diags *d);
+	/* Answers all the inquiries with as few queries as it can. */
+	void (*query)(struct arena *a, const struct site *site, const struct inquiries *inquiries);
+	enum outcome (*control)(struct arena *a, const struct site *site,
+	    const struct record *record, enum action action, struct diags *d);
+
+	/* Optional: asks the accounting about a job that `query` no longer finds. */
+	void (*recall)(struct arena *a, const struct site *site, struct inquiry *inquiry);
+};
+
+/* Ends with a row that has no name. */
+extern const struct backend backends[];
+
+/* NULL for an unknown name. */
+const struct backend *backend_named(const char *name);

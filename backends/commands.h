@@ -1,0 +1,51 @@
+/* What the back ends that drive command-line tools have in common. */
+#pragma once
+
+#include "backends/backend.h"
+#include "base/child.h"
+#include "base/name_set.h"
+
+/* Words by which a failed command shows what happened. Lists end with NULL. */
+struct failure_signs {
+	const char *const *not_reached; /* or busy: nothing happened, and later it may work */
+	const char *const *cut_off;     /* the request may have arrived */
+};
+
+bool child_said_any(const struct child_result *result, const char *const *signs);
+
+/* Judges a qsub or sbatch, and takes the job's number from the last line that starts with one. */
+enum outcome judge_submission(struct arena *a, const struct child_result *result,
+    const struct failure_signs *signs, struct record *record, struct diags *d);
+
+/* Judges a qdel, qhold or the like. */
+enum outcome judge_control(
+    const struct child_result *result, const struct failure_signs *signs, struct diags *d);
+
+/* Reports the failure of a search for a tag. */
+enum search search_failed(const struct child_result *result, struct diags *d);
+
+/* The inquiries in groups that fit one command line, by native id. */
+struct inquiry_batch {
+	struct inquiries inquiries;
+	struct name_set *by_native_id;
+};
+
+/* Call with `next` at 0 until it returns false. */
+bool inquiries_next_batch(struct arena *a, const struct inquiries *all, size_t most, size_t *next,
+    struct inquiry_batch *batch);
+/* Adds the sighting to every inquiry about that job. `number` counts array tasks from 1; 0 is none.
+ */
+void batch_add_sighting(struct arena *a, const struct inquiry_batch *batch, const char *native_id,
+    int64_t number, struct sighting sighting);
+const struct inquiries *batch_inquiries_about(
+    const struct inquiry_batch *batch, const char *native_id);
+void inquiries_fail(const struct inquiries *inquiries, const char *words);
+
+/* The digits that a scheduler's id starts with: "303" of "303[1].ce01". */
+const char *leading_number(struct arena *a, const char *id);
+const char *own_user_name(struct arena *a);
+
+/* A job that ended by itself with this code. */
+struct sighting sighting_of_exit(int exit_code);
+/* A job that the scheduler ended. */
+struct sighting sighting_of_verdict(enum job_state state, const char *reason);

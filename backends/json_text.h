@@ -1,0 +1,11 @@
+/* Between arena strings and jansson. */
+#pragma once
+
+#include <jansson.h>
+
+#include "base/arena.h"
+
+/* For people and programs to read: stray bytes become U+FFFD, and NULL becomes null. */
+json_t *json_from_text(struct arena *a, const char *text);
+/* Dumps the value with jansson's `flags`, and releases it. */
+const char *json_to_text(struct arena *a, json_t *value, size_t flags);

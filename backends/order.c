@@ -1,0 +1,195 @@
+#include "backends/order.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <string.h>
+#include <sys/random.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "backends/store.h"
+#include "base/files.h"
+#include "base/name_set.h"
+#include "base/units.h"
+
+struct input_finder {
+	struct arena *arena;
+	struct diags *diags;
+	struct order *order;
+	struct name_set paths_by_name;
+	int64_t inline_bytes;
+};
+
+bool key_is_valid(const char *key)
+{
+	return string_is_made_of(key, LETTERS DIGITS "._-") && !strchr(".-", *key) &&
+	    strlen(key) <= KEY_MOST_BYTES;
+}
+
+const char *key_generate(struct arena *a)
+{
+	uint64_t random[2] = { (uint64_t)monotonic_ms(), (uint64_t)getpid() };
+	while (getrandom(random, sizeof random, 0) < 0 && errno == EINTR)
+		continue;
+	return arena_printf(a, "%016" PRIx64 "%08" PRIx32, random[0], (uint32_t)random[1]);
+}
+
+static void report_missing(
+    struct input_finder *f, const struct input *input, const char *path, const char *why)
+{
+	const char *problem = arena_printf(f->arena, "cannot read the input %s: %s", path, why);
+	if (f->order->is_dry_run)
+		diag_warning(f->diags, input->from, "unreadable", "%s", problem);
+	else
+		diag_error(f->diags, input->from, "unreadable", "%s", problem);
+}
+
+static void load_inline(
+    struct input_finder *f, const struct input *input, struct staged_input *staged)
+{
+	const struct setting *limit = &f->order->plan->site->site_inline_input_kib;
+	size_t room_bytes = (size_t)(limit->number * KIB_BYTES - f->inline_bytes);
+	staged->contents = file_read(f->arena, staged->path, room_bytes, &staged->length);
+	if (!staged->contents && errno != EFBIG) {
+		report_missing(f, input, staged->path, strerror(errno));
+	} else if (!staged->contents) {
+		diag_error(f->diags, input->from, "input-too-large",
+		    "with %s the local inputs pass the %" PRId64 " KiB that can travel in a script",
+		    staged->path, limit->number);
+		diag_hint(f->diags,
+		    "the nodes share no file system with this host; give an https or gsiftp URI");
+	} else if (memmem(staged->contents, staged->length, "PRIVATE KEY-----",
+	               strlen("PRIVATE KEY-----"))) {
+		staged->contents = NULL;
+		diag_error(f->diags, input->from, "key-in-script",
+		    "%s holds a private key, which must not travel in a script", staged->path);
+	} else {
+		f->inline_bytes += (int64_t)staged->length;
+	}
+}
+
+static void stage(struct input_finder *f, const struct input *input, const char *path, int64_t task)
+{
+	struct arena *a = f->arena;
+	struct staged_input staged = {
+		.path = path_absolute(a, path), .name = path_base_name(path), .task = task
+	};
+	const char *earlier = name_set_put(&f->paths_by_name,
+	    arena_printf(a, "%" PRId64 "/%s", task, staged.name), (void *)staged.path);
+	if (string_equals(earlier, staged.path))
+		return;
+	if (earlier) {
+		diag_error(f->diags, input->from, "name-clash", "%s and %s would both be called %s",
+		    earlier, staged.path, staged.name);
+		return;
+	}
+
+	struct stat info = { 0 };
+	if (stat(path, &info) != 0 || access(path, R_OK) != 0)
+		report_missing(f, input, path, strerror(errno));
+	else if (!S_ISREG(info.st_mode))
+		report_missing(f, input, path, "it is not a regular file");
+	else if (!f->order->is_shared)
+		load_inline(f, input, &staged);
+	staged.is_executable = info.st_mode & S_IXUSR;
+	VECTOR_PUSH(a, &f->order->inputs, staged);
+}
+
+/* The file of that very name, or else the files that match it as a pattern. */
+static struct strings find_files(struct arena *a, const char *directory, const char *source)
+{
+	struct strings files = { 0 };
+	const char *path = directory ? path_join(a, directory, source) : source;
+	if (file_exists(path)) {
+		strings_add(a, &files, path);
+		return files;
+	}
+	struct strings matches = paths_matching(
+	    a, directory ? path_join(a, path_as_pattern(a, directory), source) : source);
+	FOR_EACH (match, &matches) {
+		struct stat info;
+		if (stat(*match, &info) == 0 && !S_ISDIR(info.st_mode))
+			strings_add(a, &files, *match);
+	}
+	return files;
+}
+
+static void find_input(
+    struct input_finder *f, const struct input *input, const char *source, int64_t task)
+{
+	const char *base_dir = f->order->plan->job->payload.base_dir;
+	struct strings files = find_files(f->arena, NULL, source);
+	if (!files.count && *source != '/' && base_dir)
+		files = find_files(f->arena, base_dir, source);
+	if (!files.count)
+		stage(f, input, source, task);
+	FOR_EACH (file, &files)
+		stage(f, input, *file, task);
+}
+
+static void find_inputs(struct input_finder *f)
+{
+	const struct job *job = f->order->plan->job;
+	FOR_EACH (input, &job->payload.inputs) {
+		if (input->is_remote)
+			continue;
+		if (!job->parameters.task_count || !strstr(input->source, JOB_PARAMETER_MARK)) {
+			find_input(f, input, input->source, EVERY_TASK);
+			continue;
+		}
+		for (int64_t task = 0;
+		     task < job->parameters.task_count && !f->diags->dropped_count; task++) {
+			const char *value = parameters_value(f->arena, &job->parameters, task);
+			find_input(f, input,
+			    string_replace(f->arena, input->source, JOB_PARAMETER_MARK, value),
+			    task);
+		}
+	}
+}
+
+static void check_unshared(const struct order *order, struct diags *d)
+{
+	const struct job *job = order->plan->job;
+	if (job->identity) {
+		diag_warning(d, NOWHERE, "proxy-not-sent",
+		    "the job gets no proxy: the nodes share no file system with this host, and a "
+		    "proxy never travels in a script");
+	}
+	FOR_EACH (output, &job->payload.outputs) {
+		if (!output->destination && !order->remote_prefix) {
+			diag_error(
+			    d, output->from, "no-output-place", "this output has nowhere to go");
+			diag_hint(d,
+			    "give OutputSandboxBaseDestURI; or, for the site, set site.output_uri");
+			return;
+		}
+	}
+}
+
+bool order_prepare(struct arena *a, struct order *order, struct diags *d)
+{
+	size_t errors_before = d->error_count;
+	const struct site *site = order->plan->site;
+	order->job_dir = store_job_dir(a, site, order->ticket.key);
+	order->tag = store_tag(a, order->job_dir, order->ticket.fingerprint);
+	order->is_shared =
+	    site->site_shared_filesystem.number || string_equals(order->plan->backend, "local");
+	if (!order->output_dir)
+		order->output_dir = path_join(a, order->job_dir, "out");
+	if (!order->is_shared) {
+		if (site->site_output_uri.text)
+			order->remote_prefix = path_join(a, site->site_output_uri.text, order->tag);
+		check_unshared(order, d);
+	}
+	find_inputs(&(struct input_finder){ a, d, order, { .arena = a }, 0 });
+	return d->error_count == errors_before;
+}
+
+bool order_needs_notice(const struct order *order)
+{
+	bool is_on_node = !order->is_shared || order->plan->site->site_scratch_dir.text;
+	FOR_EACH (output, &order->plan->job->payload.outputs)
+		if (is_on_node || output->destination)
+			return true;
+	return false;
+}

@@ -1,0 +1,53 @@
+/* A plan, with everything else that its script depends on: its key, its directories, its inputs. */
+#pragma once
+
+#include "translators/plan.h"
+
+/* A chosen key leaves room for the .n of several jobs. */
+enum { KEY_CHOSEN_MOST_BYTES = 128, KEY_MOST_BYTES = 160 };
+enum { EVERY_TASK = -1 };
+
+/* A local file of the input sandbox, found but not yet copied. */
+struct staged_input {
+	const char *path;
+	const char *name;     /* in the working directory */
+	int64_t task;         /* or EVERY_TASK */
+	const char *contents; /* only if it travels in the script */
+	size_t length;
+	bool is_executable;
+};
+
+/* What makes a submission safe to repeat. */
+struct ticket {
+	const char *key;
+	const char *fingerprint;
+	const char *group_key; /* of several jobs submitted together, whose keys are GROUP.n */
+	int64_t group_size;
+};
+
+struct order {
+	const struct plan *plan;
+	struct ticket ticket;
+	const char *output_dir; /* absolute; NULL asks for the job's own */
+	bool starts_held;
+	bool is_dry_run; /* files that are missing are only warnings */
+
+	/* Filled in by order_prepare. */
+	const char *tag; /* marks the job in the scheduler */
+	const char *job_dir;
+	bool is_shared;            /* the nodes see job_dir */
+	const char *remote_prefix; /* if they do not, where the job puts its files; may be NULL */
+	struct {
+		VECTOR_OF(struct staged_input);
+	} inputs;
+};
+
+/* Letters, digits and . _ -, not starting with . or -. */
+bool key_is_valid(const char *key);
+const char *key_generate(struct arena *a);
+
+/* Reads the file system but changes nothing. False means that d says which input is missing. */
+bool order_prepare(struct arena *a, struct order *order, struct diags *d);
+
+/* Whether a killed job loses its output unless the wrapper has time to save it. */
+bool order_needs_notice(const struct order *order);

@@ -1,0 +1,34 @@
+/* Torque and OpenPBS. The contracts are in backend.h. */
+#pragma once
+
+#include "backends/commands.h"
+
+const struct submission *pbs_render(struct arena *a, const struct order *order, struct diags *d);
+enum outcome pbs_submit(struct arena *a, const struct handover *handover, struct diags *d);
+enum search pbs_find(
+    struct arena *a, const struct site *site, struct record *record, struct diags *d);
+void pbs_query(struct arena *a, const struct site *site, const struct inquiries *inquiries);
+enum outcome pbs_control(struct arena *a, const struct site *site, const struct record *record,
+    enum action action, struct diags *d);
+void pbs_recall(struct arena *a, const struct site *site, struct inquiry *inquiry);
+
+/* One of the scheduler's commands, with the site's bin_dir, environment and deadline. */
+struct child pbs_command(struct arena *a, const struct site *site, const char *const *argv);
+
+bool pbs_is_openpbs(const struct site *site);
+/* The id that commands take: an array's has []. */
+const char *pbs_job_argument(struct arena *a, const struct record *record);
+
+/* One job of `qstat -f`, whose long values are wrapped over lines. */
+struct pbs_listed_job {
+	const char *id;
+	struct strings lines; /* each is "name = value" */
+};
+
+struct pbs_listing {
+	VECTOR_OF(struct pbs_listed_job);
+};
+
+struct pbs_listing pbs_listing_parse(struct arena *a, const char *text);
+/* "" if the job has no such attribute. */
+const char *pbs_listed_value(const struct pbs_listed_job *job, const char *name);

@@ -1,0 +1,216 @@
+/* What qstat says of jobs: XML from Torque, text from OpenPBS. */
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "backends/pbs/pbs.h"
+#include "backends/result.h"
+#include "backends/xml_records.h"
+#include "base/units.h"
+
+enum { IDS_PER_QUERY = 500, SIGNAL_BASE = 256, EXIT_TERMINATED = 271, EXIT_KILLED = 265 };
+enum { TORQUE_OVER_LIMIT = -10, TORQUE_OVER_WALL = -11, TORQUE_OVER_CPU = -12 };
+enum {
+	OPENPBS_OVER_VMEM = -26,
+	OPENPBS_OVER_MEM = -27,
+	OPENPBS_OVER_CPU = -28,
+	OPENPBS_OVER_WALL = -29
+};
+
+struct listing {
+	struct arena *arena;
+	bool is_openpbs;
+	struct inquiry_batch batch;
+};
+
+struct listed {
+	const char *id;
+	const char *state;
+	const char *exit_status;
+	const char *exec_host;
+	const char *comment;
+	const char *used_wall;
+	const char *used_cpu;
+};
+
+static bool has_reached(const char *used, int64_t limit_s)
+{
+	int64_t used_s;
+	return limit_s && parse_duration_s(used, &used_s) && used_s >= limit_s;
+}
+
+static const char *reason_of_failure(
+    const struct listing *l, const struct record *record, const struct listed *job, int64_t code)
+{
+	struct arena *a = l->arena;
+	/* Torque 2 has one code for all limits; Torque 6 keeps it for memory. */
+	bool is_any_limit = !l->is_openpbs && code == TORQUE_OVER_LIMIT;
+	if (code == (l->is_openpbs ? OPENPBS_OVER_WALL : TORQUE_OVER_WALL) ||
+	    (is_any_limit && has_reached(job->used_wall, record->wall_s)))
+		return reason_wall_time(a, record);
+	if (code == (l->is_openpbs ? OPENPBS_OVER_CPU : TORQUE_OVER_CPU) ||
+	    (is_any_limit && has_reached(job->used_cpu, record->cpu_s)))
+		return reason_cpu_time(a, record);
+	if (is_any_limit)
+		return *job->used_wall ? reason_memory(a, record->vmem_mib)
+		                       : "killed at a limit on wall time, CPU time or memory";
+	if (l->is_openpbs && (code == OPENPBS_OVER_VMEM || code == OPENPBS_OVER_MEM))
+		return reason_memory(
+		    a, code == OPENPBS_OVER_MEM ? record->ram_mib : record->vmem_mib);
+	return arena_printf(a, "PBS could not run it (exit status %" PRId64 ")", code);
+}
+
+static struct sighting judge_finished(
+    const struct listing *l, const struct record *record, const struct listed *job)
+{
+	int64_t code;
+	if (!parse_integer(job->exit_status, &code))
+		return sighting_of_verdict(
+		    STATE_CANCELLED, "removed from the queue before it started");
+	if (code == EXIT_TERMINATED || code == EXIT_KILLED)
+		return sighting_of_verdict(STATE_CANCELLED, "killed from outside, as qdel does");
+	if (code < 0)
+		return sighting_of_verdict(STATE_FAILED, reason_of_failure(l, record, job, code));
+	return sighting_of_exit((int)(code > SIGNAL_BASE ? code - SIGNAL_BASE / 2 : code));
+}
+
+static struct sighting judge(
+    const struct listing *l, const struct record *record, const struct listed *job)
+{
+	struct sighting sighting = { .status.state = STATE_PENDING };
+	if (strpbrk(job->state, "CFX"))
+		sighting = judge_finished(l, record, job);
+	else if (strpbrk(job->state, "RESU"))
+		sighting.status = (struct task_status){ .state = STATE_RUNNING,
+			.reason = strpbrk(job->state, "SU") ? "suspended" : NULL };
+	else if (*job->state == 'H')
+		sighting.status = (struct task_status){ .state = STATE_HELD,
+			.is_stuck = strstr(job->comment, "too many failed attempts") };
+	if (sighting.status.state <= STATE_HELD && *job->comment)
+		sighting.status.reason = arena_strdup(l->arena, job->comment);
+	if (*job->exec_host)
+		sighting.status.host =
+		    arena_strndup(l->arena, job->exec_host, strcspn(job->exec_host, "/"));
+	return sighting;
+}
+
+static void take_listed(const struct listing *l, const struct listed *job)
+{
+	const char *number = leading_number(l->arena, job->id);
+	const struct inquiries *inquiries = batch_inquiries_about(&l->batch, number);
+	const char *index = job->id + strlen(number);
+	int64_t task_number = *index == '[' ? strtoll(index + 1, NULL, 10) : 0;
+	/* An array's own line only sums up its tasks, unless it holds them all. */
+	bool is_array_itself = string_starts_with(index, "[]");
+	if (!inquiries->count || (is_array_itself && !strpbrk(job->state, "QHW")))
+		return;
+	/* A finished task of a live OpenPBS array shows no exit status unless history is on. */
+	if (*job->state == 'X' && !*job->exit_status)
+		return;
+	batch_add_sighting(
+	    l->arena, &l->batch, number, task_number, judge(l, inquiries->items[0]->record, job));
+}
+
+static void take_torque_job(void *context, const struct xml_record *job)
+{
+	struct listed listed = {
+		.id = xml_record_text(job, "Job_Id"),
+		.state = xml_record_text(job, "job_state"),
+		.exit_status = xml_record_text(job, "exit_status"),
+		.exec_host = xml_record_text(job, "exec_host"),
+		.comment = xml_record_text(job, "comment"),
+		.used_wall = "",
+		.used_cpu = "",
+	};
+	/* resources_used comes before the state, and Resource_List, with the same names, after it.
+	 */
+	for (size_t i = 0; i < job->count && !string_equals(job->items[i].element, "job_state");
+	     i++) {
+		if (string_equals(job->items[i].element, "walltime"))
+			listed.used_wall = job->items[i].text;
+		if (string_equals(job->items[i].element, "cput"))
+			listed.used_cpu = job->items[i].text;
+	}
+	take_listed(context, &listed);
+}
+
+/* Torque prints one document for each id. */
+static bool read_torque(struct listing *l, const char *text)
+{
+	static const char closing[] = "</Data>";
+	text = string_as_utf8(l->arena, text);
+	while (*(text += strspn(text, BLANKS))) {
+		const char *end = strstr(text, closing);
+		size_t length = end ? (size_t)(end - text) + strlen(closing) : strlen(text);
+		struct xml_records *records = xml_records_open(l->arena, "Job", take_torque_job, l);
+		xml_records_feed(records, text, length);
+		if (!string_equals(xml_records_close(records), "Data"))
+			return false;
+		text += length;
+	}
+	return true;
+}
+
+static bool read_openpbs(struct listing *l, const char *text)
+{
+	struct pbs_listing jobs = pbs_listing_parse(l->arena, text);
+	FOR_EACH (job, &jobs)
+		take_listed(l,
+		    &(struct listed){
+		        .id = job->id,
+		        .state = pbs_listed_value(job, "job_state"),
+		        .exit_status = pbs_listed_value(job, "Exit_status"),
+		        .exec_host = pbs_listed_value(job, "exec_host"),
+		        .comment = pbs_listed_value(job, "comment"),
+		        .used_wall = "",
+		        .used_cpu = "",
+		    });
+	return jobs.count || !text[strspn(text, BLANKS)];
+}
+
+/* qstat fails if any one id is gone, yet prints the rest. Any other complaint is a real failure. */
+static bool has_answered(struct arena *a, const struct child_result *result)
+{
+	struct strings complaints = strings_split(a, result->err, "\r\n");
+	if (result->exit_code == 0)
+		return true;
+	FOR_EACH (line, &complaints)
+		if (!strstr(*line, "Unknown Job Id") && !strstr(*line, "Job has finished") &&
+		    !strstr(*line, "job history"))
+			return false;
+	return result->end == CHILD_EXITED && complaints.count;
+}
+
+static void ask(struct arena *a, const struct site *site, const struct inquiries *inquiries,
+    const char *command)
+{
+	struct listing listing = { .arena = a, .is_openpbs = pbs_is_openpbs(site) };
+	for (size_t next = 0;
+	     inquiries_next_batch(a, inquiries, IDS_PER_QUERY, &next, &listing.batch);) {
+		struct strings argv = strings_split(a, command, " ");
+		FOR_EACH (inquiry, &listing.batch.inquiries)
+			strings_add(a, &argv, pbs_job_argument(a, (*inquiry)->record));
+		strings_add(a, &argv, NULL);
+		struct child qstat = pbs_command(a, site, argv.items);
+		struct child_result result = child_run(a, &qstat);
+
+		if (!has_answered(a, &result))
+			inquiries_fail(&listing.batch.inquiries, result.words);
+		else if (!(listing.is_openpbs ? read_openpbs : read_torque)(&listing, result.out))
+			inquiries_fail(&listing.batch.inquiries,
+			    "qstat printed no list of jobs; is pbs.dialect right?");
+	}
+}
+
+void pbs_query(struct arena *a, const struct site *site, const struct inquiries *inquiries)
+{
+	/* -x means XML to Torque. To OpenPBS it means history, and shows nothing where that is off.
+	 */
+	ask(a, site, inquiries, pbs_is_openpbs(site) ? "qstat -t -f" : "qstat -t -x");
+}
+
+void pbs_recall(struct arena *a, const struct site *site, struct inquiry *inquiry)
+{
+	if (pbs_is_openpbs(site))
+		ask(a, site, &(struct inquiries){ &inquiry, 1, 1 }, "qstat -x -t -f");
+}

@@ -1,0 +1,76 @@
+/* qsub, qdel, qhold and qrls. */
+#include <string.h>
+
+#include "backends/sge/sge.h"
+
+static const struct failure_signs signs = {
+	.not_reached = CHILD_ARGV("unable to send message to qmaster", "unable to contact qmaster",
+	    "Connection refused", "can't connect to service", "Unable to initialize environment",
+	    "SGE_ROOT", "jobs are allowed per", "try again later"),
+	.cut_off = CHILD_ARGV("failed receiving gdi request", "got read error", "receive timeout"),
+};
+
+struct child sge_command(struct arena *a, const struct site *site, const char *const *argv)
+{
+	struct strings settings = { 0 };
+	if (site->sge_root.text)
+		strings_add(a, &settings, arena_printf(a, "SGE_ROOT=%s", site->sge_root.text));
+	if (site->sge_cell.text)
+		strings_add(a, &settings, arena_printf(a, "SGE_CELL=%s", site->sge_cell.text));
+	strings_add(a, &settings, NULL);
+	return (struct child){
+		.argv = argv,
+		.bin_dir = site->sge_bin_dir.text,
+		.timeout_s = site->site_timeout_seconds.number,
+		.settings = settings.items,
+	};
+}
+
+enum outcome sge_submit(struct arena *a, const struct handover *handover, struct diags *d)
+{
+	struct child qsub =
+	    sge_command(a, handover->order->plan->site, CHILD_ARGV("qsub", "-terse"));
+	qsub.input = handover->submission->text;
+	qsub.inherited_fd = handover->lock_fd;
+	struct child_result result = child_run(a, &qsub);
+	return judge_submission(a, &result, &signs, handover->record, d);
+}
+
+/* Only the long listing shows a job's context. */
+enum search sge_find(
+    struct arena *a, const struct site *site, struct record *record, struct diags *d)
+{
+	struct child qstat = sge_command(a, site, CHILD_ARGV("qstat", "-j", "*"));
+	struct child_result result = child_run(a, &qstat);
+	if (result.exit_code != 0 &&
+	    !(result.end == CHILD_EXITED && child_said(&result, "do not exist")))
+		return search_failed(&result, d);
+
+	const char *wanted = arena_printf(a, "cebatch=%s", record->tag);
+	const char *number = NULL;
+	struct strings lines = strings_split(a, result.out, "\n");
+	FOR_EACH (line, &lines) {
+		if (string_starts_with(*line, "job_number:"))
+			number = string_trim(a, *line + strlen("job_number:"));
+		if (number && string_starts_with(*line, "context:") && strstr(*line, wanted)) {
+			record->native_id = number;
+			return SEARCH_FOUND;
+		}
+	}
+	return SEARCH_ABSENT;
+}
+
+enum outcome sge_control(struct arena *a, const struct site *site, const struct record *record,
+    enum action action, struct diags *d)
+{
+	static const char *const programs[] = { "qdel", "qhold", "qrls" };
+	const char *number = leading_number(a, record->native_id);
+	struct child command = sge_command(a, site, CHILD_ARGV(programs[action], number));
+	struct child_result result = child_run(a, &command);
+	if (action == ACTION_RELEASE && result.exit_code == 0) {
+		/* Eqw counts as held. qmod exits 1 even when it clears it, so status must tell. */
+		struct child qmod = sge_command(a, site, CHILD_ARGV("qmod", "-cj", number));
+		child_run(a, &qmod);
+	}
+	return judge_control(&result, &signs, d);
+}

@@ -1,0 +1,262 @@
+/* A plan as qsub directives. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "backends/sge/sge.h"
+#include "backends/wrapper.h"
+#include "base/units.h"
+
+#define WIDTH_MARK "{n}"
+
+struct renderer {
+	struct arena *arena;
+	struct diags *diags;
+	struct submission *submission;
+	const struct plan *plan;
+	const struct site *site;
+	const struct layout *layout;
+	int64_t slots;
+	int64_t slots_on_each_host; /* 0 where the parallel environment decides */
+};
+
+static struct label choose_pe(const struct renderer *r)
+{
+	const struct site *site = r->site;
+	bool is_one_host = r->layout->hosts == 1;
+	const struct setting *key = is_one_host ? &site->sge_pe : &site->sge_pe_multi_host;
+	if (r->plan->pe.text)
+		return r->plan->pe;
+	if (key->text)
+		return (struct label){ key->text, key->at,
+			setting_cite(r->arena, is_one_host ? "sge.pe" : "sge.pe_multi_host", key) };
+
+	if (!is_one_host && site->sge_pe.text) {
+		diag_error(r->diags, r->layout->from, "no-multi-host",
+		    "this site runs no jobs that span hosts");
+		diag_hint(r->diags, "ask for one host; or, for the site, set sge.pe_multi_host");
+	} else {
+		diag_warning(r->diags, r->layout->from, "wildcard-pe",
+		    "-pe * lets Grid Engine take any parallel environment, which may %s, and it "
+		    "cannot reserve slots well",
+		    is_one_host ? "scatter the cores over hosts" : "not span hosts");
+		diag_hint(r->diags,
+		    "name one in the site file: sge.pe for one host, sge.pe_multi_host for "
+		    "several");
+	}
+	return (struct label){ "*", NOWHERE, "sge.pe is not set" };
+}
+
+static void add_slots(struct renderer *r)
+{
+	const struct layout *layout = r->layout;
+	int64_t widest = layout->chunks[0].cores_each;
+	r->slots = layout->cores;
+	r->slots_on_each_host = layout->hosts == 1 || layout->fills_hosts ? widest : 0;
+	if (layout->cores == 1)
+		return;
+
+	struct label pe = choose_pe(r);
+	const char *why = reason_join(r->arena, layout->how, pe.how);
+	if (strstr(pe.text, WIDTH_MARK)) {
+		pe.text =
+		    string_replace(r->arena, pe.text, WIDTH_MARK, format_integer(r->arena, widest));
+		r->slots_on_each_host = widest;
+		r->slots = layout->hosts ? layout->hosts * widest : layout->cores;
+		if (r->slots > layout->cores)
+			why = reason_join(r->arena, why, "rounded up, as every host gets the same");
+	} else if (layout->hosts > 1 && !layout->fills_hosts) {
+		diag_warning(r->diags, layout->from, "layout-not-expressed",
+		    "Grid Engine is asked for %" PRId64
+		    " slots, but the parallel environment decides how many hosts they are on",
+		    layout->cores);
+		diag_hint(r->diags,
+		    "a site with one parallel environment for each width can set sge.pe_multi_host "
+		    "= mpi" WIDTH_MARK);
+	}
+	submission_add(r->submission, layout->from, why, "-pe %s %" PRId64, pe.text, r->slots);
+}
+
+static struct amount for_each_slot(
+    const struct renderer *r, struct amount total, int64_t slots, const char *unit)
+{
+	if (total.is_set && slots > 1) {
+		total.value = divide_up(total.value, slots);
+		total.how = reason_join(r->arena, total.how,
+		    arena_printf(r->arena, "/ %" PRId64 " slots = %" PRId64 "%s for each", slots,
+		        total.value, unit));
+	}
+	return total;
+}
+
+static struct amount memory_for_each_slot(
+    const struct renderer *r, const struct memory *memory, const char *what)
+{
+	if (!r->slots_on_each_host)
+		warn_charged_per_core(r->diags, memory->per_host_mib, what, "Grid Engine");
+	int64_t slots = larger_of(r->slots_on_each_host, 1);
+	if (memory->per_core_mib.is_set &&
+	    memory->per_core_mib.value * slots >= memory->per_host_mib.value)
+		return memory->per_core_mib;
+	return for_each_slot(r, memory->per_host_mib, slots, " MiB");
+}
+
+/* `name` is the limit without its h_ or s_. */
+static void add_limit(const struct renderer *r, const char *name, struct amount limit,
+    const char *suffix, int64_t grace)
+{
+	const struct setting *limits = &r->site->sge_limits;
+	if (!limit.is_set)
+		return;
+	if (!setting_is(limits, "soft")) {
+		grace = setting_is(limits, "both") ? grace : 0;
+		submission_add(r->submission, limit.from,
+		    grace ? reason_join(r->arena, limit.how,
+		                setting_cite(
+		                    r->arena, "+ sge.grace_seconds", &r->site->sge_grace_seconds))
+		          : limit.how,
+		    "-l h_%s=%" PRId64 "%s", name, limit.value + grace, suffix);
+	}
+	if (!setting_is(limits, "hard"))
+		submission_add(r->submission, limit.from,
+		    reason_join(r->arena, limit.how, setting_cite(r->arena, "sge.limits", limits)),
+		    "-l s_%s=%" PRId64 "%s", name, limit.value, suffix);
+}
+
+static void add_ram(const struct renderer *r)
+{
+	const struct memory *ram = &r->plan->sizes.ram;
+	const struct setting *resource = &r->site->sge_ram_resource;
+	struct amount mib = setting_is(&r->site->sge_ram_per, "job")
+	    ? memory_total(r->arena, ram, r->layout)
+	    : memory_for_each_slot(r, ram, "MiB of RAM");
+	if (!mib.is_set)
+		return;
+	if (!resource->text) {
+		mib.how = reason_for_ram(r->arena, r->plan, mib.how, "Linux ignores this limit");
+		add_limit(r, "rss", mib, "M", 0);
+		return;
+	}
+	const char *why =
+	    reason_join(r->arena, mib.how, setting_cite(r->arena, "sge.ram_resource", resource));
+	submission_add(r->submission, mib.from,
+	    reason_for_ram(r->arena, r->plan, why,
+	        strstr(resource->text, "_vmem") ? "Grid Engine enforces it"
+	                                        : "Grid Engine uses it only to choose hosts"),
+	    "-l %s=%" PRId64 "M", resource->text, mib.value);
+}
+
+static void add_vmem(const struct renderer *r)
+{
+	struct amount mib = memory_for_each_slot(r, &r->plan->sizes.vmem, "MiB of virtual memory");
+	const char *ram_resource = r->site->sge_ram_resource.text;
+	if (mib.is_set && ram_resource && strstr(ram_resource, "_vmem") &&
+	    memory_peak(r->arena, &r->plan->sizes.ram, r->layout).is_set)
+		diag_warning(r->diags, mib.from, "resource-shared",
+		    "this site counts RAM in %s too; the request for virtual memory wins",
+		    ram_resource);
+	mib.how = reason_join(
+	    r->arena, mib.how, "Grid Engine multiplies it by the slots and enforces it");
+	add_limit(r, "vmem", mib, "M", 0);
+}
+
+static void add_gpus(const struct renderer *r)
+{
+	struct amount gpus = r->plan->sizes.gpus;
+	const struct setting *counting = &r->site->sge_gpu_per;
+	if (!gpus.is_set)
+		return;
+	int64_t asked = gpus.value;
+	gpus.how = reason_join(r->arena, gpus.how,
+	    arena_printf(r->arena, "%s on each host", format_count(r->arena, asked, "GPU")));
+	if (setting_is(counting, "job") && r->layout->hosts != 1) {
+		diag_warning(r->diags, gpus.from, "layout-not-expressed",
+		    "Grid Engine books a per-job consumable on the first host only");
+	} else if (setting_is(counting, "slot") && !r->slots_on_each_host) {
+		warn_charged_per_core(r->diags, gpus, "GPUs", "Grid Engine");
+	} else if (setting_is(counting, "slot")) {
+		gpus = for_each_slot(r, gpus, r->slots_on_each_host, "");
+		if (gpus.value * r->slots_on_each_host > asked) {
+			diag_warning(r->diags, gpus.from, "gpus-rounded",
+			    "GPUs are counted for each slot here, so the job takes %" PRId64
+			    " on a host instead of %" PRId64,
+			    gpus.value * r->slots_on_each_host, asked);
+			diag_hint(r->diags,
+			    "a site avoids this with a JOB consumable and sge.gpu_per = job");
+		}
+	}
+	submission_add(r->submission, gpus.from,
+	    reason_join(r->arena, gpus.how, setting_cite(r->arena, "sge.gpu_per", counting)),
+	    "-l %s=%" PRId64, r->site->sge_gpu_resource.text, gpus.value);
+}
+
+static void add_placement(const struct renderer *r)
+{
+	const struct plan *plan = r->plan;
+	struct submission *s = r->submission;
+	struct amount reservation = submission_reservation(
+	    r->arena, plan, "sge.reserve_from_cores", &r->site->sge_reserve_from_cores);
+	if (reservation.is_set)
+		submission_add(s, reservation.from, reservation.how, "-R y");
+	else if (plan->reservation.is_set)
+		submission_add(s, plan->reservation.from, plan->reservation.how, "-R n");
+	if (r->layout->whole_nodes.is_set)
+		submission_add(s, r->layout->whole_nodes.from, r->layout->whole_nodes.how,
+		    "-l %s=true", r->site->sge_exclusive_resource.text);
+	if (plan->queue.text)
+		submission_add(s, plan->queue.from, plan->queue.how, "-q %s", plan->queue.text);
+	if (plan->project.text)
+		submission_add(
+		    s, plan->project.from, plan->project.how, "-P %s", plan->project.text);
+	FOR_EACH (property, &plan->node_properties)
+		submission_add(s, property->from, property->how, "-l %s%s", property->text,
+		    strchr(property->text, '=') ? "" : "=true");
+}
+
+static void add_housekeeping(struct submission *s, const struct order *order)
+{
+	const struct parameters *parameters = &order->plan->job->parameters;
+	if (parameters->task_count > 1)
+		submission_add(
+		    s, parameters->from, REASON_ARRAY, "-t 1-%" PRId64, parameters->task_count);
+	if (order->starts_held)
+		submission_add(s, NOWHERE, REASON_HELD, "-h");
+	if (order_needs_notice(order))
+		submission_add(s, NOWHERE,
+		    "a signal before the kill gives the wrapper time to send the output",
+		    "-notify");
+	submission_add(s, NOWHERE, REASON_TAG, "-ac cebatch=%s", order->tag);
+	submission_add(s, NOWHERE, REASON_WRAPPER, "-S /bin/sh -r n -j y -o /dev/null");
+}
+
+const struct submission *sge_render(struct arena *a, const struct order *order, struct diags *d)
+{
+	const struct plan *plan = order->plan;
+	struct submission *s = submission_new(a, "#$ ");
+	struct renderer r = { a, d, s, plan, plan->site, &plan->sizes.layout, 0, 0 };
+	struct label name = submission_job_name(a, plan->job);
+
+	submission_add(s, name.from, name.how, "-N %s", name.text);
+	add_slots(&r);
+	add_placement(&r);
+	add_limit(&r, "rt", plan->sizes.wall_s, "", plan->site->sge_grace_seconds.number);
+	add_limit(&r, "cpu", for_each_slot(&r, plan->sizes.cpu_s, r.slots, " s"), "", 0);
+	add_ram(&r);
+	add_vmem(&r);
+	add_gpus(&r);
+	add_housekeeping(s, order);
+	submission_add_raw(s, plan);
+
+	/* With -notify, SIGUSR1 also comes before a suspension, which must not kill the program. */
+	bool ignores_usr1 =
+	    order_needs_notice(order) && setting_is(&plan->site->sge_limits, "hard");
+	submission_finish_script(s,
+	    wrapper_render(a, order,
+	        &(struct wrapper_host){
+	            .job_id = "$JOB_ID",
+	            .array_index = "SGE_TASK_ID",
+	            .setup = ignores_usr1 ? "trap '' USR1\n" : NULL,
+	            .soft_signals = ignores_usr1 ? "XCPU" : "USR1 XCPU",
+	            .special_exit_codes = "99 100", /* rerun, and park in Eqw: sge_shepherd(8) */
+	        }));
+	return s;
+}

@@ -1,0 +1,16 @@
+/* Grid Engine. The contracts are in backend.h. */
+#pragma once
+
+#include "backends/commands.h"
+
+const struct submission *sge_render(struct arena *a, const struct order *order, struct diags *d);
+enum outcome sge_submit(struct arena *a, const struct handover *handover, struct diags *d);
+enum search sge_find(
+    struct arena *a, const struct site *site, struct record *record, struct diags *d);
+void sge_query(struct arena *a, const struct site *site, const struct inquiries *inquiries);
+enum outcome sge_control(struct arena *a, const struct site *site, const struct record *record,
+    enum action action, struct diags *d);
+void sge_recall(struct arena *a, const struct site *site, struct inquiry *inquiry);
+
+/* One of the scheduler's commands, with the site's bin_dir, environment and deadline. */
+struct child sge_command(struct arena *a, const struct site *site, const char *const *argv);

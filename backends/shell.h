@@ -1,0 +1,22 @@
+/*
+ * The one way in which text enters a job script. No line of the result starts with anything that a
+ * scheduler could take for a directive, and the result is printable UTF-8 whatever went in.
+ */
+#pragma once
+
+#include "translators/job.h"
+
+/* Start with `struct shell sh = { .text.arena = a };`. */
+struct shell {
+	struct text text;
+	bool has_parameter; /* JOB_PARAMETER_MARK becomes the array task's value */
+};
+
+/* Each adds one shell word. */
+void shell_add_quoted(struct shell *sh, const char *text);
+/* * ? and [] stay patterns. */
+void shell_add_pattern(struct shell *sh, const char *pattern);
+void shell_add_word(struct shell *sh, const struct word *word);
+
+/* Defines what quoted text refers to; it must come first in the script. */
+extern const char shell_preamble[];

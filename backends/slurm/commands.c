@@ -1,0 +1,75 @@
+/* sbatch, scancel and scontrol. */
+#include <ctype.h>
+#include <unistd.h>
+
+#include "backends/slurm/slurm.h"
+#include "base/units.h"
+
+static const struct failure_signs signs = {
+	.not_reached = CHILD_ARGV("connect failure", "Could not establish a configuration source",
+	    "temporarily unavailable", "temporarily unable", "MaxSubmitJob", "inactive or drain",
+	    "in standby mode", "Munge encode failed"),
+	.cut_off = CHILD_ARGV(
+	    "Socket timed out", "receive failure", "send failure", "Zero Bytes were transmitted"),
+};
+
+struct child slurm_command(struct arena *a, const struct site *site, const char *const *argv)
+{
+	/* SBATCH_* variables beat directives, and SQUEUE_* and SCANCEL_* ones filter jobs. */
+	char *prefix = arena_printf(a, "%s_", argv[0]);
+	for (char *c = prefix; *c; c++)
+		*c = (char)toupper((unsigned char)*c);
+	return (struct child){
+		.argv = argv,
+		.bin_dir = site->slurm_bin_dir.text,
+		.timeout_s = site->site_timeout_seconds.number,
+		.hidden_prefix = prefix,
+	};
+}
+
+enum outcome slurm_submit(struct arena *a, const struct handover *handover, struct diags *d)
+{
+	struct child sbatch =
+	    slurm_command(a, handover->order->plan->site, CHILD_ARGV("sbatch", "--parsable"));
+	sbatch.input = handover->submission->text;
+	sbatch.inherited_fd = handover->lock_fd;
+	struct child_result result = child_run(a, &sbatch);
+	return judge_submission(a, &result, &signs, handover->record, d);
+}
+
+enum search slurm_find(
+    struct arena *a, const struct site *site, struct record *record, struct diags *d)
+{
+	struct child squeue = slurm_command(a, site,
+	    CHILD_ARGV("squeue", "--noheader", "--all", "--states=all", "--user",
+	        format_integer(a, geteuid()), "--format=%F %k"));
+	struct child_result result = child_run(a, &squeue);
+	if (result.exit_code != 0)
+		return search_failed(&result, d);
+
+	const char *wanted = arena_printf(a, " cebatch:%s", record->tag);
+	struct strings lines = strings_split(a, result.out, "\n");
+	FOR_EACH (line, &lines) {
+		if (string_ends_with(*line, wanted)) {
+			record->native_id = leading_number(a, *line);
+			return SEARCH_FOUND;
+		}
+	}
+	return SEARCH_ABSENT;
+}
+
+enum outcome slurm_control(struct arena *a, const struct site *site, const struct record *record,
+    enum action action, struct diags *d)
+{
+	const char *number = leading_number(a, record->native_id);
+	const char *const *scancel = CHILD_ARGV("scancel", number);
+	const char *const *scontrol =
+	    CHILD_ARGV("scontrol", action == ACTION_HOLD ? "uhold" : "release", number);
+	struct child command = slurm_command(a, site, action == ACTION_CANCEL ? scancel : scontrol);
+	struct child_result result = child_run(a, &command);
+	/* scontrol changes an array's waiting tasks, and complains of the others. */
+	if (child_said_any(&result, CHILD_ARGV("already finished", "no longer pending")) &&
+	    action != ACTION_CANCEL)
+		return OUTCOME_OK;
+	return judge_control(&result, &signs, d);
+}

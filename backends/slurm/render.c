@@ -1,0 +1,117 @@
+/* A plan as #SBATCH directives. */
+#include <inttypes.h>
+
+#include "backends/slurm/slurm.h"
+#include "backends/wrapper.h"
+#include "base/units.h"
+
+static void add_layout(struct submission *s, const struct layout *layout)
+{
+	if (layout->hosts)
+		submission_add(s, layout->from, layout->how, "--nodes=%" PRId64, layout->hosts);
+	if (layout->is_tasks) {
+		submission_add(s, layout->from,
+		    layout->hosts ? "one task for each core" : layout->how, "--ntasks=%" PRId64,
+		    layout->cores);
+		if (layout->hosts > 1)
+			submission_add(s, layout->from, "the cores of the widest host",
+			    "--ntasks-per-node=%" PRId64, layout->chunks[0].cores_each);
+	} else {
+		submission_add(s, layout->from, "one process, which may use threads", "--ntasks=1");
+		submission_add(
+		    s, layout->from, layout->how, "--cpus-per-task=%" PRId64, layout->cores);
+	}
+	if (layout->whole_nodes.is_set)
+		submission_add(s, layout->whole_nodes.from, layout->whole_nodes.how, "--exclusive");
+}
+
+static void add_ram(struct submission *s, const struct plan *plan, struct diags *d)
+{
+	const struct memory *ram = &plan->sizes.ram;
+	struct amount mib = memory_peak(s->arena, ram, &plan->sizes.layout);
+	/* Only where the hosts are unknown: --exclusive would multiply this by all a node's CPUs.
+	 */
+	bool is_per_cpu = !plan->sizes.layout.hosts && ram->per_core_mib.is_set;
+	if (is_per_cpu && ram->per_host_mib.value > ram->per_core_mib.value)
+		warn_charged_per_core(d, ram->per_host_mib, "MiB of RAM", "Slurm");
+	if (mib.is_set)
+		submission_add(s, mib.from,
+		    reason_for_ram(s->arena, plan, mib.how, "Slurm enforces it only with cgroups"),
+		    "--mem%s=%" PRId64 "M", is_per_cpu ? "-per-cpu" : "", mib.value);
+}
+
+static void add_limits(struct submission *s, const struct plan *plan, struct diags *d)
+{
+	const struct sizes *sizes = &plan->sizes;
+	struct amount vmem = memory_peak(s->arena, &sizes->vmem, &sizes->layout);
+	if (sizes->wall_s.is_set)
+		submission_add(s, sizes->wall_s.from,
+		    reason_join(s->arena, sizes->wall_s.how, "in minutes, rounded up"),
+		    "--time=%" PRId64, divide_up(sizes->wall_s.value, MINUTE_S));
+	if (sizes->cpu_s.is_set)
+		diag_warning(d, sizes->cpu_s.from, "not-enforced",
+		    "Slurm has no limit on CPU time, so this is not used");
+	if (vmem.is_set)
+		diag_warning(d, vmem.from, "not-enforced",
+		    "Slurm has no request for virtual memory, so this is not used");
+	add_ram(s, plan, d);
+	if (sizes->gpus.is_set)
+		submission_add(s, sizes->gpus.from,
+		    reason_join(s->arena, sizes->gpus.how, "GPUs on each host"),
+		    "--gres=%s:%" PRId64, plan->site->slurm_gpu_resource.text, sizes->gpus.value);
+}
+
+static void add_placement(struct submission *s, const struct plan *plan, struct diags *d)
+{
+	struct text features = { .arena = s->arena };
+	struct text causes = { .arena = s->arena };
+	if (plan->queue.text)
+		submission_add(
+		    s, plan->queue.from, plan->queue.how, "--partition=%s", plan->queue.text);
+	if (plan->project.text)
+		submission_add(
+		    s, plan->project.from, plan->project.how, "--account=%s", plan->project.text);
+	FOR_EACH (property, &plan->node_properties) {
+		text_add_item(&features, "&", property->text);
+		text_add_item(&causes, "; ", property->how);
+	}
+	if (features.length)
+		submission_add(s, plan->node_properties.items[0].from, causes.data,
+		    "--constraint=%s", features.data);
+	if (plan->reservation.value)
+		diag_note(d, plan->reservation.from, "not-enforced",
+		    "%s asks for a reservation; Slurm's backfill scheduler makes its own",
+		    plan->reservation.how);
+}
+
+const struct submission *slurm_render(struct arena *a, const struct order *order, struct diags *d)
+{
+	const struct plan *plan = order->plan;
+	const struct parameters *parameters = &plan->job->parameters;
+	struct submission *s = submission_new(a, "#SBATCH ");
+	struct label name = submission_job_name(a, plan->job);
+
+	submission_add(s, name.from, name.how, "--job-name=%s", name.text);
+	add_layout(s, &plan->sizes.layout);
+	add_limits(s, plan, d);
+	add_placement(s, plan, d);
+	if (parameters->task_count > 1)
+		submission_add(s, parameters->from, REASON_ARRAY, "--array=1-%" PRId64,
+		    parameters->task_count);
+	if (order->starts_held)
+		submission_add(s, NOWHERE, REASON_HELD, "--hold");
+	submission_add(s, NOWHERE, REASON_TAG, "--comment=cebatch:%s", order->tag);
+	submission_add(s, NOWHERE, "the submitter's variables and ulimits stay out of the job",
+	    "--export=NONE --propagate=NONE");
+	submission_add(s, NOWHERE, REASON_WRAPPER, "--no-requeue --chdir=/ --output=/dev/null");
+	submission_add_raw(s, plan);
+	submission_finish_script(s,
+	    wrapper_render(a, order,
+	        &(struct wrapper_host){
+	            .job_id = "${SLURM_ARRAY_JOB_ID:-$SLURM_JOB_ID}",
+	            .array_index = "SLURM_ARRAY_TASK_ID",
+	            .setup =
+	                "export SLURM_EXPORT_ENV=ALL\n", /* or srun would inherit --export=NONE */
+	        }));
+	return s;
+}

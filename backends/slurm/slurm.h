@@ -1,0 +1,16 @@
+/* Slurm. The contracts are in backend.h. */
+#pragma once
+
+#include "backends/commands.h"
+
+const struct submission *slurm_render(struct arena *a, const struct order *order, struct diags *d);
+enum outcome slurm_submit(struct arena *a, const struct handover *handover, struct diags *d);
+enum search slurm_find(
+    struct arena *a, const struct site *site, struct record *record, struct diags *d);
+void slurm_query(struct arena *a, const struct site *site, const struct inquiries *inquiries);
+enum outcome slurm_control(struct arena *a, const struct site *site, const struct record *record,
+    enum action action, struct diags *d);
+void slurm_recall(struct arena *a, const struct site *site, struct inquiry *inquiry);
+
+/* One of the scheduler's commands, with the site's bin_dir, environment and deadline. */
+struct child slurm_command(struct arena *a, const struct site *site, const char *const *argv);

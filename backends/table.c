@@ -1,0 +1,57 @@
+#include "backends/backend.h"
+#include "backends/local/local.h"
+#include "backends/pbs/pbs.h"
+#include "backends/sge/sge.h"
+#include "backends/slurm/slurm.h"
+#include "base/full_only.h"
+
+const struct backend backends[] = {
+	{
+	    .name = "sge",
+	    .stamp_format = "%Y%m%d%H%M%S",
+	    .render = sge_render,
+	    .submit = sge_submit,
+	    .find = sge_find,
+	    .query = FULL_ONLY(sge_query),
+	    .control = sge_control,
+	    .recall = sge_recall,
+	},
+	{
+	    .name = "pbs",
+	    .stamp_format = "%Y%m%d",
+	    .render = pbs_render,
+	    .submit = pbs_submit,
+	    .find = pbs_find,
+	    .query = FULL_ONLY(pbs_query),
+	    .control = pbs_control,
+	    .recall = FULL_ONLY(pbs_recall),
+	},
+	{
+	    .name = "slurm",
+	    .stamp_format = "%Y%m%d",
+	    .render = slurm_render,
+	    .submit = slurm_submit,
+	    .find = slurm_find,
+	    .query = slurm_query,
+	    .control = slurm_control,
+	    .recall = slurm_recall,
+	},
+	{
+	    .name = "local",
+	    .stamp_format = "%Y%m%d%H%M%S",
+	    .render = local_render,
+	    .submit = local_submit,
+	    .find = local_find,
+	    .query = local_query,
+	    .control = local_control,
+	},
+	{ 0 },
+};
+
+const struct backend *backend_named(const char *name)
+{
+	for (const struct backend *backend = backends; backend->name; backend++)
+		if (string_equals(backend->name, name))
+			return backend;
+	return NULL;
+}

@@ -1,0 +1,285 @@
+# shellcheck shell=dash disable=SC2154,SC2034
+# The job wrapper: claims the job, prepares its directory, runs it, saves its output, and writes
+# down how it ended. The job's own text is all above, quoted, in variables and functions.
+
+cebatch_cause='' cebatch_detail='' cebatch_exit_code='' cebatch_missing=''
+cebatch_stop_signal='' cebatch_soft_signal='' cebatch_child='' cebatch_keeps_work=''
+
+# The first failure is the job's.
+cebatch_fail() {
+	echo "cebatch: $1: $2" >&2
+	if [ -z "$cebatch_cause" ]; then
+		cebatch_cause=$1 cebatch_detail=$2
+	fi
+	return 1
+}
+
+cebatch_may_go_on() {
+	[ -z "$cebatch_cause$cebatch_stop_signal" ]
+}
+
+# The same for subshells, which cannot set our variables.
+cebatch_leave_verdict() {
+	printf '%s %s\n' "$1" "$2" >>"$cebatch_run_dir/verdict"
+}
+
+cebatch_take_verdict() {
+	local cause detail
+	if [ -s "$cebatch_run_dir/verdict" ] && read -r cause detail <"$cebatch_run_dir/verdict"; then
+		cebatch_fail "$cause" "$detail"
+	fi
+}
+
+# Whoever creates the link runs the task; a rerun or a second submission of it ends here.
+cebatch_claim() {
+	local umask_of_job
+	umask_of_job=$(umask)
+	umask 077
+	if [ -z "$cebatch_job_dir" ]; then
+		cebatch_job_dir=$(mktemp -d "${cebatch_scratch_dir:-${TMPDIR:-/tmp}}/cebatch.XXXXXX") || return
+		cebatch_scratch_dir=''
+	fi
+	cebatch_run_dir=$cebatch_job_dir/run/$cebatch_task
+	mkdir -p "$cebatch_run_dir" &&
+		ln -s "$cebatch_job_id $cebatch_tag" "$cebatch_run_dir/started" || return
+	exec >>"$cebatch_run_dir/log" 2>&1
+	umask "$umask_of_job"
+	cebatch_start_s=$(date +%s)
+	cebatch_mark=$cebatch_tag.$cebatch_task.$$
+}
+
+# shellcheck disable=SC2064
+cebatch_watch_signals() {
+	local signal
+	for signal in HUP INT TERM USR2; do
+		trap "cebatch_stop_signal=$signal" "$signal"
+	done
+	for signal in $cebatch_soft_signals; do
+		trap "cebatch_soft_signal=$signal" "$signal"
+	done
+}
+
+cebatch_enter_work_dir() {
+	cebatch_work_dir=$cebatch_run_dir/work
+	if [ -n "$cebatch_scratch_dir" ]; then
+		cebatch_work_dir=$(mktemp -d "$cebatch_scratch_dir/cebatch.XXXXXX")
+	fi
+	if [ -z "$cebatch_work_dir" ] || ! mkdir -p "$cebatch_work_dir" || ! cd "$cebatch_work_dir"; then
+		cebatch_fail setup 'the working directory cannot be created'
+	fi
+}
+
+# cebatch_copy_input NUMBER NAME ORIGINAL. A dry run's script, submitted by hand, has no copies.
+cebatch_copy_input() {
+	local copy="$cebatch_job_dir/in/$1"
+	cebatch_may_go_on || return
+	[ -d "$cebatch_job_dir/in" ] || copy=$3
+	cp -f -- "$copy" "./$2" || cebatch_fail transfer "the input $2 cannot be copied"
+}
+
+# cebatch_unpack_input NAME IS_EXECUTABLE, with the contents in base64 on standard input.
+cebatch_unpack_input() {
+	cebatch_may_go_on || return
+	base64 -d >"./$1" || cebatch_fail transfer "the input $1 cannot be unpacked"
+	[ "$2" = no ] || chmod +x "./$1"
+}
+
+# The job's own environment is in force in the next three functions, hence `command -p`.
+cebatch_open_streams() {
+	if [ ! -r "$1" ]; then
+		cebatch_leave_verdict setup "the standard input $1 is missing"
+		exit 1
+	fi
+	if ! command -p mkdir -p -- "${2%/*}/" "${3%/*}/" || ! command -p touch -- "$2" "$3"; then
+		[ -w "$2" ] && [ -w "$3" ] || cebatch_leave_verdict setup 'StdOutput or StdError cannot be created'
+	fi
+	if [ "$2" = "$3" ]; then
+		exec <"$1" >"$2" 2>&1
+	else
+		exec <"$1" >"$2" 2>"$3"
+	fi
+}
+
+# Sets cebatch_program. A bare name is sought in the working directory, then on PATH.
+cebatch_find_program() {
+	cebatch_program=$1
+	if [ "${1#/}" = "$1" ] && [ -f "./$1" ]; then
+		cebatch_program=./$1
+		command -p chmod u+x "$cebatch_program"
+	fi
+	case $cebatch_program in
+	*/*) [ -f "$cebatch_program" ] && [ -x "$cebatch_program" ] && return ;;
+	-*) ;;
+	*) command -v "$cebatch_program" >/dev/null && return ;;
+	esac
+	cebatch_leave_verdict "$cebatch_cause_if_missing" "$1 is missing or not executable"
+	exit 127
+}
+
+cebatch_exec() {
+	cebatch_find_program "$1"
+	shift
+	exec "$cebatch_program" "$@"
+}
+
+# For sites with shell_arguments = yes.
+cebatch_exec_in_shell() {
+	cebatch_find_program "$1"
+	exec /bin/sh -c "\"\$0\" $2" "$cebatch_program"
+}
+
+# cebatch_run FUNCTION CAUSE_IF_MISSING: sets cebatch_status. In the background, so that traps run.
+cebatch_run() {
+	(
+		cebatch_cause_if_missing=$2
+		export CEBATCH_TASK="$cebatch_mark"
+		# shellcheck disable=SC3045
+		[ -z "$cebatch_ulimit_kib" ] || ulimit -v "$cebatch_ulimit_kib"
+		cebatch_environment
+		"$1"
+	) </dev/null &
+	cebatch_child=$!
+	cebatch_watcher=''
+	if [ -n "$cebatch_enforced" ]; then
+		cebatch_watch_limits &
+		cebatch_watcher=$!
+	fi
+
+	# A soft limit's signal interrupts the wait, but the program may catch it and go on.
+	cebatch_status=0
+	while [ -z "$cebatch_stop_signal" ]; do
+		wait "$cebatch_child"
+		cebatch_status=$?
+		[ "$cebatch_status" -gt 128 ] && [ -n "$cebatch_soft_signal" ] &&
+			kill -0 "$cebatch_child" 2>/dev/null || break
+	done
+	if [ -n "$cebatch_stop_signal" ]; then
+		cebatch_end_processes "$cebatch_child"
+		wait "$cebatch_child"
+	fi
+	[ -z "$cebatch_watcher" ] || kill -KILL "$cebatch_watcher" 2>/dev/null
+	cebatch_take_verdict
+}
+
+# What our children have used, in whole seconds, rounded up.
+cebatch_cpu_used_s() {
+	awk -F '[ms ]+' 'NR == 2 { print int($1 * 60 + $2 + $3 * 60 + $4 + 0.999) }' "$cebatch_run_dir/times"
+}
+
+# After a signal: was it for a limit? The scheduler's clock starts a moment before ours.
+cebatch_blame_limit() {
+	times >"$cebatch_run_dir/times"
+	if [ -n "$cebatch_cpu_s" ] && [ "$(cebatch_cpu_used_s)" -ge "$cebatch_cpu_s" ]; then
+		cebatch_fail cpu_time ''
+	elif [ -n "$cebatch_wall_s" ] && [ -n "$cebatch_stop_signal$cebatch_soft_signal" ] &&
+		[ $(($(date +%s) - cebatch_start_s + 1)) -ge "$cebatch_wall_s" ]; then
+		cebatch_fail wall_time ''
+	elif [ "$cebatch_soft_signal" = XCPU ]; then
+		cebatch_fail soft_limit ''
+	fi
+}
+
+# cebatch_run_hook prologue|epilogue
+cebatch_run_hook() {
+	command -v "cebatch_$1" >/dev/null || return 0
+	cebatch_run "cebatch_$1" "$1"
+	if [ "$cebatch_status" != 0 ] && cebatch_may_go_on; then
+		cebatch_fail "$1" "exit code $cebatch_status$(tail -n 1 "$cebatch_run_dir/log" | cut -c 1-200 | sed 's/./: &/')"
+	fi
+}
+
+cebatch_run_programs() {
+	cebatch_run_hook prologue
+	cebatch_may_go_on || return
+	cebatch_run cebatch_payload missing_executable
+	[ -z "$cebatch_stop_signal" ] || return
+	cebatch_exit_code=$cebatch_status
+	if [ "$cebatch_status" -gt 128 ] || { [ "$cebatch_status" != 0 ] && [ -n "$cebatch_soft_signal" ]; }; then
+		cebatch_may_go_on && cebatch_blame_limit
+	fi
+	cebatch_may_go_on && cebatch_run_hook epilogue
+}
+
+# cebatch_keep FILE NAME: into the job's output directory.
+cebatch_keep() {
+	if [ -z "$cebatch_output_dir" ]; then
+		cebatch_keep_remotely "$@"
+	elif [ "$2" = "${1##*/}" ]; then
+		mkdir -p "$cebatch_output_dir" && cp -RHf -- "$1" "$cebatch_output_dir/"
+	else
+		mkdir -p "$cebatch_output_dir" && cp -RHf -- "$1" "$cebatch_output_dir/$2"
+	fi
+}
+
+# cebatch_save ENTRY keep|file|directory DESTINATION SUBJECT MATCHES...
+cebatch_save() {
+	local entry="$1" kind="$2" destination="$3" subject="$4" file name
+	shift 4
+	[ -e "./$entry" ] && set -- "./$entry"
+	if [ ! -e "$1" ]; then
+		cebatch_missing="${cebatch_missing:+$cebatch_missing, }$entry"
+		return
+	fi
+	for file; do
+		file=${file%/}
+		name=${file##*/}
+		if [ "$kind" = keep ]; then
+			name=${destination:-$name}
+		elif cebatch_send "$file" "$kind" "$destination" "$subject"; then
+			continue
+		fi
+		if ! cebatch_keep "$file" "$name"; then
+			cebatch_keeps_work=yes
+			cebatch_fail transfer "the output $name cannot be saved; it is in $cebatch_work_dir on $(uname -n)"
+		fi
+	done
+}
+
+cebatch_write_result() {
+	{
+		printf '%s %s\n' format 1 job_id "$cebatch_job_id" host "$(uname -n)" \
+			exit_code "$cebatch_exit_code" cause "$cebatch_cause" \
+			detail "$(printf %s "$cebatch_detail" | tr '\n' ' ')" \
+			missing "$(printf %s "$cebatch_missing" | tr '\n' ' ')"
+		cat "$cebatch_run_dir/uploaded" 2>/dev/null
+		echo end
+	} >"$cebatch_run_dir/result.new" && mv -f "$cebatch_run_dir/result.new" "$cebatch_run_dir/result"
+}
+
+# The result has the true exit code; the scheduler gets one that it will not act on.
+cebatch_exit() {
+	local code="${cebatch_exit_code:-1}"
+	case $cebatch_stop_signal in
+	'') [ -z "$cebatch_cause" ] || [ "$code" != 0 ] || code=1 ;;
+	*) code=143 ;;
+	esac
+	case " $cebatch_special_exit_codes " in
+	*" $code "*) code=1 ;;
+	esac
+	exit "$code"
+}
+
+cebatch_main() {
+	cebatch_claim || exit 1
+	cebatch_watch_signals
+	if [ -f "$cebatch_job_dir/proxy" ]; then
+		export X509_USER_PROXY="$cebatch_job_dir/proxy"
+	fi
+	if cebatch_enter_work_dir; then
+		cebatch_inputs
+		cebatch_may_go_on && cebatch_run_programs
+		# From here on nothing may interrupt the saving of what the job has made.
+		trap '' HUP INT TERM USR1 USR2 XCPU
+		if [ -n "$cebatch_stop_signal" ]; then
+			cebatch_blame_limit
+			cebatch_fail stopped "SIG$cebatch_stop_signal"
+		fi
+		cebatch_end_processes ''
+		cebatch_outputs
+		cd / && [ -z "$cebatch_keeps_work" ] && chmod -R u+rwX "$cebatch_work_dir" && rm -rf "$cebatch_work_dir"
+	fi
+	[ -n "$cebatch_is_array" ] || rm -f "$cebatch_job_dir/proxy"
+	cebatch_write_result
+	[ -n "$cebatch_output_dir" ] || cebatch_report_remotely
+	cebatch_exit
+}
