@@ -1,0 +1,88 @@
+/* What commands start from: the site file, input files, the proxy, the right program. */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sysexits.h>
+#include <unistd.h>
+
+#include "base/files.h"
+#include "base/full_only.h"
+#include "base/units.h"
+#include "cmd/command.h"
+#include "translators/proxy.h"
+
+#define SYSTEM_SITE_FILE "/etc/cebatch/site.conf"
+
+const struct source *command_read_source(
+    struct arena *a, const char *path, enum outcome *outcome, struct diags *d)
+{
+	const struct source *src = source_read(a, path);
+	if (src)
+		return src;
+	*outcome = errno == EFBIG || errno == EILSEQ ? OUTCOME_REFUSED : OUTCOME_NO_INPUT;
+	if (errno == EFBIG)
+		diag_error(d, NOWHERE, "too-large", "%s is larger than the limit of %d MiB", path,
+		    SOURCE_MOST_BYTES / MIB_BYTES);
+	else
+		diag_error(d, NOWHERE, "unreadable", "cannot read %s: %s", path, strerror(errno));
+	return NULL;
+}
+
+static const char *site_path(const struct invocation *call)
+{
+	const char *from_environment = getenv("CEBATCH_SITE");
+	if (option_is_given(call, "site"))
+		return option_text(call, "site");
+	if (from_environment && *from_environment)
+		return from_environment;
+	/* A file that exists but is hidden from us must not pass for none. */
+	return access(SYSTEM_SITE_FILE, F_OK) == 0 || errno != ENOENT ? SYSTEM_SITE_FILE : NULL;
+}
+
+struct site *command_load_site(const struct invocation *call, const char *path)
+{
+	struct arena *a = call->arena;
+	enum outcome unused;
+	path = path ? path : site_path(call);
+	const struct source *file =
+	    path ? command_read_source(a, path, &unused, call->diags) : NULL;
+	struct site *site =
+	    file || !path ? site_load(a, file, option_values(call, "set"), call->diags) : NULL;
+	const char *backend = option_text(call, "backend");
+	if (site && backend)
+		site_set(a, site, "site", "backend",
+		    span_of_source(source_from_text(a, "--backend", backend)), call->diags);
+	return site;
+}
+
+void command_use_full_program(const struct invocation *call)
+{
+	struct arena *a = call->arena;
+	const char *self = file_read_link(a, "/proc/self/exe");
+	const char *full = path_join(
+	    a, path_directory(a, self ? self : call->argv[0]), "../libexec/cebatch/cebatch-full");
+	execv(full, call->argv);
+	diag_error(
+	    call->diags, NOWHERE, "installation", "cannot run %s: %s", full, strerror(errno));
+	diags_print(call->diags, stderr);
+	exit(EX_OSFILE);
+}
+
+enum outcome command_read_proxy(const struct invocation *call, const struct identity **identity)
+{
+	__typeof__(proxy_read) *reader = FULL_ONLY(proxy_read);
+	const char *path =
+	    option_is_given(call, "proxy") ? option_text(call, "proxy") : getenv("X509_USER_PROXY");
+	*identity = NULL;
+	if (!path || !*path)
+		return OUTCOME_OK;
+	if (!reader)
+		command_use_full_program(call);
+
+	size_t errors_before = call->diags->error_count;
+	*identity = reader(call->arena, call->site, path, call->diags);
+	if (call->diags->error_count > errors_before)
+		return access(path, R_OK) == 0 ? OUTCOME_REFUSED : OUTCOME_NO_INPUT;
+	setenv("X509_USER_PROXY", path, true); /* for the tools that fetch results */
+	return OUTCOME_OK;
+}

@@ -1,0 +1,56 @@
+#include <stdio.h>
+
+#include "cmd/command.h"
+#include "translators/fields.h"
+#include "translators/job_reader.h"
+
+static enum outcome describe_file(
+    const struct invocation *call, const struct identity *identity, const char *path)
+{
+	struct arena *a = arena_new();
+	struct diags d = { .arena = a,
+		.warnings_are_errors = call->diags->warnings_are_errors,
+		.refusals_are_warnings = true };
+	struct jobs jobs = { 0 };
+	enum outcome outcome = OUTCOME_OK;
+	const struct source *src = command_read_source(a, path, &outcome, &d);
+	if (src)
+		jobs_read(
+		    &(struct job_reading){ a, &d, call->site, .missing_files_are_warnings = true },
+		    src, &jobs);
+	FOR_EACH (job, &jobs)
+		diags_append(&d, &(*job)->alternatives.items[0].remarks);
+	if (d.error_count)
+		outcome = outcome_combine(outcome, OUTCOME_REFUSED);
+
+	for (size_t i = 0; outcome == OUTCOME_OK && i < jobs.count; i++) {
+		jobs.items[i]->identity = identity;
+		struct plan plan = plan_as_asked(call->site, jobs.items[i]);
+		puts(fields_as_json(a, fields_of(a, &plan)));
+	}
+	diags_print(&d, stderr);
+	arena_free(a);
+	return outcome;
+}
+
+static enum outcome describe(struct invocation *call)
+{
+	const struct identity *identity;
+	if (!call->operands.count)
+		return usage_error(call, "describe needs a JDL file, or - for standard input");
+	enum outcome outcome = command_read_proxy(call, &identity);
+	if (outcome != OUTCOME_OK)
+		return outcome;
+	diags_print(call->diags, stderr);
+	FOR_EACH (path, &call->operands)
+		outcome = outcome_combine(outcome, describe_file(call, identity, *path));
+	return outcome;
+}
+
+const struct command describe_command = {
+	.operands = "FILE...",
+	.details = "Shows what a job asks for, before site rules. Rules test these same fields.",
+	.options =
+	    (const struct command_option[]){ OPTION_STRICT, OPTION_PROXY, OPTION_JSON, { 0 } },
+	.run = describe,
+};

@@ -1,0 +1,17 @@
+/* The jobs that a command is about, and how they stand. */
+#pragma once
+
+#include "backends/status.h"
+#include "cmd/command.h"
+
+struct job_list {
+	VECTOR_OF(struct job_status);
+};
+
+/* The jobs whose ids are the operands, with their statuses. May start the full program. */
+enum outcome job_list_from_operands(const struct invocation *call, struct job_list *jobs);
+/* The same for all the account's jobs, the oldest first. */
+enum outcome job_list_of_account(const struct invocation *call, struct job_list *jobs);
+
+/* Returns once every job has ended or is stuck, and reports those that did not succeed. */
+enum outcome job_list_await(const struct invocation *call, struct job_list *jobs);

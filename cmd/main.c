@@ -1,0 +1,130 @@
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/spelling.h"
+#include "cmd/command.h"
+
+static void print_overview(FILE *out)
+{
+	fputs(
+	    "Usage: cebatch COMMAND [OPTION]... [ARGUMENT]...\n"
+	    "Turns a grid job description (JDL) into the right batch submission, and says why.\n\n",
+	    out);
+	for (const struct command_entry *entry = commands; entry->name; entry++)
+		fprintf(out, "  %-10s %s\n", entry->name, entry->summary);
+	fputs("\nEvery command takes --site FILE, --backend NAME, --set SECTION.KEY=VALUE and "
+	      "--help.\n"
+	      "To try a job with no scheduler: cebatch submit --backend local --wait job.jdl\n",
+	    out);
+}
+
+static enum outcome find_command(struct invocation *call, const char *name)
+{
+	struct spelling spelling = { .written = name };
+	for (const struct command_entry *entry = commands; entry->name; entry++) {
+		if (string_equals(entry->name, name)) {
+			call->entry = entry;
+			return OUTCOME_OK;
+		}
+	}
+	for (const struct command_entry *entry = commands; entry->name; entry++)
+		spelling_offer(&spelling, entry->name);
+	usage_error(call, "there is no command %s", string_excerpt(call->arena, name));
+	if (spelling.best)
+		diag_hint(call->diags, "did you mean %s?", spelling.best);
+	return OUTCOME_USAGE;
+}
+
+/* The common options may also stand before the command's name, which then moves to the front. */
+static char **command_first(struct arena *a, int argc, char **argv)
+{
+	char **words = arena_copy(a, argv + 1, (size_t)argc * sizeof *argv);
+	int position = 0;
+	while (position < argc - 1 &&
+	    string_starts_with(words[position], "--s") +
+	        string_starts_with(words[position], "--backend"))
+		position += strchr(words[position], '=') ? 1 : 2;
+	if (position < argc - 1) {
+		char *name = words[position];
+		memmove(words + 1, words, (size_t)position * sizeof *words);
+		words[0] = name;
+	}
+	return words;
+}
+
+static enum outcome run_command(struct invocation *call, int argc)
+{
+	char **words = command_first(call->arena, argc, call->argv);
+	if (string_equals(words[0], "help") && argc == 3) {
+		words[0] = words[1];
+		words[1] = "--help";
+	}
+	enum outcome outcome = find_command(call, words[0]);
+	if (outcome != OUTCOME_OK)
+		return outcome;
+	if (!call->entry->command)
+		command_use_full_program(call);
+	outcome = command_parse(call, argc - 1, words);
+	if (outcome != OUTCOME_OK)
+		return outcome;
+	if (option_is_given(call, "help")) {
+		command_print_help(call->entry);
+		return OUTCOME_OK;
+	}
+	call->site = command_load_site(call, NULL);
+	if (!call->site)
+		return OUTCOME_BAD_SITE;
+	if (call->diags->error_count)
+		return OUTCOME_USAGE;
+	call->diags->warnings_are_errors = option_is_given(call, "strict");
+	return call->entry->command->run(call);
+}
+
+static enum outcome dispatch(struct invocation *call, int argc)
+{
+	const char *first = argc > 1 ? call->argv[1] : NULL;
+	if (!first) {
+		print_overview(stderr);
+		return OUTCOME_USAGE;
+	}
+	if (string_equals(first, "--version"))
+		puts("cebatch " CEBATCH_VERSION);
+	else if (string_equals(first, "--help") || string_equals(first, "-h") ||
+	    (string_equals(first, "help") && argc == 2))
+		print_overview(stdout);
+	else
+		return run_command(call, argc);
+	return OUTCOME_OK;
+}
+
+/* A daemon may start us with SIGCHLD ignored, or with a standard stream closed. */
+static void take_over_from_parent(void)
+{
+	signal(SIGCHLD, SIG_DFL);
+	signal(SIGXFSZ, SIG_IGN); /* a file size limit is then an error like a full disk */
+	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+		if (fcntl(fd, F_GETFD) < 0)
+			open("/dev/null", O_RDWR);
+}
+
+int main(int argc, char **argv)
+{
+	take_over_from_parent();
+	struct arena *a = arena_new();
+	struct invocation call = {
+		.arena = a, .diags = &(struct diags){ .arena = a }, .argv = argv
+	};
+	enum outcome outcome = dispatch(&call, argc);
+	if (fflush(stdout) != 0 || ferror(stdout)) {
+		diag_error(call.diags, NOWHERE, "unwritable", "cannot write the results: %s",
+		    strerror(errno));
+		outcome = outcome_combine(outcome, OUTCOME_CANNOT_WRITE);
+	}
+	diags_print(call.diags, stderr);
+	arena_free(a);
+	return (int)outcome;
+}

@@ -1,0 +1,89 @@
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "backends/json_text.h"
+#include "base/units.h"
+#include "cmd/job_list.h"
+
+/* A job that is live, or whose state could not be learnt, is never old. */
+static bool is_old(const struct job_status *job, int64_t before_epoch_s)
+{
+	const struct record *record = job->record;
+	if (job->has_failed_query)
+		return false;
+	if (!record->native_id)
+		return record->submitted_epoch_s <= before_epoch_s;
+	return job_state_is_final(job->whole.state) && record->ended_epoch_s <= before_epoch_s;
+}
+
+/* False with EWOULDBLOCK if a submission is using the key. */
+static bool remove_job(const struct invocation *call, const struct record *record)
+{
+	int lock_fd = record_lock(call->arena, call->site, record->key, 0);
+	if (lock_fd < 0)
+		return false;
+	const struct record *stored =
+	    record_load(call->arena, call->site, record->key, call->diags);
+	errno = EWOULDBLOCK;
+	bool is_removed = stored && stored->submitted_epoch_s == record->submitted_epoch_s &&
+	    (record->native_id || !stored->native_id) &&
+	    record_remove(call->arena, call->site, stored);
+	int cause = errno;
+	close(lock_fd);
+	errno = cause;
+	return is_removed;
+}
+
+static void print_purged(const struct invocation *call, const struct record *record)
+{
+	struct arena *a = call->arena;
+	const char *id = record_id(a, record);
+	if (option_is_given(call, "json"))
+		puts(json_to_text(
+		    a, json_pack("{s:s?, s:s}", "id", id, "key", record->key), JSON_COMPACT));
+	else if (!option_is_given(call, "quiet"))
+		printf("%s %s (key %s)\n",
+		    option_is_given(call, "dry-run") ? "would purge" : "purged",
+		    id ? id : "a broken-off submission", record->key);
+}
+
+static enum outcome purge(struct invocation *call)
+{
+	int64_t days = call->site->site_keep_days.number;
+	struct job_list jobs = { 0 };
+	if (call->operands.count)
+		return usage_error(call, "purge takes no ids; it goes by age");
+	if (!option_integer(call, "days", 0, INT32_MAX, &days))
+		return OUTCOME_USAGE;
+
+	enum outcome outcome = job_list_of_account(call, &jobs);
+	FOR_EACH (job, &jobs) {
+		if (!is_old(job, time(NULL) - days * DAY_S))
+			continue;
+		if (option_is_given(call, "dry-run") || remove_job(call, job->record)) {
+			print_purged(call, job->record);
+		} else if (errno != EWOULDBLOCK) {
+			diag_error(call->diags, NOWHERE, "store", "cannot purge %s: %s",
+			    job->record->job_dir, strerror(errno));
+			outcome = outcome_combine(outcome, OUTCOME_CANNOT_WRITE);
+		}
+	}
+	return outcome;
+}
+
+const struct command purge_command = {
+	.operands = "",
+	.details = "Acts on this account's jobs that have ended. Their keys can then be used "
+	           "again.\nFiles in an --output-dir stay.",
+	.options =
+	    (const struct command_option[]){
+	        { "days", "N",
+	            "Keep jobs for this long after their end was seen. Default: site.keep_days.",
+	            0 },
+	        { "quiet", NULL, "Print nothing unless something is wrong.", 0 }, OPTION_DRY_RUN,
+	        OPTION_JSON, { 0 } },
+	.run = purge,
+};

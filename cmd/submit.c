@@ -1,0 +1,216 @@
+#include <stdio.h>
+#include <string.h>
+
+#include "backends/handover.h"
+#include "backends/outputs.h"
+#include "backends/translate.h"
+#include "base/files.h"
+#include "base/units.h"
+#include "cmd/job_list.h"
+#include "translators/fields.h"
+#include "translators/job_reader.h"
+
+struct candidate {
+	struct order order;
+	const struct submission *submission;
+	struct record *record; /* once it is submitted, now or by an earlier call */
+};
+
+struct candidates {
+	VECTOR_OF(struct candidate);
+};
+
+/* Decided before any input is read, because standard input cannot be read twice. */
+static void choose_program(const struct invocation *call)
+{
+	for (const struct backend *backend = backends;
+	     backend->name && !option_is_given(call, "dry-run"); backend++)
+		if (site_enables(call->site, backend->name) &&
+		    (!backend->submit || (option_is_given(call, "wait") && !backend->query)))
+			command_use_full_program(call);
+}
+
+static enum outcome read_jobs(const struct invocation *call, struct jobs *jobs)
+{
+	struct job_reading reading = { call->arena, call->diags, call->site,
+		option_is_given(call, "dry-run") };
+	enum outcome outcome = OUTCOME_OK;
+	FOR_EACH (path, &call->operands) {
+		enum outcome failure = OUTCOME_REFUSED;
+		const struct source *src =
+		    command_read_source(call->arena, *path, &failure, call->diags);
+		if (!src || !jobs_read(&reading, src, jobs))
+			outcome = outcome_combine(outcome, failure);
+		diags_print(call->diags, stderr);
+	}
+	return outcome;
+}
+
+static struct order order_for(
+    const struct invocation *call, const char *key, const struct jobs *jobs, size_t position)
+{
+	struct arena *a = call->arena;
+	const char *output_dir = option_text(call, "output-dir");
+	struct order order = {
+		.ticket = { .key = key,
+		    .fingerprint = job_fingerprint(a, call->site, jobs->items[position]) },
+		.output_dir = output_dir ? path_absolute(a, output_dir) : NULL,
+		.starts_held = option_is_given(call, "hold"),
+		.is_dry_run = option_is_given(call, "dry-run"),
+	};
+	/* The command line can make another job of the same file. */
+	for (const char *const *name = (const char *const[]){ "backend", "queue", "profile", NULL };
+	     *name; name++)
+		if (option_is_given(call, *name))
+			order.ticket.fingerprint = arena_printf(a, "%s %s=%s",
+			    order.ticket.fingerprint, *name, option_text(call, *name));
+	if (jobs->count > 1) {
+		order.ticket.key = arena_printf(a, "%s.%zu", key, position);
+		order.ticket.group_key = key;
+		order.ticket.group_size = (int64_t)jobs->count;
+		if (output_dir)
+			order.output_dir =
+			    path_join(a, order.output_dir, format_integer(a, (int64_t)position));
+	}
+	return order;
+}
+
+static enum outcome prepare(
+    const struct invocation *call, const struct job *job, struct candidate *candidate)
+{
+	struct arena *a = call->arena;
+	/* A job that is already in does not depend on inputs or a proxy that have gone since. */
+	if (option_is_given(call, "id") && !candidate->order.is_dry_run) {
+		enum outcome outcome = handover_recall(
+		    a, call->site, &candidate->order.ticket, &candidate->record, call->diags);
+		if (outcome != OUTCOME_OK || candidate->record)
+			return outcome;
+	}
+	struct choices choices = {
+		.backend = option_is_given(call, "backend") ? call->site->site_backend.text : NULL,
+		.queue = { option_text(call, "queue"), NOWHERE, "--queue" },
+		.profile = { option_text(call, "profile"), NOWHERE, "--profile" },
+	};
+	enum outcome outcome = translate_job(
+	    a, call->site, job, &choices, &candidate->order, &candidate->submission, call->diags);
+	diags_print(call->diags, stderr);
+	if (outcome == OUTCOME_OK && option_is_given(call, "explain"))
+		submission_explain(candidate->submission, call->diags);
+	return outcome;
+}
+
+/* Every job is checked before any is submitted. */
+static enum outcome prepare_all(
+    const struct invocation *call, const struct identity *identity, struct candidates *candidates)
+{
+	struct jobs jobs = { 0 };
+	const char *key =
+	    option_is_given(call, "id") ? option_text(call, "id") : key_generate(call->arena);
+	enum outcome outcome = read_jobs(call, &jobs);
+	for (size_t i = 0, count = outcome == OUTCOME_OK ? jobs.count : 0; i < count; i++) {
+		struct candidate candidate = { .order = order_for(call, key, &jobs, i) };
+		jobs.items[i]->identity = identity;
+		outcome = outcome_combine(outcome, prepare(call, jobs.items[i], &candidate));
+		diags_print(call->diags, stderr);
+		VECTOR_PUSH(call->arena, candidates, candidate);
+	}
+	return outcome;
+}
+
+static enum outcome submit_all(
+    const struct invocation *call, const struct candidates *candidates, struct job_list *submitted)
+{
+	struct arena *a = call->arena;
+	enum outcome outcome = OUTCOME_OK;
+	FOR_EACH (candidate, candidates) {
+		if (!candidate->record && outcome == OUTCOME_OK) {
+			outcome = handover_submit(a, &candidate->order, candidate->submission,
+			    &candidate->record, call->diags);
+			candidate->record = outcome == OUTCOME_OK ? candidate->record : NULL;
+		}
+		if (candidate->record) {
+			puts(record_id(a, candidate->record));
+			fflush(stdout);
+			VECTOR_PUSH(
+			    a, submitted, (struct job_status){ .record = candidate->record });
+		}
+		diags_print(call->diags, stderr);
+	}
+	if (outcome == OUTCOME_OK || !submitted->count)
+		return outcome;
+	diag_error(call->diags, NOWHERE, "partly-submitted", "only %zu of the %zu jobs went in",
+	    submitted->count, candidates->count);
+	diag_hint(call->diags, "repeating the command with --id %s submits just the others",
+	    candidates->items[0].order.ticket.group_key);
+	return OUTCOME_UNKNOWN;
+}
+
+static enum outcome await_all(
+    const struct invocation *call, const struct candidates *candidates, struct job_list *submitted)
+{
+	enum outcome outcome = job_list_await(call, submitted);
+	for (size_t i = 0; i < submitted->count && option_is_given(call, "output-dir"); i++) {
+		struct strings fetched = { 0 };
+		if (job_state_is_final(submitted->items[i].whole.state))
+			outcome = outcome_combine(outcome,
+			    outputs_fetch(call->arena, call->site, &submitted->items[i],
+			        candidates->items[i].order.output_dir, false, &fetched,
+			        call->diags));
+	}
+	return outcome;
+}
+
+static enum outcome submit(struct invocation *call)
+{
+	const char *key = option_text(call, "id");
+	if (!call->operands.count)
+		return usage_error(call, "submit needs a JDL file, or - for standard input");
+	if (key && (!key_is_valid(key) || strlen(key) > KEY_CHOSEN_MOST_BYTES))
+		return usage_error(call,
+		    "--id takes up to %d letters, digits and . _ -, and starts with no . or -",
+		    KEY_CHOSEN_MOST_BYTES);
+	if (string_equals(option_text(call, "output-dir"), ""))
+		return usage_error(call, "--output-dir needs a directory");
+	choose_program(call);
+
+	const struct identity *identity;
+	struct candidates candidates = { 0 };
+	enum outcome outcome = command_read_proxy(call, &identity);
+	if (outcome == OUTCOME_OK)
+		outcome = prepare_all(call, identity, &candidates);
+	if (outcome != OUTCOME_OK)
+		return outcome;
+	if (option_is_given(call, "dry-run")) {
+		FOR_EACH (candidate, &candidates)
+			fputs(candidate->submission->text, stdout);
+		return OUTCOME_OK;
+	}
+
+	struct job_list submitted = { 0 };
+	outcome = submit_all(call, &candidates, &submitted);
+	return outcome == OUTCOME_OK && option_is_given(call, "wait")
+	    ? await_all(call, &candidates, &submitted)
+	    : outcome;
+}
+
+const struct command submit_command = {
+	.operands = "FILE...",
+	.details = "A FILE of - is standard input. Every job is checked before any is submitted.",
+	.options =
+	    (const struct command_option[]){
+	        { "dry-run", NULL, "Print what would be submitted, and submit nothing.", 0 },
+	        { "explain", NULL,
+	            "Say for each directive where it comes from, with the arithmetic.", 0 },
+	        OPTION_STRICT,
+	        { "wait", NULL, "Wait for the jobs to end; exit 1 if one fails.", 0 },
+	        { "output-dir", "DIR",
+	            "Where the output sandbox goes. Default: kept for cebatch output.", 0 },
+	        { "id", "KEY",
+	            "Submit at most once for this key, however often the command is repeated.", 0 },
+	        { "queue", "QUEUE", "Use this queue instead of the job's QueueName.", 0 },
+	        { "profile", "NAME", "Give the jobs the size of this profile of the site file.",
+	            0 },
+	        { "hold", NULL, "Submit the jobs held, until cebatch release.", 0 }, OPTION_PROXY,
+	        { 0 } },
+	.run = submit,
+};

@@ -1,0 +1,123 @@
+# shellcheck shell=bash disable=SC2034,SC2154
+# What every .bats file loads. Each test runs in an empty directory with a site file of its own.
+
+bats_require_minimum_version 1.5.0
+ROOT=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../..")
+BUILD=${TEST_BUILD:-$ROOT/build}
+SHARED=$ROOT/../shared
+# Debian's qsub on PATH is a slow shell wrapper around these.
+SGE_BIN=/usr/lib/gridengine
+
+common_setup() {
+    cd "$BATS_TEST_TMPDIR" || return
+    unset X509_USER_PROXY
+    export PATH=$BUILD/bin:$PATH CEBATCH_SITE=$PWD/site.conf
+    site '[site]' "state_dir = $PWD/state" 'poll_seconds = 1'
+}
+
+setup() {
+    common_setup
+}
+
+# site LINE...: adds to the test's site file.
+site() {
+    printf '%s\n' "$@" >>"$CEBATCH_SITE"
+}
+
+# job LINE...: writes job.jdl, running /bin/true unless a line says otherwise.
+job() {
+    printf '%s\n' "$@" >job.jdl
+    grep -qi 'Executable *=' job.jdl || echo 'Executable = "/bin/true";' >>job.jdl
+}
+
+# script_job SCRIPT LINE...: a job that runs this shell text, with its streams in the sandbox.
+script_job() {
+    printf '#!/bin/bash\n%s\n' "$1" >payload.sh
+    job 'Executable = "payload.sh"; InputSandbox = "payload.sh";' \
+        'StdOutput = "stdout"; StdError = "stderr"; OutputSandbox = {"stdout", "stderr"};' "${@:2}"
+}
+
+# unavailable REASON: skips the test, except in CI, where everything must be there.
+unavailable() {
+    [[ -n ${CI:-} ]] || skip "$1"
+    fail "$1"
+}
+
+use_gridengine() {
+    # shellcheck disable=SC1091
+    . "$1/env"
+    export PATH=$SGE_BIN:$PATH
+    site '[sge]' "bin_dir = $SGE_BIN" 'pe = smp' 'pe_multi_host = mpi'
+}
+
+# The cell that tests/run started: one host, 16 slots, 2 GPUs. Leave it as you found it.
+need_gridengine() {
+    [[ -n ${TEST_GRIDENGINE:-} ]] || unavailable 'Grid Engine is not running; use make test'
+    use_gridengine "$TEST_GRIDENGINE"
+}
+
+# The cluster that tests/run started: one node, 16 CPUs, 32000 MB.
+need_slurm() {
+    [[ -n ${TEST_SLURM:-} ]] || unavailable 'Slurm is not running; make test starts it, as root only'
+    # shellcheck disable=SC1091
+    . "$TEST_SLURM/env"
+    site '[site]' 'backend = slurm'
+}
+
+need_public() {
+    [[ -d $SHARED/public ]] || skip "other people's files are not part of the project, and are absent"
+}
+
+fail() {
+    echo "$*" >&2
+    return 1
+}
+
+equals() {
+    [[ $1 == "$2" ]] || fail "expected: $2"$'\n'"     got: $1"
+}
+
+contains() {
+    [[ $1 == *"$2"* ]] || fail "expected to find: $2"$'\n'"in: $1"
+}
+
+lacks() {
+    [[ $1 != *"$2"* ]] || fail "did not expect: $2"$'\n'"in: $1"
+}
+
+# has_line TEXT LINE...
+has_line() {
+    local line
+    for line in "${@:2}"; do
+        grep -qxF -- "$line" <<<"$1" || fail "no line: $line"$'\n'"in: $(head -n 30 <<<"$1")" || return
+    done
+}
+
+# eventually SECONDS COMMAND...: the deadline only ends a test that has gone wrong.
+eventually() {
+    local deadline=$((SECONDS + $1))
+    until "${@:2}" >/dev/null 2>&1; do
+        ((SECONDS < deadline)) || { "${@:2}"; return; }
+        sleep 0.2
+    done
+}
+
+# field ID NAME: one field of the job's status.
+field() {
+    cebatch status --json "$1" | jq -r ".$2"
+}
+
+is_in_state() {
+    equals "$(field "$1" state)" "$2"
+}
+
+await_state() {
+    eventually 150 is_in_state "$1" "$2"
+}
+
+# stand_in NAME SCRIPT: a command in ./bin that runs this shell text and logs its arguments.
+stand_in() {
+    mkdir -p bin
+    printf '#!/bin/bash\necho "%s $*" >>%q\n%s\n' "$1" "$PWD/calls" "$2" >"bin/$1"
+    chmod +x "bin/$1"
+}
