@@ -1,0 +1,95 @@
+/*
+ * A cluster at one moment. Nodes look the same on every scheduler; queues and settings keep the
+ * scheduler's own names and values, so that a message can cite what the admin would type.
+ */
+#pragma once
+
+#include "base/diag.h"
+#include "base/text.h"
+
+/* Capacities that every scheduler has. The others, GPUs too, keep the scheduler's name. */
+#define NODE_CORES "cores"
+#define NODE_RAM "mem"   /* bytes */
+#define NODE_VMEM "vmem" /* bytes */
+
+/* A capacity that exists but whose size cannot be known. JSON readers keep it exact. */
+#define CAPACITY_UNBOUNDED (INT64_C(1) << 53)
+
+struct capacity {
+	const char *name;
+	int64_t total;
+	int64_t free;
+	int64_t offline; /* the part of the total that is switched off; only while judging */
+};
+
+/* One node or, in a stored snapshot, `count` that are alike. */
+struct node {
+	const char *hosts; /* a name, or a compressed host list */
+	int64_t count;
+	bool is_down; /* or drained: it takes no new jobs */
+	struct {
+		VECTOR_OF(struct capacity);
+	} capacities;
+	struct strings properties;    /* "GPU" or "arch=linux"; a true boolean is its bare name */
+	struct strings queues;        /* those that it is tied to */
+	struct strings closed_queues; /* those of them that are disabled on it */
+};
+
+struct nodes {
+	VECTOR_OF(struct node);
+};
+
+struct fact {
+	const char *name;
+	const char *value;
+};
+
+/* A queue, a parallel environment, a resource's definition or the server. */
+struct entity {
+	const char *name;
+	VECTOR_OF(struct fact);
+};
+
+struct entities {
+	VECTOR_OF(struct entity);
+};
+
+struct snapshot {
+	const char *backend;
+	const char *dialect; /* of PBS; otherwise NULL */
+	int64_t taken_epoch_s;
+	struct entity settings;
+	struct entities queues;
+	struct entities environments;
+	struct entities resources;
+	struct nodes nodes;
+	struct strings unseen; /* sentences on what the probe could not see */
+};
+
+/* NULL if the node has none. */
+struct capacity *node_capacity(const struct node *node, const char *name);
+/* 0 if the node has none. */
+int64_t node_total(const struct node *node, const char *name);
+int64_t node_free(const struct node *node, const char *name);
+/* Replaces one of the same name. Both figures are kept between 0 and CAPACITY_UNBOUNDED. */
+void node_set_capacity(
+    struct arena *a, struct node *node, const char *name, int64_t total, int64_t free);
+/* "host=NAME" is a property of the node with that name. */
+bool node_has_property(const struct node *node, const char *property);
+bool node_includes_host(const struct node *node, const char *host);
+/* Whether no job has any of its cores. */
+bool node_is_idle(const struct node *node);
+/* A copy whose capacities and properties may be changed. */
+struct node node_copy(struct arena *a, const struct node *node);
+
+/* What nodes report of their memory differs by a few KiB, which would keep them from grouping. */
+int64_t bytes_rounded_up_to_mib(int64_t size_bytes);
+
+/* NULL if the entity, which may be NULL, has no such fact. */
+const char *entity_value(const struct entity *entity, const char *name);
+/* The same, but "" for none. */
+const char *entity_text(const struct entity *entity, const char *name);
+void entity_set(struct arena *a, struct entity *entity, const char *name, const char *value);
+struct entity *entities_find(const struct entities *entities, const char *name);
+/* Finds or adds. Adding may move the others. */
+struct entity *entities_obtain(struct arena *a, struct entities *entities, const char *name);
