@@ -23,6 +23,7 @@ struct arena {
 	struct block *last;
 	char *free_space;
 	size_t free_bytes;
+	size_t used_bytes;
 };
 
 void out_of_memory(void)
@@ -51,6 +52,11 @@ void arena_free(struct arena *a)
 	free(a);
 }
 
+size_t arena_used_bytes(const struct arena *a)
+{
+	return a->used_bytes;
+}
+
 static char *add_block(struct arena *a, size_t size_bytes)
 {
 	struct block *block = malloc(sizeof *block + size_bytes);
@@ -65,10 +71,12 @@ static void *take(struct arena *a, size_t size_bytes)
 {
 	if (size_bytes > SIZE_MAX / 2)
 		out_of_memory();
-	if (size_bytes + 1 > BLOCK_BYTES / 4)
+	size_t units = size_bytes ? (size_bytes - 1) / alignof(max_align_t) + 1 : 1;
+	size_t padded_bytes = units * alignof(max_align_t);
+	a->used_bytes += padded_bytes;
+	if (padded_bytes > BLOCK_BYTES / 4)
 		return add_block(a, size_bytes);
 
-	size_t padded_bytes = (size_bytes / alignof(max_align_t) + 1) * alignof(max_align_t);
 	if (padded_bytes > a->free_bytes) {
 		a->free_space = add_block(a, BLOCK_BYTES);
 		a->free_bytes = BLOCK_BYTES;

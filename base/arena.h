@@ -9,6 +9,8 @@ struct arena;
 
 struct arena *arena_new(void);
 void arena_free(struct arena *a);
+/* How much has been asked of it so far, for budgets. */
+size_t arena_used_bytes(const struct arena *a);
 
 /* Zeroed, and aligned for any type. */
 void *arena_alloc(struct arena *a, size_t size_bytes) __attribute__((returns_nonnull));

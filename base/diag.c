@@ -13,13 +13,20 @@ enum {
 
 static const char *const severity_names[] = { "note", "warning", "error" };
 
-static void keep(struct diags *d, struct diag diag)
+/* Counts a diagnostic, and says whether there is room for it. */
+static bool admit(struct diags *d, enum severity severity)
 {
-	bool is_first_error = diag.severity == SEVERITY_ERROR && d->error_count++ == 0;
-	if (d->count < MOST_KEPT || is_first_error)
-		VECTOR_PUSH(d->arena, d, diag);
-	else
-		d->dropped_count++;
+	bool is_first_error = severity == SEVERITY_ERROR && d->error_count++ == 0;
+	bool has_room = d->count < MOST_KEPT || is_first_error;
+	d->dropped_count += !has_room;
+	return has_room;
+}
+
+static const char *shortened(struct arena *a, const char *message)
+{
+	if (strnlen(message, MESSAGE_MOST_BYTES + 1) <= MESSAGE_MOST_BYTES)
+		return message;
+	return arena_printf(a, "%.*s...", MESSAGE_MOST_BYTES, message);
 }
 
 static void add(struct diags *d, enum severity severity, struct span at, const char *code,
@@ -31,10 +38,10 @@ static void add(struct diags *d, enum severity severity, struct span at, const c
 	struct diag diag = { .severity = severity, .at = at, .code = code };
 	if (severity == SEVERITY_WARNING && d->warnings_are_errors)
 		diag.severity = SEVERITY_ERROR;
-	diag.message = arena_vprintf(d->arena, format, arguments);
-	if (strlen(diag.message) > MESSAGE_MOST_BYTES)
-		diag.message = arena_printf(d->arena, "%.*s...", MESSAGE_MOST_BYTES, diag.message);
-	keep(d, diag);
+	if (!admit(d, diag.severity))
+		return;
+	diag.message = shortened(d->arena, arena_vprintf(d->arena, format, arguments));
+	VECTOR_PUSH(d->arena, d, diag);
 }
 
 #define ADD_WITH_ARGUMENTS(severity) \
@@ -70,7 +77,8 @@ void diag_hint(struct diags *d, const char *format, ...)
 		return;
 	va_list arguments;
 	va_start(arguments, format);
-	d->items[d->count - 1].hint = arena_vprintf(d->arena, format, arguments);
+	d->items[d->count - 1].hint =
+	    shortened(d->arena, arena_vprintf(d->arena, format, arguments));
 	va_end(arguments);
 }
 
@@ -87,7 +95,8 @@ void diags_append(struct diags *d, const struct diags *more)
 {
 	size_t error_count = d->error_count + more->error_count;
 	FOR_EACH (diag, more)
-		keep(d, *diag);
+		if (admit(d, diag->severity))
+			VECTOR_PUSH(d->arena, d, *diag);
 	d->error_count = error_count;
 	d->dropped_count += more->dropped_count;
 }
@@ -150,17 +159,18 @@ static void add_diag(struct text *out, const struct diag *diag)
 
 void diags_print(struct diags *d, FILE *out)
 {
-	struct text printed = { .arena = d->arena };
+	if (!d->count && !d->dropped_count)
+		return;
+	struct text printed = { .arena = arena_new() };
 	FOR_EACH (diag, d)
 		add_diag(&printed, diag);
 	if (d->dropped_count)
 		text_printf(&printed,
 		    "cebatch: note: %zu more messages are not shown [more-messages]\n",
 		    d->dropped_count);
-	if (printed.length) {
-		fflush(stdout); /* so that the two streams keep their order where they are merged */
-		fputs(printed.data, out);
-	}
+	fflush(stdout); /* so that the two streams keep their order where they are merged */
+	fputs(text_string(&printed), out);
+	arena_free(printed.arena);
 	d->count = 0;
 	d->dropped_count = 0;
 }

@@ -1,5 +1,6 @@
 #include "base/name_set.h"
 
+#include <ctype.h>
 #include <stdint.h>
 #include <string.h>
 #include <strings.h>
@@ -12,8 +13,8 @@ struct name_slot {
 static struct name_slot *slot_for(const struct name_set *set, const char *name)
 {
 	uint64_t hash = 0;
-	for (const char *c = name; *c; c++)
-		hash = (hash ^ ((unsigned char)*c | (set->ignores_case ? 0x20U : 0))) *
+	for (const unsigned char *c = (const unsigned char *)name; *c; c++)
+		hash = (hash ^ (set->ignores_case ? (unsigned)tolower(*c) : *c)) *
 		    UINT64_C(0x9e3779b97f4a7c15);
 
 	int (*compare)(const char *, const char *) = set->ignores_case ? strcasecmp : strcmp;

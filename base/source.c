@@ -8,10 +8,45 @@
 #include "base/files.h"
 #include "base/text.h"
 
+enum { MILESTONE_BYTES = 1024 };
+
+/* From the position at offset `from` to the one at `to`. */
+static struct position advance(
+    const struct source *src, struct position position, size_t from, size_t to)
+{
+	const char *text = src->text;
+	for (size_t i = from; i < to; i++) {
+		position.column += (text[i] & 0xc0) != 0x80;
+		if (text[i] == '\n' || (text[i] == '\r' && text[i + 1] != '\n')) {
+			position.line++;
+			position.column = 1;
+			position.line_begin = i + 1;
+		}
+	}
+	if (position.line_end <= to)
+		position.line_end = to + strcspn(text + to, "\r\n");
+	return position;
+}
+
+/* Without them, a message about each of many jobs or rules would take quadratic time. */
+static const struct source *add_milestones(struct arena *a, struct source *src)
+{
+	size_t last = src->length / MILESTONE_BYTES;
+	if (last < 8)
+		return src;
+	struct position *milestones = arena_alloc(a, (last + 1) * sizeof *milestones);
+	milestones[0] = span_position((struct span){ .src = src });
+	for (size_t i = 0; i < last; i++)
+		milestones[i + 1] =
+		    advance(src, milestones[i], i * MILESTONE_BYTES, (i + 1) * MILESTONE_BYTES);
+	src->milestones = milestones;
+	return src;
+}
+
 const struct source *source_from_text(struct arena *a, const char *name, const char *text)
 {
 	struct source src = { .name = name, .text = text, .length = strlen(text) };
-	return arena_copy(a, &src, sizeof src);
+	return add_milestones(a, arena_copy(a, &src, sizeof src));
 }
 
 static bool convert_utf16(struct arena *a, struct source *src)
@@ -44,12 +79,12 @@ const struct source *source_read(struct arena *a, const char *path)
 		return NULL;
 
 	if (string_starts_with(src->text, "\xff\xfe") || string_starts_with(src->text, "\xfe\xff"))
-		return convert_utf16(a, src) ? src : NULL;
+		return convert_utf16(a, src) ? add_milestones(a, src) : NULL;
 	if (string_starts_with(src->text, "\xef\xbb\xbf")) {
 		src->text += 3;
 		src->length -= 3;
 	}
-	return src;
+	return add_milestones(a, src);
 }
 
 struct span span_of_source(const struct source *src)
@@ -66,19 +101,10 @@ struct span span_join(struct span first, struct span last)
 
 struct position span_position(struct span at)
 {
-	const char *text = at.src->text;
-	struct position position = { .line = 1, .column = 1 };
-
-	for (size_t i = 0; i < at.begin; i++) {
-		if (text[i] == '\n' || (text[i] == '\r' && text[i + 1] != '\n')) {
-			position.line++;
-			position.line_begin = i + 1;
-		}
-	}
-	for (size_t i = position.line_begin; i < at.begin; i++)
-		position.column += (text[i] & 0xc0) != 0x80;
-	position.line_end = at.begin + strcspn(text + at.begin, "\r\n");
-	return position;
+	if (!at.src->milestones)
+		return advance(at.src, (struct position){ .line = 1, .column = 1 }, 0, at.begin);
+	size_t passed = at.begin / MILESTONE_BYTES;
+	return advance(at.src, at.src->milestones[passed], passed * MILESTONE_BYTES, at.begin);
 }
 
 const char *span_excerpt(struct arena *a, struct span at)

@@ -12,6 +12,7 @@ struct source {
 	const char *name;
 	const char *text; /* ends in a NUL that `length` does not count */
 	size_t length;
+	const struct position *milestones; /* of a long text, to find places quickly; may be NULL */
 };
 
 /* Byte offsets. Without a source it means "nowhere in particular". */

@@ -20,8 +20,12 @@ static struct jdl_value undefined_at(struct jdl_bound reference)
 
 bool jdl_spend(struct jdl_evaluator *e, size_t steps)
 {
+	size_t used_bytes = arena_used_bytes(e->arena);
+	if (!e->steps)
+		e->arena_bytes_before = used_bytes;
 	e->steps += (int64_t)steps;
-	e->is_exhausted |= e->steps > JDL_MOST_STEPS;
+	e->is_exhausted |=
+	    e->steps > JDL_MOST_STEPS || used_bytes - e->arena_bytes_before > JDL_MOST_WORK_BYTES;
 	return !e->is_exhausted;
 }
 
@@ -40,8 +44,11 @@ static const struct jdl_scope *named_scope(struct jdl_bound name)
 	return scope;
 }
 
-static bool find_in(const struct jdl_scope *scope, const char *name, struct jdl_bound *target)
+static bool find_in(struct jdl_evaluator *e, const struct jdl_scope *scope, const char *name,
+    struct jdl_bound *target)
 {
+	if (!jdl_spend(e, 1 + strlen(name) / JDL_STEP_BYTES))
+		return false;
 	struct jdl_attribute *attribute = scope ? jdl_ad_find(scope->ad, name) : NULL;
 	if (!attribute)
 		return false;
@@ -53,15 +60,16 @@ static bool find_in(const struct jdl_scope *scope, const char *name, struct jdl_
 bool jdl_follow(struct jdl_evaluator *e, struct jdl_bound reference, struct jdl_bound *target)
 {
 	const struct jdl_node *node = reference.node;
-	if (!jdl_spend(e, 1))
+	if (e->is_exhausted)
 		return false;
 	if (node->kind == JDL_SELECT)
-		return find_in(named_scope((struct jdl_bound){ node->left, reference.scope }),
+		return find_in(e, named_scope((struct jdl_bound){ node->left, reference.scope }),
 		    node->text, target);
 	if (node->kind != JDL_NAME)
 		return false;
-	for (const struct jdl_scope *scope = reference.scope; scope; scope = scope->parent)
-		if (find_in(scope, node->text, target))
+	for (const struct jdl_scope *scope = reference.scope; scope && !e->is_exhausted;
+	     scope = scope->parent)
+		if (find_in(e, scope, node->text, target))
 			return true;
 	return false;
 }
@@ -70,7 +78,7 @@ const char *jdl_site_name(struct jdl_evaluator *e, struct jdl_bound reference)
 {
 	struct jdl_bound first = reference;
 	struct jdl_bound target;
-	while (first.node->kind == JDL_SELECT)
+	while (first.node->kind == JDL_SELECT && jdl_spend(e, 1))
 		first.node = first.node->left;
 	if (first.node->kind != JDL_NAME || named_scope(first) || jdl_follow(e, first, &target))
 		return NULL;
@@ -100,7 +108,7 @@ static struct jdl_value select_from(
 	if (record.kind != JDL_RECORD)
 		return value_error("only a record has attributes");
 	if (!find_in(
-	        scope_inside(e, record.origin.node->record, record.origin.scope), name, &target))
+	        e, scope_inside(e, record.origin.node->record, record.origin.scope), name, &target))
 		return undefined_at(reference);
 	return jdl_evaluate(e, target);
 }
@@ -112,7 +120,8 @@ static struct jdl_value evaluate_reference(struct jdl_evaluator *e, struct jdl_b
 		return jdl_evaluate(e, target);
 
 	const char *site_name = jdl_site_name(e, reference);
-	if (site_name && e->other && find_in(scope_inside(e, e->other, NULL), site_name, &target))
+	if (site_name && e->other &&
+	    find_in(e, scope_inside(e, e->other, NULL), site_name, &target))
 		return jdl_evaluate(e, target);
 	if (site_name || reference.node->kind == JDL_NAME)
 		return undefined_at(reference);
@@ -209,6 +218,8 @@ static struct jdl_value evaluate_node(struct jdl_evaluator *e, struct jdl_bound 
 			.kind = node->kind, .integer = node->integer, .origin = expression
 		};
 	case JDL_REAL:
+		/* Where text is wanted, the number is taken as it was written. */
+		jdl_spend(e, node->text ? strlen(node->text) / JDL_STEP_BYTES : 0);
 		return (
 		    struct jdl_value){ .kind = JDL_REAL, .real = node->real, .origin = expression };
 	case JDL_STRING:

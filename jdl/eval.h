@@ -5,7 +5,7 @@
 #include "jdl/tree.h"
 
 /* All evaluation for one job shares these, so cycles and doubling end quickly. */
-enum { JDL_MOST_STEPS = 1000000, JDL_STEP_BYTES = 16 };
+enum { JDL_MOST_STEPS = 1000000, JDL_STEP_BYTES = 16, JDL_MOST_WORK_BYTES = 128 << 20 };
 
 /* A record, and the records around it. */
 struct jdl_scope {
@@ -32,6 +32,7 @@ struct jdl_evaluator {
 	const struct jdl_ad
 	    *other; /* the site, as in other.X; dotted names are joined: A.B is AB */
 	int64_t steps;
+	size_t arena_bytes_before; /* at the first step */
 	int depth;
 	bool is_exhausted; /* too much work, or a cycle; every result is an error from then on */
 };

@@ -6,13 +6,15 @@
 
 static bool run(struct parser *p, int first_token)
 {
-	size_t errors_before = p->diags->error_count;
+	p->errors_before = p->diags->error_count;
 	struct span start = { p->whole.src, p->whole.begin, p->whole.begin };
 	p->upcoming = (struct token){ .kind = first_token, .at = start };
 	p->has_upcoming = true;
 	p->is_expression = first_token == TOKEN_START_EXPRESSION;
 	jdl_scanner_start(p);
-	return jdlparse(p) == 0 && p->diags->error_count == errors_before;
+	if (setjmp(p->give_up))
+		return false;
+	return jdlparse(p) == 0 && p->diags->error_count == p->errors_before;
 }
 
 static struct parser parser_for(struct arena *a, struct span text, struct diags *d)

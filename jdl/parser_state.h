@@ -1,6 +1,8 @@
 /* What the lexer, the grammar and their helpers share. Nothing outside jdl/ includes this. */
 #pragma once
 
+#include <setjmp.h>
+
 #include "jdl/parse.h"
 
 struct token {
@@ -29,6 +31,9 @@ struct parser {
 	bool is_expression;
 	struct span long_string; /* the latest string, if it spanned lines and a statement's end */
 	bool is_too_deep;
+	size_t token_count;
+	size_t errors_before;
+	jmp_buf give_up; /* all that the parser holds is the arena's, so nothing leaks */
 
 	struct jdl_ad *ad;
 	const struct jdl_node *expression;

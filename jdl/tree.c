@@ -25,6 +25,15 @@ void jdl_ad_add(
 		earlier->is_replaced = true;
 }
 
+void jdl_ad_set(struct jdl_ad *ad, const char *name, const struct jdl_node *value)
+{
+	struct jdl_attribute *attribute = jdl_ad_find(ad, name);
+	if (attribute)
+		attribute->value = value;
+	else
+		jdl_ad_add(ad, NOWHERE, name, value);
+}
+
 struct jdl_attribute *jdl_ad_find(const struct jdl_ad *ad, const char *name)
 {
 	return ad ? name_set_get(&ad->by_name, name) : NULL;

@@ -7,6 +7,8 @@
 
 /* Also bounds chains such as a && b && c, so that no walk over a tree can exhaust the stack. */
 enum { JDL_MOST_DEPTH = 1000 };
+/* Of one file or embedded expression; this bounds the size of its tree. */
+enum { JDL_MOST_TOKENS = 1000000 };
 
 enum jdl_kind {
 	JDL_UNDEFINED,
@@ -98,6 +100,8 @@ struct jdl_ad *jdl_ad_new(struct arena *a);
 /* A repeated name keeps its last value. */
 void jdl_ad_add(
     struct jdl_ad *ad, struct span name_at, const char *name, const struct jdl_node *value);
+/* For records that stand in no file: adds the attribute, or changes its value in place. */
+void jdl_ad_set(struct jdl_ad *ad, const char *name, const struct jdl_node *value);
 struct jdl_attribute *jdl_ad_find(const struct jdl_ad *ad, const char *name);
 
 struct jdl_node *jdl_node_new(struct arena *a, enum jdl_kind kind, struct span at);

@@ -1,6 +1,7 @@
 #include "translators/attributes.h"
 
 #include <inttypes.h>
+#include <string.h>
 #include <strings.h>
 
 #include "base/spelling.h"
@@ -161,6 +162,36 @@ struct labels attribute_list(const struct attribute_reader *r, const char *name)
 	if (take_value(r, name, &value, &at))
 		add_items(r, name, value, at, 0, &labels);
 	return labels;
+}
+
+static bool check_path(const struct attribute_reader *r, struct label path)
+{
+	return strlen(path.text) <= JOB_MOST_PATH_BYTES ||
+	    diag_error(r->diags, path.from, "too-large",
+	        "a path or URI in %s is longer than %d bytes", path.how, JOB_MOST_PATH_BYTES);
+}
+
+struct label attribute_path(const struct attribute_reader *r, const char *name)
+{
+	struct label path = attribute_text(r, name);
+	if (path.text && !check_path(r, path))
+		path.text = NULL;
+	return path;
+}
+
+struct labels attribute_paths(const struct attribute_reader *r, const char *name)
+{
+	struct labels paths = attribute_list(r, name);
+	if (paths.count > JOB_MOST_SANDBOX_ENTRIES) {
+		diag_error(r->diags, paths.items[JOB_MOST_SANDBOX_ENTRIES].from, "too-large",
+		    "%s has more than %d entries", name, JOB_MOST_SANDBOX_ENTRIES);
+		diag_hint(r->diags, "use a pattern, or pack the files into an archive");
+		return (struct labels){ 0 };
+	}
+	FOR_EACH (path, &paths)
+		if (!check_path(r, *path))
+			return (struct labels){ 0 };
+	return paths;
 }
 
 static void report_unknown(const struct attribute_reader *r, const struct jdl_attribute *attribute)

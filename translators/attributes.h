@@ -41,6 +41,9 @@ struct amount attribute_integer(
 struct amount attribute_flag(const struct attribute_reader *r, const char *name);
 /* A list, whose inner lists are flattened, or one string. */
 struct labels attribute_list(const struct attribute_reader *r, const char *name);
+/* As attribute_text and attribute_list, within the limits for paths and sandboxes. */
+struct label attribute_path(const struct attribute_reader *r, const char *name);
+struct labels attribute_paths(const struct attribute_reader *r, const char *name);
 
 /* The text of a string or number; else a mistake is reported. */
 const char *attribute_value_text(

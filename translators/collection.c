@@ -2,20 +2,28 @@
 #include <errno.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/stat.h>
 
 #include "base/files.h"
 #include "jdl/parse.h"
 #include "translators/attributes.h"
 #include "translators/job_reader.h"
+#include "translators/payload.h"
 
 /* So that a small collection cannot name one large file ten thousand times. */
-enum { COLLECTION_MOST_BYTES = 4 * SOURCE_MOST_BYTES, COLLECTION_MOST_STEPS = 4 * JDL_MOST_STEPS };
+enum {
+	COLLECTION_MOST_BYTES = 4 * SOURCE_MOST_BYTES,
+	COLLECTION_MOST_STEPS = 10 * JDL_MOST_STEPS,
+	COLLECTION_MOST_WORK_BYTES = 2 * JDL_MOST_WORK_BYTES
+};
 
 struct collection {
 	const struct job_reading *reading;
 	struct attribute_reader attributes;
 	size_t read_bytes;
 	int64_t spent_steps;
+	struct task_inputs task_inputs;
+	bool has_too_many_inputs;
 	struct jobs *jobs;
 };
 
@@ -34,14 +42,19 @@ static struct jdl_ad *read_node_file(struct collection *c, struct label file)
 	if (*path != '/' && (!file_exists(path) || string_equals(path, "-")))
 		path = path_join(a, path_directory(a, file.from.src->name), path);
 
-	const struct source *src = source_read(a, path);
+	/* A pipe or a terminal could keep us waiting for ever. */
+	struct stat info;
+	bool is_special = stat(path, &info) == 0 && !S_ISREG(info.st_mode);
+	const struct source *src = is_special ? NULL : source_read(a, path);
 	if (src) {
 		c->read_bytes += src->length;
 		return jdl_parse(a, src, d);
 	}
+	bool is_too_large = !is_special && errno == EFBIG;
+	const char *why = is_special ? "it is not a regular file" : strerror(errno);
 	const char *problem =
-	    arena_printf(a, "cannot read %s: %s", string_excerpt(a, file.text), strerror(errno));
-	if (c->reading->missing_files_are_warnings)
+	    arena_printf(a, "cannot read %s: %s", string_excerpt(a, file.text), why);
+	if (c->reading->missing_files_are_warnings && !is_too_large)
 		diag_warning(d, file.from, "unreadable", "%s", problem);
 	else
 		diag_error(d, file.from, "unreadable", "%s", problem);
@@ -81,8 +94,10 @@ static void read_node(struct collection *c, struct jdl_value nodes, size_t posit
 	const struct jdl_ad *ad = node_record(c, &e, entry.origin.node->record);
 	struct job *job =
 	    ad ? job_read(c->reading, &e, new_scope(a, ad, c->attributes.scope)) : NULL;
-	if (job)
+	if (job) {
 		VECTOR_PUSH(a, c->jobs, job);
+		c->has_too_many_inputs = !parameters_count_inputs(job, &c->task_inputs);
+	}
 	c->spent_steps += e.steps + (ad ? (int64_t)ad->count : 0);
 }
 
@@ -101,14 +116,19 @@ static void read_collection(struct collection *c, struct span type_at)
 		diag_hint(d, "write Nodes = { [ Executable = ...; ], [ File = \"x.jdl\"; ] };");
 		return;
 	}
+	struct arena *a = c->reading->arena;
+	size_t arena_bytes_before = arena_used_bytes(a);
 	for (size_t position = 0; position < count; position++) {
-		if (c->read_bytes > COLLECTION_MOST_BYTES ||
-		    c->spent_steps > COLLECTION_MOST_STEPS) {
+		if (c->has_too_many_inputs || c->read_bytes > COLLECTION_MOST_BYTES ||
+		    c->spent_steps > COLLECTION_MOST_STEPS ||
+		    arena_used_bytes(a) - arena_bytes_before > COLLECTION_MOST_WORK_BYTES) {
 			diag_error(
 			    d, at, "too-complex", "the collection's nodes are too large in all");
 			return;
 		}
 		read_node(c, nodes, position);
+		if (d->error_count && d->dropped_count)
+			return;
 	}
 	attributes_report_unused(&c->attributes);
 }

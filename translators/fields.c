@@ -16,7 +16,7 @@ static struct arena *arena_of(const struct jdl_ad *fields)
 static void add_node(struct jdl_ad *fields, const char *name, const struct jdl_node *node)
 {
 	static const struct jdl_node absent = { .kind = JDL_UNDEFINED };
-	jdl_ad_add(fields, NOWHERE, name, node ? node : &absent);
+	jdl_ad_set(fields, name, node ? node : &absent);
 }
 
 static void add_text(struct jdl_ad *fields, const char *name, const char *text)
@@ -114,6 +114,18 @@ struct plan plan_as_asked(const struct site *site, const struct job *job)
 	return plan;
 }
 
+void fields_update(struct jdl_ad *fields, const struct plan *plan)
+{
+	const struct job *job = plan->job;
+	add_sizes(fields, job, &plan->sizes);
+	add_strings(fields, "tags", &plan->tags);
+	add_integer(fields, "tasks", job->parameters.task_count > 0, job->parameters.task_count);
+	add_text(fields, "backend", plan->backend);
+	add_text(fields, "queue", plan->queue.text);
+	add_text(fields, "project", plan->project.text);
+	add_text(fields, "profile", plan->profile.text);
+}
+
 struct jdl_ad *fields_of(struct arena *a, const struct plan *plan)
 {
 	const struct job *job = plan->job;
@@ -128,13 +140,7 @@ struct jdl_ad *fields_of(struct arena *a, const struct plan *plan)
 	struct jdl_node *arguments = add_list(fields, "arguments");
 	FOR_EACH (word, &job->payload.main.arguments)
 		append(a, arguments, word_text(a, word));
-	add_sizes(fields, job, &plan->sizes);
-	add_strings(fields, "tags", &plan->tags);
-	add_integer(fields, "tasks", job->parameters.task_count > 0, job->parameters.task_count);
-	add_text(fields, "backend", plan->backend);
-	add_text(fields, "queue", plan->queue.text);
-	add_text(fields, "project", plan->project.text);
-	add_text(fields, "profile", plan->profile.text);
+	fields_update(fields, plan);
 	add_text(fields, "vo", job_vo(job));
 	add_flag(fields, "vo_verified", identity->vo && identity->is_verified);
 	add_strings(fields, "fqans", &identity->fqans);

@@ -151,6 +151,7 @@ struct job *job_read(
 		read_shape(&r, &job->shape);
 		size_t errors_before_payload = d->error_count;
 		payload_read(&r, &job->payload);
+		parameters_check_inputs(&r, job);
 		job->payload.base_dir = path_directory(r.arena, job->at.src->name);
 		if (!job->payload.main.executable.text && d->error_count == errors_before_payload) {
 			diag_error(d, job->at, "missing-attribute", "the job has no Executable");

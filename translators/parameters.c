@@ -1,5 +1,6 @@
 /* The values of a parametric job. */
 #include <inttypes.h>
+#include <string.h>
 
 #include "base/units.h"
 #include "translators/payload.h"
@@ -60,6 +61,37 @@ void parameters_read(const struct attribute_reader *r, struct parameters *parame
 	for (int64_t task = 0; is_list && task < count && !r->evaluator->is_exhausted; task++)
 		strings_add(r->arena, &parameters->values,
 		    read_value(r, list, (size_t)(parameters->start + task * parameters->step)));
+}
+
+bool parameters_count_inputs(const struct job *job, struct task_inputs *total)
+{
+	int64_t tasks = job->parameters.task_count;
+	int64_t value_bytes =
+	    job->parameters.values.count ? 0 : tasks * (int64_t)sizeof "-1000000000000";
+	FOR_EACH (value, &job->parameters.values)
+		value_bytes += *value ? (int64_t)strlen(*value) : 0;
+
+	FOR_EACH (input, &job->payload.inputs) {
+		const char *mark = strstr(input->source, JOB_PARAMETER_MARK);
+		if (input->is_remote || !mark)
+			continue;
+		total->files += tasks;
+		total->path_bytes += tasks * (int64_t)strlen(input->source);
+		for (; mark; mark = strstr(mark + 1, JOB_PARAMETER_MARK))
+			total->path_bytes += value_bytes;
+	}
+	return total->files <= JOB_MOST_TASK_INPUTS &&
+	    total->path_bytes <= JOB_MOST_TASK_INPUT_BYTES;
+}
+
+void parameters_check_inputs(const struct attribute_reader *r, const struct job *job)
+{
+	if (parameters_count_inputs(job, &(struct task_inputs){ 0 }))
+		return;
+	diag_refusal(r->diags, job->parameters.from, "too-large",
+	    "the tasks' own inputs pass the limit of %d files or %d MiB of paths",
+	    JOB_MOST_TASK_INPUTS, JOB_MOST_TASK_INPUT_BYTES / MIB_BYTES);
+	diag_hint(r->diags, "split the array, or give URIs, which each task fetches itself");
 }
 
 const char *parameters_value(struct arena *a, const struct parameters *parameters, int64_t task)

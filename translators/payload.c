@@ -35,10 +35,22 @@ static void check_source(const struct attribute_reader *r, const struct payload 
 	diag_hint(r->diags, "list it there, or give its absolute path on the node");
 }
 
-static void read_program(const struct attribute_reader *r, const char *name,
-    const char *arguments_name, struct program *program)
+/* Counts text that is about to be split into words, which take far more room. */
+static bool fits(const struct attribute_reader *r, struct label text, size_t *word_bytes)
 {
-	program->executable = attribute_text(r, name);
+	bool did_fit = *word_bytes <= JOB_MOST_WORD_BYTES;
+	*word_bytes += strlen(text.text);
+	if (did_fit && *word_bytes > JOB_MOST_WORD_BYTES)
+		diag_error(r->diags, text.from, "too-large",
+		    "arguments and environment together pass the limit of %d bytes",
+		    JOB_MOST_WORD_BYTES);
+	return *word_bytes <= JOB_MOST_WORD_BYTES;
+}
+
+static void read_program(const struct attribute_reader *r, const char *name,
+    const char *arguments_name, struct program *program, size_t *word_bytes)
+{
+	program->executable = attribute_path(r, name);
 	const char *path = program->executable.text;
 	if (!path)
 		return;
@@ -50,7 +62,7 @@ static void read_program(const struct attribute_reader *r, const char *name,
 
 	struct label arguments = attribute_text(r, arguments_name);
 	program->arguments_text = arguments.text;
-	if (arguments.text)
+	if (arguments.text && fits(r, arguments, word_bytes))
 		words_split(r->arena, arguments.text, arguments.from,
 		    !r->site->site_shell_arguments.number, &program->arguments, r->diags);
 }
@@ -101,7 +113,7 @@ static bool is_saved(const struct payload *payload, const char *path)
 static struct label read_output_stream(
     const struct attribute_reader *r, const char *name, const struct payload *payload)
 {
-	struct label stream = attribute_text(r, name);
+	struct label stream = attribute_path(r, name);
 	if (string_equals(stream.text, "/dev/null"))
 		stream.text = NULL;
 	while (stream.text && string_starts_with(stream.text, "./"))
@@ -115,11 +127,12 @@ static struct label read_output_stream(
 
 void payload_read(const struct attribute_reader *r, struct payload *payload)
 {
+	size_t word_bytes = 0;
 	sandbox_read(r, payload);
-	read_program(r, "Executable", "Arguments", &payload->main);
-	read_program(r, "Prologue", "PrologueArguments", &payload->prologue);
-	read_program(r, "Epilogue", "EpilogueArguments", &payload->epilogue);
-	payload->std_input = attribute_text(r, "StdInput");
+	read_program(r, "Executable", "Arguments", &payload->main, &word_bytes);
+	read_program(r, "Prologue", "PrologueArguments", &payload->prologue, &word_bytes);
+	read_program(r, "Epilogue", "EpilogueArguments", &payload->epilogue, &word_bytes);
+	payload->std_input = attribute_path(r, "StdInput");
 	payload->std_output = read_output_stream(r, "StdOutput", payload);
 	payload->std_error = read_output_stream(r, "StdError", payload);
 
@@ -130,7 +143,8 @@ void payload_read(const struct attribute_reader *r, struct payload *payload)
 
 	struct labels entries = attribute_list(r, "Environment");
 	FOR_EACH (entry, &entries)
-		read_variable(r, *entry, payload);
+		if (fits(r, *entry, &word_bytes))
+			read_variable(r, *entry, payload);
 	struct label version = attribute_text(r, "MWVersion");
 	if (version.text)
 		payload_add_variable(r->arena, payload, "EDG_MW_VERSION",

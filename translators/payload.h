@@ -14,3 +14,14 @@ void parameters_read(const struct attribute_reader *r, struct parameters *parame
 /* Adds a variable, unless its name is one that a shell cannot export. */
 bool payload_add_variable(struct arena *a, struct payload *payload, const char *name,
     struct word value, struct span at, struct diags *d);
+
+/* The local inputs that differ between the tasks of arrays. */
+struct task_inputs {
+	int64_t files;
+	int64_t path_bytes;
+};
+
+/* Adds the job's to the total. False once that is past the limits. */
+bool parameters_count_inputs(const struct job *job, struct task_inputs *total);
+/* Refuses an array whose tasks have too many local inputs between them. */
+void parameters_check_inputs(const struct attribute_reader *r, const struct job *job);

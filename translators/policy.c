@@ -117,15 +117,16 @@ static bool matches(struct grant *g, const struct rule *rule, const struct jdl_a
 	return jdl_is_true(value);
 }
 
-static void apply_rules(struct grant *g)
+static void apply_rules(struct grant *g, struct jdl_ad *fields)
 {
 	const struct label *gpu_model = &g->plan.job->gpu_model;
 	bool has_used_gpu_model = false;
-	struct jdl_ad *fields = NULL;
+	bool is_stale = true;
 
 	FOR_EACH (rule, &g->plan.site->rules) {
-		if (!fields)
-			fields = fields_of(g->arena, &g->plan);
+		if (is_stale)
+			fields_update(fields, &g->plan);
+		is_stale = false;
 		struct jdl_attribute *model_field = jdl_ad_find(fields, "gpu_model");
 		model_field->is_referenced = false;
 		if (!matches(g, *rule, fields))
@@ -134,7 +135,7 @@ static void apply_rules(struct grant *g)
 		apply_rule(g, *rule);
 		if ((*rule)->refuse.text || !grant_resolve(g))
 			return;
-		fields = NULL; /* the next rule sees what this one did */
+		is_stale = true; /* the next rule sees what this one did */
 	}
 	if (gpu_model->text && !has_used_gpu_model)
 		diag_warning(g->diags, gpu_model->from, "not-supported",
@@ -194,7 +195,8 @@ static void check_proxy(const struct plan *plan, struct diags *d)
 }
 
 static struct plan try_demand(struct arena *a, const struct plan *asked,
-    const struct demand *demand, const struct choices *choices, struct diags *d)
+    const struct demand *demand, const struct choices *choices, struct jdl_ad *fields,
+    struct diags *d)
 {
 	const struct site *site = asked->site;
 	struct grant g = { .arena = a,
@@ -217,7 +219,7 @@ static struct plan try_demand(struct arena *a, const struct plan *asked,
 		grant_take_profile(&g, choices->profile);
 		grant_resolve(&g);
 	}
-	apply_rules(&g);
+	apply_rules(&g, fields);
 	grant_enforce_limits(&g);
 	return g.plan;
 }
@@ -235,10 +237,11 @@ const struct plan *policy_apply(struct arena *a, const struct site *site, const 
 	 * errors. */
 	struct plan plan = asked;
 	struct diags remarks = { 0 };
+	struct jdl_ad *fields = site->rules.count ? fields_of(a, &asked) : NULL;
 	for (size_t i = 0; i < job->alternatives.count && (i == 0 || remarks.error_count); i++) {
 		struct diags trial_remarks = diags_scratch(d);
-		struct plan trial =
-		    try_demand(a, &asked, &job->alternatives.items[i], choices, &trial_remarks);
+		struct plan trial = try_demand(
+		    a, &asked, &job->alternatives.items[i], choices, fields, &trial_remarks);
 		if (i == 0 || !trial_remarks.error_count) {
 			plan = trial;
 			remarks = trial_remarks;

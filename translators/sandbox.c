@@ -76,10 +76,23 @@ static const char *as_uri_path(struct arena *a, const char *path)
 	return string_replace(a, string_replace(a, path, "?", "%3F"), "#", "%23");
 }
 
+/* Each level with a wildcard multiplies the search, and .. would start it over. */
+static bool is_endless_pattern(struct arena *a, const char *path)
+{
+	const char *first_wildcard = strpbrk(path, "*?[");
+	if (!first_wildcard)
+		return false;
+	int levels = 0;
+	struct strings parts = strings_split(a, first_wildcard, "/");
+	FOR_EACH (part, &parts)
+		levels += strpbrk(*part, "*?[") != NULL;
+	return levels > JOB_MOST_PATTERN_LEVELS || strings_contain(&parts, "..");
+}
+
 static void read_inputs(const struct attribute_reader *r, struct payload *payload)
 {
-	struct labels entries = attribute_list(r, "InputSandbox");
-	struct label base_label = attribute_text(r, "InputSandboxBaseURI");
+	struct labels entries = attribute_paths(r, "InputSandbox");
+	struct label base_label = attribute_path(r, "InputSandboxBaseURI");
 	struct location base = base_label.text ? locate(r, base_label) : (struct location){ 0 };
 	struct name_set names = { .arena = r->arena };
 
@@ -97,6 +110,10 @@ static void read_inputs(const struct attribute_reader *r, struct payload *payloa
 		else if (location.is_remote && strchr(name, '*'))
 			diag_refusal(r->diags, entry->from, "bad-path",
 			    "a pattern cannot be matched on a remote server");
+		else if (!location.is_remote && is_endless_pattern(r->arena, location.address))
+			diag_refusal(r->diags, entry->from, "too-complex",
+			    "a pattern may have wildcards on %d levels, and no .. after one",
+			    JOB_MOST_PATTERN_LEVELS);
 		check_unique(r, &names, name, *entry);
 		VECTOR_PUSH(r->arena, &payload->inputs,
 		    (struct input){
@@ -161,9 +178,9 @@ static bool check_destinations(const struct attribute_reader *r, const struct la
 
 static void read_outputs(const struct attribute_reader *r, struct payload *payload)
 {
-	struct labels entries = attribute_list(r, "OutputSandbox");
-	struct labels destinations = attribute_list(r, "OutputSandboxDestURI");
-	struct label base = attribute_text(r, "OutputSandboxBaseDestURI");
+	struct labels entries = attribute_paths(r, "OutputSandbox");
+	struct labels destinations = attribute_paths(r, "OutputSandboxDestURI");
+	struct label base = attribute_path(r, "OutputSandboxBaseDestURI");
 	struct name_set names = { .arena = r->arena };
 	struct output model = { .is_directory = base.text != NULL };
 	if (!check_destinations(r, &entries, &destinations, base))

@@ -18,7 +18,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 /* Unlike source_from_text, this keeps NUL bytes. */
 static inline const struct source *fuzz_source(struct arena *a, const uint8_t *data, size_t size)
 {
-	struct source src = { "input", arena_strndup(a, (const char *)data, size), size };
+	struct source src = {
+		.name = "input", .text = arena_strndup(a, (const char *)data, size), .length = size
+	};
 	return arena_copy(a, &src, sizeof src);
 }
 

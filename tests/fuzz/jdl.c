@@ -71,7 +71,8 @@ static void render(struct arena *a, const struct site *site, const struct job *j
 	const char *fingerprint = job_fingerprint(a, site, job);
 	for (const struct backend *backend = backends; backend->name; backend++) {
 		struct diags d = { .arena = a };
-		struct order order = { .ticket = { "key", fingerprint }, .is_dry_run = true };
+		struct order order = { .ticket = { .key = "key", .fingerprint = fingerprint },
+			.is_dry_run = true };
 		const struct submission *submission = NULL;
 		if (translate_job(a, site, job, &(struct choices){ .backend = backend->name },
 		        &order, &submission, &d) == OUTCOME_OK) {

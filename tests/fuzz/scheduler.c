@@ -53,7 +53,8 @@ static void ask_scheduler(struct arena *a, const char *name, const char *dialect
 	const struct site *site = site_load(a, NULL, &settings, &d);
 	struct record job = example_record(0);
 	struct record array = example_record(3);
-	struct inquiry *both[] = { &(struct inquiry){ &job }, &(struct inquiry){ &array } };
+	struct inquiry *both[] = { &(struct inquiry){ .record = &job },
+		&(struct inquiry){ .record = &array } };
 
 	backend->query(a, site, &(struct inquiries){ both, COUNT_OF(both), COUNT_OF(both) });
 	backend->recall(a, site, both[1]);
