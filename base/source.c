@@ -78,8 +78,10 @@ const struct source *source_read(struct arena *a, const char *path)
 	if (!src->text)
 		return NULL;
 
-	if (string_starts_with(src->text, "\xff\xfe") || string_starts_with(src->text, "\xfe\xff"))
-		return convert_utf16(a, src) ? add_milestones(a, src) : NULL;
+	bool is_utf16 =
+	    string_starts_with(src->text, "\xff\xfe") || string_starts_with(src->text, "\xfe\xff");
+	if (is_utf16 && !convert_utf16(a, src))
+		return NULL;
 	if (string_starts_with(src->text, "\xef\xbb\xbf")) {
 		src->text += 3;
 		src->length -= 3;

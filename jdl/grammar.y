@@ -53,7 +53,7 @@ static void jdlerror(const struct span *at, struct parser *p, const char *messag
 %token OR "||" AND "&&" EQUAL "==" NOT_EQUAL "!=" IS "=?=" IS_NOT "=!=" AT_MOST "<=" AT_LEAST ">="
 %token SHIFT_LEFT "<<" SHIFT_RIGHT ">>" SHIFT_RIGHT_UNSIGNED ">>>"
 
-%type <ad> attributes closed_attributes open_attributes
+%type <ad> record attributes closed_attributes open_attributes
 %type <node> expression strings items some_items
 
 %right '?' ':'
@@ -74,7 +74,7 @@ static void jdlerror(const struct span *at, struct parser *p, const char *messag
 
 input
 	: START_RECORD attributes			{ p->ad = $2; }
-	| START_RECORD '[' attributes ']' semicolons	{ p->ad = $3; }
+	| START_RECORD record semicolons		{ p->ad = $2; }
 	| START_EXPRESSION expression			{ p->expression = $2; }
 	;
 
@@ -86,8 +86,12 @@ semicolons
 attributes
 	: closed_attributes
 	| open_attributes
-	| closed_attributes error
-	| open_attributes error
+	;
+
+record
+	: '[' attributes ']'			{ $$ = $2; }
+	| '[' closed_attributes error ']'	{ $$ = $2; }
+	| '[' open_attributes error ']'		{ $$ = $2; }
 	;
 
 /* Ready for another attribute. */
@@ -116,7 +120,7 @@ expression
 	| ERROR_VALUE			{ $$ = NODE(JDL_ERROR, @$); }
 	| '(' expression ')'		{ $$ = $2; }
 	| '{' items '}'			{ $$ = $2; $$->at = @$; }
-	| '[' attributes ']'		{ $$ = parser_record(p, $2, @$); }
+	| record			{ $$ = parser_record(p, $1, @$); }
 	| NAME '(' items ')'		{ $$ = $3; $$->kind = JDL_CALL; $$->text = $1->text; $$->at = @$; }
 	| expression '.' NAME		{ $$ = parser_operation(p, JDL_SELECT, @$, $1, NULL, NULL); $$->text = $3->text; }
 	| expression '[' expression ']'	{ $$ = parser_operation(p, JDL_SUBSCRIPT, @$, $1, $3, NULL); }

@@ -67,8 +67,7 @@ BLANK		[ \t\r\n\f\v\x1a]|\xc2\xa0|\xe2\x80\x8b|\xef\xbb\xbf
 		return TOKEN_STRING;
 	}
 \"{STRING_BODY}\\?	{
-		diag_error(yyextra->diags, *yylloc, "unclosed-string", "this string is never closed");
-		diag_hint(yyextra->diags, "end it with \", and write a \" inside it as \\\"");
+		parser_report_open_string(yyextra, *yylloc);
 		return TOKEN_JDLerror;
 	}
 

@@ -34,6 +34,7 @@ struct parser {
 	size_t token_count;
 	size_t errors_before;
 	jmp_buf give_up; /* all that the parser holds is the arena's, so nothing leaks */
+	bool has_open_string; /* every later quote is then the wrong way round */
 
 	struct jdl_ad *ad;
 	const struct jdl_node *expression;
@@ -75,4 +76,5 @@ struct expectation {
 void parser_report_syntax(struct parser *p, const struct expectation *expected);
 void parser_report_missing_semicolon(struct parser *p, struct span after);
 void parser_report_character(struct parser *p, struct span at, const char *text);
+void parser_report_open_string(struct parser *p, struct span at);
 void parser_report_depth(struct parser *p, struct span at);

@@ -24,6 +24,19 @@ void parser_report_depth(struct parser *p, struct span at)
 	p->is_too_deep = true;
 }
 
+void parser_report_open_string(struct parser *p, struct span at)
+{
+	if (p->has_open_string)
+		return;
+	p->has_open_string = true;
+	if (p->long_string.src)
+		diag_error(p->diags, p->long_string, "unclosed-string",
+		    "this string runs on past the end of its line");
+	else
+		diag_error(p->diags, at, "unclosed-string", "this string is never closed");
+	diag_hint(p->diags, "end it with \", and write a \" inside it as \\\"");
+}
+
 void parser_report_character(struct parser *p, struct span at, const char *text)
 {
 	if (!*text) {
@@ -60,6 +73,7 @@ static void report_missing_value(struct parser *p, const char *found)
 static void report_after_value(
     struct parser *p, const struct expectation *expected, const char *found)
 {
+	bool is_in_list = expected->comma || string_equals(expected->closer, "'}'");
 	bool is_inside_brackets = expected->closer && !expected->semicolon;
 	bool is_on_later_line = p->current.kind != TOKEN_END &&
 	    span_position(p->current.at).line > span_position(end_of(p->previous.at)).line;
@@ -68,8 +82,10 @@ static void report_after_value(
 		parser_report_missing_semicolon(p, p->previous.at);
 	} else if (begins_value(p->current.kind)) {
 		diag_error(p->diags, p->current.at, "syntax", "missing %s before %s",
-		    expected->comma ? "comma" : "operator", found);
-		if (p->previous.kind == TOKEN_STRING)
+		    is_in_list ? "comma" : "operator", found);
+		if (is_in_list)
+			diag_hint(p->diags, "put commas between the entries of a list");
+		else if (p->previous.kind == TOKEN_STRING)
 			diag_hint(p->diags, "write a \" inside a string as \\\"");
 		else
 			diag_hint(p->diags,
@@ -99,10 +115,9 @@ void parser_report_syntax(struct parser *p, const struct expectation *expected)
 	    p->current.kind == TOKEN_END ? "the end" : span_excerpt(p->arena, p->current.at);
 	bool is_assignment = p->current.kind == TOKEN_KEY && p->is_expression;
 
-	if (p->long_string.src && p->long_string.begin == p->previous.at.begin) {
-		diag_error(p->diags, p->long_string, "unclosed-string",
-		    "this string runs on past the end of its line");
-		diag_hint(p->diags, "its closing \" is probably missing");
+	if (p->has_open_string ||
+	    (p->long_string.src && p->long_string.begin == p->previous.at.begin)) {
+		parser_report_open_string(p, p->long_string);
 	} else if (p->current.kind == '=' || is_assignment) {
 		diag_error(p->diags, is_assignment ? p->upcoming.at : p->current.at, "syntax",
 		    "= cannot stand inside an expression");
