@@ -21,6 +21,7 @@ struct listing {
 	struct arena *arena;
 	bool is_openpbs;
 	struct inquiry_batch batch;
+	const char *held_array; /* its waiting tasks follow it, and OpenPBS shows them as queued */
 };
 
 struct listed {
@@ -94,7 +95,7 @@ static struct sighting judge(
 	return sighting;
 }
 
-static void take_listed(const struct listing *l, const struct listed *job)
+static void take_listed(struct listing *l, const struct listed *job)
 {
 	const char *number = leading_number(l->arena, job->id);
 	const struct inquiries *inquiries = batch_inquiries_about(&l->batch, number);
@@ -102,13 +103,17 @@ static void take_listed(const struct listing *l, const struct listed *job)
 	int64_t task_number = *index == '[' ? strtoll(index + 1, NULL, 10) : 0;
 	/* An array's own line only sums up its tasks, unless it holds them all. */
 	bool is_array_itself = string_starts_with(index, "[]");
+	if (is_array_itself && *job->state == 'H')
+		l->held_array = number;
 	if (!inquiries->count || (is_array_itself && !strpbrk(job->state, "QHW")))
 		return;
 	/* A finished task of a live OpenPBS array shows no exit status unless history is on. */
 	if (*job->state == 'X' && !*job->exit_status)
 		return;
-	batch_add_sighting(
-	    l->arena, &l->batch, number, task_number, judge(l, inquiries->items[0]->record, job));
+	struct sighting sighting = judge(l, inquiries->items[0]->record, job);
+	if (sighting.status.state == STATE_PENDING && string_equals(number, l->held_array))
+		sighting.status.state = STATE_HELD;
+	batch_add_sighting(l->arena, &l->batch, number, task_number, sighting);
 }
 
 static void take_torque_job(void *context, const struct xml_record *job)

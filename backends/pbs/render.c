@@ -16,6 +16,18 @@ struct renderer {
 	const struct layout *layout;
 };
 
+/* Torque 6's pbs_sched puts the parts of 2:ppn=4+1:ppn=2 on the same hosts, and the job hangs. */
+static const struct layout *layout_in_one_part(struct arena *a, const struct layout *asked)
+{
+	struct layout *layout = arena_copy(a, asked, sizeof *asked);
+	layout->chunks[0].hosts = layout->hosts;
+	layout->chunk_count = 1;
+	layout->cores = layout->hosts * layout->chunks[0].cores_each;
+	layout->how = reason_join(a, layout->how,
+	    "rounded up to equal hosts, as pbs_sched cannot keep unequal ones apart");
+	return layout;
+}
+
 static void warn_of_anywhere(const struct renderer *r, bool counts_gpus)
 {
 	if (r->layout->hosts)
@@ -250,6 +262,9 @@ const struct submission *pbs_render(struct arena *a, const struct order *order, 
 	if (is_openpbs) {
 		add_openpbs_select(&r);
 	} else {
+		if (r.layout->chunk_count > 1 &&
+		    setting_is(&plan->site->pbs_scheduler, "pbs_sched"))
+			r.layout = layout_in_one_part(a, r.layout);
 		add_torque_nodes(&r);
 		add_torque_memory(&r);
 		add_torque_extensions(&r);
