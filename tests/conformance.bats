@@ -56,11 +56,11 @@ fi'
     equals "$(wc -l <out/stdout)" 3
 }
 
-@test "layout: 5 cores at 3 on each host are 3 and 2" {
+@test "layout: 5 cores at 3 on each host are two hosts, of 3 and at least 2" {
     script_job "$GRANTED" 'CpuNumber = 5; SMPGranularity = 3;'
     if ((${CONFORMANCE_HOSTS:-1} > 1)); then
         cebatch submit --wait --output-dir out job.jdl
-        equals "$(sort out/stdout | uniq -c | awk '{ print $1 }' | sort -r | xargs)" '3 2'
+        [[ $(sort out/stdout | uniq -c | awk '{ print $1 }' | sort -r | xargs) == 3\ [23] ]]
     else # with one host, the same attributes for one host
         sed -i 's/CpuNumber = 5/CpuNumber = 3/' job.jdl
         cebatch submit --wait --output-dir out job.jdl

@@ -1,0 +1,217 @@
+/* For random layouts and sizes, reads each renderer's directives back as its scheduler would. */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "backends/translate.h"
+#include "base/units.h"
+#include "translators/job_reader.h"
+
+enum { ROUNDS = 3000, SEED = 20261225 };
+
+struct asked {
+	const char *jdl;
+	int64_t cores;
+	int64_t hosts; /* 0 if the job does not say */
+	int64_t host_size;
+	int64_t wall_s;
+	int64_t cpu_s;
+	int64_t ram_mib; /* on each host */
+	int64_t gpus;    /* on each host */
+	bool whole_nodes;
+	bool is_anywhere;
+};
+
+struct granted {
+	int64_t cores;
+	int64_t hosts; /* 0 if the scheduler decides */
+	int64_t wall_s;
+	int64_t cpu_s;
+	int64_t ram_mib; /* in all */
+	int64_t gpus;    /* in all */
+};
+
+static int64_t pick(unsigned *seed, int64_t least, int64_t most)
+{
+	return least + rand_r(seed) % (most - least + 1);
+}
+
+static struct asked random_job(struct arena *a, unsigned *seed)
+{
+	struct asked job = { .cores = pick(seed, 1, 200), .host_size = pick(seed, 1, 64) };
+	struct text jdl = { .arena = a };
+	job.wall_s = pick(seed, 1, 500000);
+	job.cpu_s = pick(seed, 1, 5000000);
+	job.ram_mib = pick(seed, 1, 300000);
+	job.gpus = pick(seed, 0, 4);
+	int64_t form = pick(seed, 0, 3);
+	job.is_anywhere = form == 0 && job.cores > 1;
+	job.whole_nodes = form > 0 && pick(seed, 0, 3) == 0;
+	job.hosts = job.is_anywhere ? 0 : divide_up(job.cores, job.host_size);
+
+	text_printf(&jdl, "Executable = \"/x\"; CpuNumber = %ld; GPUNumber = %ld; WholeNodes = %d;",
+	    (long)job.cores, (long)job.gpus, job.whole_nodes);
+	if (form == 0) {
+		text_add(&jdl, "JobType = \"MPICH\";");
+	} else if (form == 2) {
+		int64_t width = pick(seed, 1, job.host_size);
+		job.hosts = divide_up(job.cores, width);
+		text_printf(&jdl, "SMPGranularity = %ld;", (long)width);
+	} else if (form == 3) {
+		job.hosts = pick(seed, job.hosts, job.cores);
+		text_printf(&jdl, "HostNumber = %ld;", (long)job.hosts);
+	}
+	text_printf(&jdl,
+	    "CERequirements = Walltime > %ld && GLUE2ComputingShareMaxTotalCPUTime > %ld && "
+	    "GlueHostMainMemoryRAMSize > %ld",
+	    (long)job.wall_s, (long)job.cpu_s, (long)job.ram_mib);
+	job.jdl = text_string(&jdl);
+	return job;
+}
+
+static const char *directives_for(struct arena *a, const struct asked *asked, const char *settings)
+{
+	struct diags d = { .arena = a };
+	struct strings overrides = strings_split(a, settings, " ");
+	strings_add(
+	    a, &overrides, arena_printf(a, "site.cores_per_host=%ld", (long)asked->host_size));
+	const struct site *site = site_load(a, NULL, &overrides, &d);
+	struct jobs jobs = { 0 };
+	assert_true(jobs_read(&(struct job_reading){ a, &d, site, false },
+	    source_from_text(a, "job", asked->jdl), &jobs));
+
+	struct order order = { .ticket = { "key", "print", NULL, 0 }, .is_dry_run = true };
+	const struct submission *submission;
+	assert_int_equal(
+	    translate_job(a, site, jobs.items[0], &(struct choices){ 0 }, &order, &submission, &d),
+	    OUTCOME_OK);
+	return arena_strndup(
+	    a, submission->text, (size_t)(strstr(submission->text, "\n\n") - submission->text));
+}
+
+static int64_t number_after(const char *text, const char *mark)
+{
+	const char *at = strstr(text, mark);
+	return at ? strtoll(at + strlen(mark), NULL, 10) : 0;
+}
+
+static const char *word_after(struct arena *a, const char *text, const char *mark)
+{
+	const char *at = strstr(text, mark);
+	assert_non_null(at);
+	return at ? arena_strndup(a, at + strlen(mark), strcspn(at + strlen(mark), "\n")) : "";
+}
+
+static struct granted read_sge(struct arena *a, const char *text)
+{
+	(void)a;
+	const char *pe = strstr(text, "-pe ");
+	int64_t slots = pe ? number_after(pe + strlen("-pe "), " ") : 1;
+	int64_t width = number_after(text, "-pe mpi");
+	return (struct granted){ slots, width ? slots / width : 1, number_after(text, "h_rt="),
+		number_after(text, "h_cpu=") * slots, number_after(text, "h_rss=") * slots,
+		number_after(text, "gpu=") * slots };
+}
+
+static struct granted read_pbs(struct arena *a, const char *text)
+{
+	bool is_select = strstr(text, "select=");
+	struct granted granted = { .ram_mib = is_select ? 0 : number_after(text, "-l mem=") };
+	struct strings chunks =
+	    strings_split(a, word_after(a, text, is_select ? "select=" : "nodes="), "+");
+	FOR_EACH (chunk, &chunks) {
+		int64_t hosts = number_after(*chunk, "");
+		int64_t cores_each = is_select || strstr(*chunk, "ppn=")
+		    ? number_after(*chunk, is_select ? "ncpus=" : "ppn=")
+		    : 1;
+		assert_true(hosts > 0 && cores_each > 0);
+		granted.hosts += hosts;
+		granted.cores += hosts * cores_each;
+		granted.gpus += hosts * number_after(*chunk, "gpus=");
+		granted.ram_mib += hosts * number_after(*chunk, ":mem=");
+	}
+	assert_true(parse_duration_s(word_after(a, text, "walltime="), &granted.wall_s));
+	assert_true(parse_duration_s(word_after(a, text, "cput="), &granted.cpu_s));
+	return granted;
+}
+
+static struct granted read_slurm(struct arena *a, const char *text)
+{
+	(void)a;
+	int64_t tasks = number_after(text, "--ntasks=");
+	int64_t hosts = strstr(text, "--nodes=") ? number_after(text, "--nodes=") : tasks;
+	int64_t tasks_each = number_after(text, "--ntasks-per-node=");
+	assert_true(hosts > 0 && tasks >= hosts && (!tasks_each || tasks_each * hosts >= tasks));
+	return (struct granted){ tasks * larger_of(number_after(text, "--cpus-per-task="), 1),
+		hosts, number_after(text, "--time=") * MINUTE_S, 0,
+		number_after(text, "--mem=") * hosts, number_after(text, "--gres=gpu:") * hosts };
+}
+
+static void check(const char *settings, struct granted (*read)(struct arena *, const char *))
+{
+	unsigned seed = SEED;
+	for (int round = 0; round < ROUNDS; round++) {
+		struct arena *a = arena_new();
+		struct asked asked = random_job(a, &seed);
+		struct granted granted = read(a, directives_for(a, &asked, settings));
+		/* Cores that may land anywhere must be ready to land on a host each. */
+		int64_t hosts = asked.is_anywhere ? asked.cores : asked.hosts;
+		int64_t cores = asked.whole_nodes ? hosts * asked.host_size : asked.cores;
+		/* Only Grid Engine rounds, to equal hosts and to whole figures for each slot. */
+		int64_t slack = read == read_sge ? granted.cores - 1 : 0;
+		int64_t widest = divide_up(granted.cores, hosts);
+
+		assert_int_equal(granted.hosts, hosts);
+		assert_in_range(granted.cores, cores,
+		    read == read_sge ? larger_of(cores + larger_of(widest, hosts) - 1, cores)
+		                     : cores);
+		assert_in_range(granted.wall_s, asked.wall_s,
+		    asked.wall_s + (read == read_slurm ? MINUTE_S - 1 : 0));
+		assert_in_range(
+		    granted.ram_mib, asked.ram_mib * hosts, asked.ram_mib * hosts + slack);
+		assert_in_range(granted.gpus, asked.gpus * hosts, asked.gpus * hosts + slack);
+		if (read != read_slurm)
+			assert_in_range(granted.cpu_s, asked.cpu_s, asked.cpu_s + slack);
+		arena_free(a);
+	}
+}
+
+static void grid_engine_grants_what_was_asked(void **state)
+{
+	(void)state;
+	check("sge.pe=smp sge.pe_multi_host=mpi{n}", read_sge);
+}
+
+static void torque_grants_what_was_asked(void **state)
+{
+	(void)state;
+	check("site.backend=pbs pbs.scheduler=moab", read_pbs);
+}
+
+static void openpbs_grants_what_was_asked(void **state)
+{
+	(void)state;
+	check("site.backend=pbs pbs.dialect=openpbs", read_pbs);
+}
+
+static void slurm_grants_what_was_asked(void **state)
+{
+	(void)state;
+	check("site.backend=slurm", read_slurm);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(grid_engine_grants_what_was_asked),
+		cmocka_unit_test(torque_grants_what_was_asked),
+		cmocka_unit_test(openpbs_grants_what_was_asked),
+		cmocka_unit_test(slurm_grants_what_was_asked),
+	};
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
