@@ -1,0 +1,18 @@
+/* The Mesos master's endpoints that need no subscription. Only the full program has them. */
+#pragma once
+
+#include "backends/http/http.h"
+
+/* NULL means that d says what is wrong with the site file. */
+struct http_service *mesos_master(struct arena *a, const struct site *site, struct diags *d);
+
+/*
+ * The leader's /state, which the caller releases. Every number in it is a real. NULL means that d
+ * says why, and then `outcome` is BAD_SITE or TRY_LATER.
+ */
+json_t *mesos_fetch_state(
+    struct arena *a, const struct site *site, enum outcome *outcome, struct diags *d);
+
+/* Kills the framework's tasks and removes it. One that the master does not have is no failure. */
+enum outcome mesos_teardown(
+    struct arena *a, struct http_service *master, const char *framework_id, struct diags *d);
