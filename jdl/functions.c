@@ -1,5 +1,6 @@
 /* The ClassAd functions that job descriptions use. */
 #include <ctype.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -50,7 +51,7 @@ static struct jdl_value regexp(const struct call *call)
 static struct jdl_value regexp_member(const struct call *call)
 {
 	struct jdl_value list = call->arguments[1];
-	if (list.kind != JDL_LIST)
+	if (list.kind != JDL_LIST || call->arguments[0].kind != JDL_STRING)
 		return value_error("regexpMember needs a pattern and then a list");
 
 	struct jdl_value arguments[3];
@@ -76,7 +77,7 @@ static const char *as_text(struct arena *a, struct jdl_value value)
 	case JDL_INTEGER:
 		return format_integer(a, value.integer);
 	case JDL_REAL:
-		return value.real == 0 ? "0.0" : arena_printf(a, "%.15E", value.real);
+		return arena_printf(a, value.real == 0 ? "%.1f" : "%.15E", value.real);
 	default:
 		return NULL;
 	}
@@ -87,6 +88,8 @@ static struct jdl_value concatenate(const struct call *call)
 	struct text joined = { .arena = call->evaluator->arena };
 	for (size_t i = 0; i < call->count; i++) {
 		const char *part = as_text(joined.arena, call->arguments[i]);
+		if (call->arguments[i].kind == JDL_REAL && !isfinite(call->arguments[i].real))
+			return value_error("the number is too large");
 		if (!part)
 			return value_error("a list or record cannot become a string");
 		if (jdl_spend(call->evaluator, strlen(part) / JDL_STEP_BYTES))
@@ -194,6 +197,8 @@ static struct jdl_value extreme(const struct call *call)
 		has_real |= item.kind == JDL_REAL;
 		if (!jdl_is_false(apply_binary((enum jdl_operation)call->variant, item, best)))
 			best = item;
+		if (i > 0 && best.kind == JDL_BOOLEAN)
+			best = value_integer(best.integer);
 	}
 	return has_real && jdl_as_real(best, &real) ? value_real(real) : best;
 }
@@ -269,8 +274,9 @@ struct jdl_value apply_function(struct jdl_evaluator *e, struct jdl_bound call)
 
 	struct jdl_value *arguments = arena_alloc(e->arena, (nodes->count + 1) * sizeof *arguments);
 	const struct jdl_value *undefined = NULL;
-	bool takes_anything = function->apply == is_kind;
 	for (size_t i = 0; i < nodes->count; i++) {
+		bool takes_anything = function->apply == is_kind ||
+		    (function->apply == member && function->variant == JDL_IS && i == 0);
 		arguments[i] = jdl_evaluate(e, (struct jdl_bound){ nodes->items[i], call.scope });
 		if (arguments[i].kind == JDL_ERROR && !takes_anything)
 			return arguments[i];

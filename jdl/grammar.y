@@ -51,7 +51,7 @@ static void jdlerror(const struct span *at, struct parser *p, const char *messag
 %token <node> NAME "a name" NUMBER "a number" STRING "a string"
 %token TRUE "true" FALSE "false" UNDEFINED "undefined" ERROR_VALUE "the error value"
 %token OR "||" AND "&&" EQUAL "==" NOT_EQUAL "!=" IS "=?=" IS_NOT "=!=" AT_MOST "<=" AT_LEAST ">="
-%token SHIFT_LEFT "<<" SHIFT_RIGHT ">>" SHIFT_RIGHT_UNSIGNED ">>>"
+%token FALLBACK "?:" SHIFT_LEFT "<<" SHIFT_RIGHT ">>" SHIFT_RIGHT_UNSIGNED ">>>"
 
 %type <ad> record attributes closed_attributes open_attributes
 %type <node> expression strings items some_items
@@ -68,6 +68,7 @@ static void jdlerror(const struct span *at, struct parser *p, const char *messag
 %left '+' '-'
 %left '*' '/' '%'
 %precedence UNARY
+%right "?:"
 %precedence '.' '['
 
 %%
@@ -151,6 +152,7 @@ expression
 	| expression "||" expression	{ $$ = parser_binary(p, @$, JDL_OR, $1, $3); }
 	| expression '?' expression ':' expression
 					{ $$ = parser_operation(p, JDL_CHOICE, @$, $3, $5, $1); }
+	| expression "?:" expression	{ $$ = parser_operation(p, JDL_CHOICE, @$, NULL, $3, $1); }
 	| expression '?' ':' expression	{ $$ = parser_operation(p, JDL_CHOICE, @$, NULL, $4, $1); }
 	;
 

@@ -37,6 +37,7 @@ BLANK		[ \t\r\n\f\v\x1a]|\xc2\xa0|\xe2\x80\x8b|\xef\xbb\xbf
 "error"		return TOKEN_ERROR_VALUE;
 "is"|"=?="	return TOKEN_IS;
 "isnt"|"=!="	return TOKEN_IS_NOT;
+"?:"		return TOKEN_FALLBACK;
 "||"		return TOKEN_OR;
 "&&"		return TOKEN_AND;
 "=="		return TOKEN_EQUAL;

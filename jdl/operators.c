@@ -1,5 +1,6 @@
 #include "jdl/operators.h"
 
+#include <math.h>
 #include <string.h>
 #include <strings.h>
 
@@ -129,17 +130,22 @@ static struct jdl_value compare(
 	}
 }
 
+static struct jdl_value finite_real(double real)
+{
+	return isfinite(real) ? value_real(real) : value_error("the number is too large");
+}
+
 static struct jdl_value calculate_reals(enum jdl_operation operation, double left, double right)
 {
 	switch (operation) {
 	case JDL_ADD:
-		return value_real(left + right);
+		return finite_real(left + right);
 	case JDL_SUBTRACT:
-		return value_real(left - right);
+		return finite_real(left - right);
 	case JDL_MULTIPLY:
-		return value_real(left * right);
+		return finite_real(left * right);
 	case JDL_DIVIDE:
-		return right == 0 ? value_error("division by zero") : value_real(left / right);
+		return right == 0 ? value_error("division by zero") : finite_real(left / right);
 	default:
 		return value_error("% needs integers");
 	}
