@@ -57,7 +57,7 @@ size_t arena_used_bytes(const struct arena *a)
 	return a->used_bytes;
 }
 
-static char *add_block(struct arena *a, size_t size_bytes)
+__attribute__((noinline)) static char *add_block(struct arena *a, size_t size_bytes)
 {
 	struct block *block = malloc(sizeof *block + size_bytes);
 	if (!block)
@@ -67,7 +67,7 @@ static char *add_block(struct arena *a, size_t size_bytes)
 	return (char *)block->data;
 }
 
-static void *take(struct arena *a, size_t size_bytes)
+static inline void *take(struct arena *a, size_t size_bytes)
 {
 	if (size_bytes > SIZE_MAX / 2)
 		out_of_memory();

@@ -42,8 +42,9 @@ _Noreturn void out_of_memory(void);
 #define VECTOR_PUSH(a, vector, ...) \
 	do { \
 		__typeof__(*(vector)->items) pushed_item = (__VA_ARGS__); \
-		(vector)->items = arena_grow((a), (vector)->items, (vector)->count, \
-		    &(vector)->capacity, sizeof(__typeof__(pushed_item))); \
+		if (!(vector)->items || (vector)->count >= (vector)->capacity) \
+			(vector)->items = arena_grow((a), (vector)->items, (vector)->count, \
+			    &(vector)->capacity, sizeof(__typeof__(pushed_item))); \
 		(vector)->items[(vector)->count++] = pushed_item; \
 	} while (0)
 

@@ -16,5 +16,7 @@ struct name_set {
 
 /* NULL if the name is absent. */
 void *name_set_get(const struct name_set *set, const char *name);
+/* Adds the name only if it is absent; else returns the value that it has. */
+void *name_set_add(struct name_set *set, const char *name, void *value);
 /* Returns the value that the name had before, or NULL. */
 void *name_set_put(struct name_set *set, const char *name, void *value);

@@ -5,28 +5,15 @@
 
 enum { EXCERPT_BYTES = 80 };
 
-void text_add_bytes(struct text *t, const void *bytes, size_t length)
+void text_reserve(struct text *t, size_t more_bytes)
 {
-	if (!t->data || t->length + length >= t->capacity) {
-		t->capacity = (t->length + length) * 2 + 32;
-		char *larger = arena_alloc(t->arena, t->capacity);
-		if (t->data)
-			memcpy(larger, t->data, t->length);
-		t->data = larger;
-	}
-	memcpy(t->data + t->length, bytes, length);
-	t->length += length;
-	t->data[t->length] = '\0';
-}
-
-void text_add(struct text *t, const char *string)
-{
-	text_add_bytes(t, string, strlen(string));
-}
-
-void text_add_char(struct text *t, char c)
-{
-	text_add_bytes(t, &c, 1);
+	if (t->data && t->length + more_bytes < t->capacity)
+		return;
+	t->capacity = t->length * 2 + more_bytes + 32;
+	char *larger = arena_alloc(t->arena, t->capacity);
+	if (t->data)
+		memcpy(larger, t->data, t->length);
+	t->data = larger;
 }
 
 void text_printf(struct text *t, const char *format, ...)

@@ -3,6 +3,7 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <string.h>
 
 #include "base/arena.h"
 
@@ -18,9 +19,30 @@ struct text {
 	size_t capacity;
 };
 
-void text_add(struct text *t, const char *string);
-void text_add_bytes(struct text *t, const void *bytes, size_t length);
-void text_add_char(struct text *t, char c);
+/* Makes room ahead of time. */
+void text_reserve(struct text *t, size_t more_bytes);
+
+/* These three are inline, so that adding a constant costs a few instructions. */
+static inline void text_add_bytes(struct text *t, const void *bytes, size_t length)
+{
+	if (!t->data || t->length + length >= t->capacity)
+		text_reserve(t, length);
+	char *end = t->data + t->length;
+	t->length += length;
+	memcpy(end, bytes, length);
+	end[length] = '\0';
+}
+
+static inline void text_add(struct text *t, const char *string)
+{
+	text_add_bytes(t, string, strlen(string));
+}
+
+static inline void text_add_char(struct text *t, char c)
+{
+	text_add_bytes(t, &c, 1);
+}
+
 void text_printf(struct text *t, const char *format, ...) __attribute__((format(printf, 2, 3)));
 /* Adds `separator` first unless the text is empty. */
 void text_add_item(struct text *t, const char *separator, const char *string);

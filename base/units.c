@@ -110,7 +110,16 @@ const char *format_duration(struct arena *a, int64_t duration_s)
 
 const char *format_integer(struct arena *a, int64_t value)
 {
-	return arena_printf(a, "%" PRId64, value);
+	/* By hand, as printf costs ten times as much and every job has many numbers. */
+	char digits[sizeof "-9223372036854775808"];
+	size_t first = sizeof digits;
+	uint64_t rest = value < 0 ? -(uint64_t)value : (uint64_t)value;
+	do
+		digits[--first] = (char)('0' + rest % 10);
+	while (rest /= 10);
+	if (value < 0)
+		digits[--first] = '-';
+	return arena_strndup(a, digits + first, sizeof digits - first);
 }
 
 const char *format_count(struct arena *a, int64_t count, const char *noun)

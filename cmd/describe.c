@@ -1,4 +1,5 @@
 #include <stdio.h>
+#include <unistd.h>
 
 #include "cmd/command.h"
 #include "translators/fields.h"
@@ -35,6 +36,8 @@ static enum outcome describe_file(
 
 static enum outcome describe(struct invocation *call)
 {
+	static char
+	    output_buffer[64 * 1024]; /* fewer writes; it must last until the program ends */
 	const struct identity *identity;
 	if (!call->operands.count)
 		return usage_error(call, "describe needs a JDL file, or - for standard input");
@@ -42,6 +45,8 @@ static enum outcome describe(struct invocation *call)
 	if (outcome != OUTCOME_OK)
 		return outcome;
 	diags_print(call->diags, stderr);
+	if (!isatty(STDOUT_FILENO))
+		setvbuf(stdout, output_buffer, _IOFBF, sizeof output_buffer);
 	FOR_EACH (path, &call->operands)
 		outcome = outcome_combine(outcome, describe_file(call, identity, *path));
 	return outcome;

@@ -107,5 +107,7 @@ void jdlfree(void *memory, yyscan_t yyscanner)
 void jdl_scanner_start(struct parser *p)
 {
 	jdllex_init_extra(p, &p->scanner);
-	jdl_scan_bytes(p->text, (int)p->length, p->scanner);
+	/* The scanner writes in its text, and wants two NULs after it. */
+	char *copy = memcpy(arena_alloc(p->arena, p->length + 2), p->text, p->length);
+	jdl_scan_buffer(copy, p->length + 2, p->scanner);
 }

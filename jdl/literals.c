@@ -52,6 +52,15 @@ size_t parser_decode_string(const char *text, size_t length, char *decoded, uint
 {
 	size_t decoded_length = 0;
 	for (size_t i = 1; i < length - 1; decoded_length++) {
+		/* Most of a string stands for itself, and the closing quote ends any such run. */
+		size_t plain = strcspn(text + i, "\"\\\r\n");
+		memcpy(decoded + decoded_length, text + i, plain);
+		for (size_t k = 0; origins && k < plain; k++)
+			origins[decoded_length + k] = (uint32_t)(i + k);
+		decoded_length += plain;
+		i += plain;
+		if (i == length - 1)
+			break;
 		if (origins)
 			origins[decoded_length] = (uint32_t)i;
 		/* An embedded expression keeps its lines, so that a comment in it ends with its

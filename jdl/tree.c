@@ -27,11 +27,15 @@ void jdl_ad_add(
 
 void jdl_ad_set(struct jdl_ad *ad, const char *name, const struct jdl_node *value)
 {
-	struct jdl_attribute *attribute = jdl_ad_find(ad, name);
-	if (attribute)
-		attribute->value = value;
+	struct arena *a = ad->by_name.arena;
+	struct jdl_attribute *attribute = ARENA_NEW(a, struct jdl_attribute);
+	attribute->name = name;
+	attribute->value = value;
+	struct jdl_attribute *present = name_set_add(&ad->by_name, name, attribute);
+	if (present)
+		present->value = value;
 	else
-		jdl_ad_add(ad, NOWHERE, name, value);
+		VECTOR_PUSH(a, ad, attribute);
 }
 
 struct jdl_attribute *jdl_ad_find(const struct jdl_ad *ad, const char *name)

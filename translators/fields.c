@@ -1,8 +1,6 @@
 #include "translators/fields.h"
 
 #include <inttypes.h>
-#include <jansson.h>
-#include <stdlib.h>
 
 #include "translators/words.h"
 
@@ -83,9 +81,12 @@ static void add_payload(struct jdl_ad *fields, const struct payload *payload)
 {
 	struct arena *a = arena_of(fields);
 	struct jdl_node *environment = add_list(fields, "environment");
-	FOR_EACH (variable, &payload->environment)
-		append(a, environment,
-		    arena_printf(a, "%s=%s", variable->name, word_text(a, &variable->value)));
+	FOR_EACH (variable, &payload->environment) {
+		struct text entry = { .arena = a };
+		text_add(&entry, variable->name);
+		text_add_item(&entry, "=", word_text(a, &variable->value));
+		append(a, environment, text_string(&entry));
+	}
 	add_text(fields, "stdin", payload->std_input.text);
 	add_text(fields, "stdout", payload->std_output.text);
 	add_text(fields, "stderr", payload->std_error.text);
@@ -147,41 +148,6 @@ struct jdl_ad *fields_of(struct arena *a, const struct plan *plan)
 	add_text(fields, "subject", identity->subject);
 	add_payload(fields, &job->payload);
 	return fields;
-}
-
-static json_t *node_as_json(struct arena *a, const struct jdl_node *node)
-{
-	switch (node->kind) {
-	case JDL_BOOLEAN:
-		return json_boolean(node->integer);
-	case JDL_INTEGER:
-		return json_integer(node->integer);
-	case JDL_STRING:
-		return json_string_nocheck(string_as_utf8(a, node->text));
-	case JDL_LIST: {
-		json_t *array = json_array();
-		FOR_EACH (item, &node->items)
-			json_array_append_new(array, node_as_json(a, *item));
-		return array;
-	}
-	default:
-		return json_null();
-	}
-}
-
-const char *fields_as_json(struct arena *a, const struct jdl_ad *fields)
-{
-	json_t *object = json_object();
-	FOR_EACH (field, fields)
-		json_object_set_new_nocheck(
-		    object, (*field)->name, node_as_json(a, (*field)->value));
-	char *dumped = json_dumps(object, JSON_COMPACT);
-	if (!dumped)
-		out_of_memory();
-	const char *line = arena_strdup(a, dumped);
-	free(dumped);
-	json_decref(object);
-	return line;
 }
 
 static void add_program(struct text *all, const struct program *program)

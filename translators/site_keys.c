@@ -79,7 +79,8 @@ const struct site_key *site_key_find(
     const char *section, const char *name, struct span at, struct diags *d)
 {
 	for (const struct site_key *key = site_keys; key->name; key++)
-		if (strcasecmp(key->name, name) == 0 && strcasecmp(key->section, section) == 0)
+		if (*key->name == (*name | 0x20) && strcasecmp(key->name, name) == 0 &&
+		    strcasecmp(key->section, section) == 0)
 			return key;
 	diag_error(
 	    d, at, "unknown-key", "[%s] has no key %s", section, string_excerpt(d->arena, name));

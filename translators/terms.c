@@ -196,12 +196,16 @@ static const char *tell_request(
 	static const char *const scope_names[] = { " for the whole job", " on each host",
 		" for each core" };
 	struct text how = { .arena = a };
-	if (c->attribute->scale == MINUTE_S && c->limit == (double)(int64_t)c->limit)
-		text_printf(&how, "%" PRId64 " min x 60 = ", (int64_t)c->limit);
-	else if (c->attribute->scale == MINUTE_S)
-		text_printf(&how, "%.10g min x 60 = ", c->limit);
-	text_printf(&how, "%" PRId64 " %s%s", term->amount.value, resource_unit(term->resource),
-	    term->resource == RESOURCE_WALL_S ? "" : scope_names[term->scope]);
+	if (c->attribute->scale == MINUTE_S) {
+		bool is_whole = c->limit == (double)(int64_t)c->limit;
+		text_add(&how,
+		    is_whole ? format_integer(a, (int64_t)c->limit)
+		             : arena_printf(a, "%.10g", c->limit));
+		text_add(&how, " min x 60 = ");
+	}
+	text_add(&how, format_integer(a, term->amount.value));
+	text_add_item(&how, " ", resource_unit(term->resource));
+	text_add(&how, term->resource == RESOURCE_WALL_S ? "" : scope_names[term->scope]);
 	return text_string(&how);
 }
 

@@ -1,8 +1,8 @@
 /* JDL, all the way: read, described, granted and rendered by every back end. */
 #include <errno.h>
-#include <jansson.h>
 #include <string.h>
 
+#include "backends/json_text.h"
 #include "backends/translate.h"
 #include "tests/fuzz/fuzz.h"
 #include "translators/fields.h"
@@ -61,9 +61,9 @@ static void check_directives(struct arena *a, const struct submission *submissio
 static void describe(struct arena *a, const struct site *site, const struct job *job)
 {
 	struct plan plan = plan_as_asked(site, job);
-	json_t *json = json_loads(fields_as_json(a, fields_of(a, &plan)), 0, NULL);
-	REQUIRE(json);
-	json_decref(json);
+	const char *line = fields_as_json(a, fields_of(a, &plan));
+	json_t *json = json_loads(line, 0, NULL);
+	REQUIRE(json && string_equals(line, json_to_text(a, json, JSON_COMPACT)));
 }
 
 static void render(struct arena *a, const struct site *site, const struct job *job)
