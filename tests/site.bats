@@ -19,6 +19,13 @@ load lib/translate
     done
 }
 
+@test "conditions and lists may stand in quotes, like any value" {
+    site '[glue]' "${TAGS#other.} = \"{\"A\", \"B\"}\"" '[rule a]' 'when = "member("A", tags)"' 'queue = "q1"' \
+        '[rule b]' 'when = "q1" == queue && queue != "x"' 'project = p' '[rule c]' 'when = "queue == \"q1\""' 'node_property = n'
+    requires "Member(\"A\", $TAGS)"
+    equals "$(directives --strict job.jdl)" '-q q1 -P p -l n=true'
+}
+
 @test "long values are whole, and lists and conditions may span lines" {
     site '[glue]' "${TAGS#other.} = {$(seq -f '"TAG-%g",' -s ' ' 200)" '    "LAST"}  ; comment' \
         '[rule a]' 'when = cores == 1 &&   ; why' '       gpus == 0' 'queue = q1'

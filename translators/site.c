@@ -24,7 +24,11 @@ static void set_glue(struct loader *l, const struct ini_entry *entry)
 {
 	struct arena *a = l->arena;
 	const char *name = string_replace(a, entry->key, ".", "");
-	const struct jdl_node *value = jdl_parse_expression(a, entry->value, l->diags);
+	bool is_quoted_list =
+	    string_starts_with(entry->value.src->text + entry->value.begin, "\"{");
+	const struct jdl_node *value =
+	    (is_quoted_list ? site_parse_expression : jdl_parse_expression)(
+	        a, entry->value, l->diags);
 	if (!value)
 		return;
 	/* Information systems publish bare words, such as Production or a host name. */

@@ -182,6 +182,21 @@ static const char *unquoted(struct arena *a, struct span value)
 	return is_quoted ? arena_strndup(a, text + 1, length - 2) : arena_strndup(a, text, length);
 }
 
+const struct jdl_node *site_parse_expression(struct arena *a, struct span value, struct diags *d)
+{
+	const char *text = value.src->text;
+	struct diags unheard = { .arena = a };
+	if (value.end - value.begin >= 2 && text[value.begin] == '"' &&
+	    text[value.end - 1] == '"') {
+		struct span inside = { value.src, value.begin + 1, value.end - 1 };
+		const struct jdl_node *node = jdl_parse_expression(a, inside, &unheard);
+		if (node)
+			return node;
+	}
+	const struct jdl_node *node = jdl_parse_expression(a, value, d);
+	return node && node->kind == JDL_STRING ? jdl_parse_embedded(a, node, d) : node;
+}
+
 static struct setting *setting_of(const struct site_key *key, void *owner)
 {
 	return (struct setting *)((char *)owner + key->offset);
@@ -211,7 +226,7 @@ bool site_key_assign(
 	setting->text = text;
 	setting->at = value;
 	if (key->kind == KEY_EXPRESSION) {
-		setting->expression = jdl_parse_expression(a, value, d);
+		setting->expression = site_parse_expression(a, value, d);
 		return setting->expression != NULL;
 	}
 	if (parse_value(a, key, setting))

@@ -40,6 +40,8 @@ bool site_section_check(const char *section, struct span at, struct diags *d);
 /* `owner` is the struct site, rule or profile that the key's section stands for. */
 bool site_key_assign(
     struct arena *a, const struct site_key *key, void *owner, struct span value, struct diags *d);
+/* An expression, which may stand in quotes like any other value. */
+const struct jdl_node *site_parse_expression(struct arena *a, struct span value, struct diags *d);
 void site_keys_set_defaults(struct arena *a, struct site *site);
 
 /* What the key takes, in words. */

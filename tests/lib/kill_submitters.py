@@ -1,0 +1,49 @@
+"""kill_submitters.py COUNT COMMAND...: for each key, kills the command at random moments until one
+run succeeds, and prints what that run printed. Half of the kills take qsub down too."""
+import glob
+import json
+import os
+import random
+import signal
+import subprocess
+import sys
+import time
+
+
+def children_of(pid):
+    try:
+        with open(f"/proc/{pid}/task/{pid}/children") as listing:
+            return [int(child) for child in listing.read().split()]
+    except OSError:
+        return []
+
+
+def is_bare_intent(key):
+    for path in glob.glob(f"state/*/{key}.json"):
+        with open(path) as record:
+            return json.load(record)["native_id"] is None
+    return False
+
+
+def main(count, command):
+    choice = random.Random(4711)
+    usual_s = 0.02
+    intents = 0
+    for number in range(count):
+        argv = command + ["--id", f"key{number}"]
+        for _ in range(choice.randint(1, 2)):
+            victim = subprocess.Popen(argv, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+            time.sleep(choice.uniform(0, 1.1 * usual_s))
+            doomed = children_of(victim.pid) if choice.random() < 0.5 else []
+            for pid in [victim.pid] + doomed:
+                try:
+                    os.kill(pid, signal.SIGKILL)
+                except ProcessLookupError:
+                    pass
+            victim.wait()
+        intents += is_bare_intent(f"key{number}")
+        print(subprocess.run(argv, check=True, stdout=subprocess.PIPE, text=True).stdout, end="")
+    print("intents", intents, file=sys.stderr)
+
+
+main(int(sys.argv[1]), sys.argv[2:])
