@@ -1,0 +1,149 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2016,SC2154
+# The PBS back end against recorded replies of Torque 2.5.13, Torque 6.1.3 and OpenPBS 23.06.
+
+load lib/common
+
+setup() {
+    common_setup
+    site 'backend = pbs' 'settle_seconds = 1' '[pbs]' "bin_dir = $PWD/bin"
+    job
+}
+
+# server NAME: chooses whose replies `replies` gives.
+server() {
+    REPLIES=$ROOT/tests/recorded/$1
+    [[ $1 == openpbs ]] && DIALECT=openpbs || DIALECT=torque
+    rm -rf state calls
+}
+
+pbs() {
+    cebatch "$@" --set "pbs.dialect=$DIALECT"
+}
+
+# replies COMMAND EXIT_CODE FILE...
+replies() {
+    local file script='cat >/dev/null;'
+    for file in "${@:3}"; do
+        script+="cat '$REPLIES/$file'$([[ $file == *.out ]] || echo ' >&2');"
+    done
+    stand_in "$1" "$script exit $2"
+}
+
+# states NUMBER...
+states() {
+    pbs status --json "${@/#/pbs/20261225/}" | jq -r '"\(.state):\(.exit_code)"' | xargs
+}
+
+@test "qsub's id loses its server, and an array's its brackets" {
+    for row in torque-2:295:303 torque-6:299:307 openpbs:309:317; do
+        IFS=: read -r name plain array <<<"$row"
+        server "$name"
+        replies qsub 0 qsub.ok.out
+        equals "$(pbs submit job.jdl)" "pbs/$(date -u +%Y%m%d)/$plain"
+        replies qsub 0 qsub.array.out
+        equals "$(pbs submit "$ROOT/tests/cases/parametric.jdl" | cut -d / -f 3)" "$array"
+    done
+    equals "$(head -n 1 calls)" 'qsub -f'
+}
+
+@test "refusals for good are 65 and those for now 75, in the server's words" {
+    for row in torque-2:190:172:175:200:111 torque-6:190:172:175:200:111 openpbs:188:170:173:198:162; do
+        IFS=: read -r name over unknown disabled full down <<<"$row"
+        server "$name"
+        for reply in "65 $over over-walltime" "65 $unknown unknown-queue" "75 $disabled queue-disabled" "75 $full queue-full" "75 $down server-down"; do
+            read -r expected code file <<<"$reply"
+            replies qsub "$code" "qsub.$file.err"
+            run "-$expected" pbs submit job.jdl
+            contains "$output" "$(tail -n 1 "$REPLIES/qsub.$file.err" | cut -c 1-40 | xargs -d '\n')"
+        done
+        equals "$(pbs status)" ''
+    done
+}
+
+@test "every state and exit status of each version" {
+    server torque-2
+    replies qstat 0 qstat_-x.out
+    equals "$(states 295 296 297 298 299 300 301 302)" 'done:0 failed:3 failed:null running:null cancelled:null pending:null held:null pending:null'
+    server torque-6
+    replies qstat 0 qstat_-x.out
+    equals "$(states 299 300 301 302 303 304 305 306)" 'done:0 failed:3 failed:null running:null cancelled:null pending:null held:null pending:null'
+    contains "$(pbs status pbs/20261225/301)" 'wall time'
+    server openpbs
+    stand_in qstat "if [ \$1 = -x ]; then cat '$REPLIES/qstat_-x_-f.out'; else cat '$REPLIES/qstat_-f.out' && cat '$REPLIES/qstat.finished.err' >&2; exit 35; fi"
+    equals "$(states 309 311 312 314 315 316)" 'done:0 failed:null running:null pending:null held:null pending:null'
+    contains "$(pbs status pbs/20261225/311)" 'wall time'
+}
+
+@test "one query serves several ids, though Torque answers with a document for each and fails for one" {
+    for row in torque-2:300:301 torque-6:304:305; do
+        server "${row%%:*}"
+        replies qstat 153 qstat_-x.two-ids.out qstat.unknown.err
+        IFS=: read -r _ queued held <<<"$row"
+        equals "$(states "$queued" "$held" 99999)" 'pending:null held:null unknown:null'
+        equals "$(wc -l <calls)" 1
+    done
+}
+
+@test "an array's tasks are told apart, and commands get its brackets" {
+    for row in torque-2:303 torque-6:307; do
+        server "${row%:*}"
+        replies qsub 0 qsub.array.out
+        id=$(pbs submit "$ROOT/tests/cases/parametric.jdl")
+        replies qstat 0 qstat_-t_-x.array.out
+        equals "$(pbs status --json "$id" | jq -r '.state, .tasks[].state' | xargs)" 'running running held held'
+        replies qdel 0
+        pbs cancel "$id"
+        equals "$(tail -n 1 calls)" "qdel ${row#*:}[]"
+    done
+}
+
+@test "a server that is down never means done" {
+    for row in torque-2:255 torque-6:111 openpbs:255; do
+        server "${row%:*}"
+        replies qstat "${row#*:}" qstat.server-down.err
+        run -75 --separate-stderr pbs status --json pbs/20261225/295
+        equals "$(jq -r .state <<<"$output")" unknown
+        contains "$stderr" 'cannot connect to server'
+    done
+}
+
+@test "a server that forgets a job at once: the wrapper's result still tells" {
+    job 'Executable = "/bin/sh"; Arguments = "-c '\''exit 3'\''";'
+    for name in torque-2 openpbs; do
+        server $name
+        stand_in qsub "cat >script; cat '$REPLIES/qsub.ok.out'"
+        id=$(pbs submit job.jdl)
+        run -3 env "PBS_JOBID=$(cat "$REPLIES/qsub.ok.out")" sh script
+        stand_in qstat "if [ \$1 = -x ]; then cat '$ROOT/tests/recorded/openpbs/qstat_-x.history-off.err' >&2; else cat '$REPLIES/qstat.unknown.err' >&2; exit 153; fi"
+        equals "$(pbs status --json "$id" | jq -c '[.state, .exit_code]')" '["failed",3]'
+
+        # And one that vanishes without having started is not done either.
+        id=$(pbs submit job.jdl)
+        equals "$(pbs status --json "$id" | jq -r .state)" unknown
+        eventually 30 bash -c "cebatch status --set pbs.dialect=$DIALECT $id | grep 'cancelled.*before it started'"
+    done
+}
+
+@test "control commands: a refusal, a server that is down, and Torque 6's needless complaint" {
+    server torque-6
+    replies qstat 0 qstat_-x.out
+    replies qdel 159 qdel.other-user.err
+    run -65 pbs cancel pbs/20261225/304
+    contains "$output" 'Unauthorized Request'
+    replies qdel 111 qdel.server-down.err
+    run -75 pbs cancel pbs/20261225/304
+    replies qrls 70 qrls.not-held.err
+    pbs release pbs/20261225/304
+    replies qhold 0
+    pbs hold pbs/20261225/304
+    equals "$(tail -n 1 calls)" 'qhold 304'
+    run -65 pbs hold pbs/20261225/299
+}
+
+@test "the wrong dialect is noticed" {
+    server openpbs
+    replies qstat 0 qstat_-f.out
+    run -75 cebatch status --set pbs.dialect=torque pbs/20261225/312
+    contains "$output" 'is pbs.dialect right?'
+}
