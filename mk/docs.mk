@@ -1,0 +1,4 @@
+.PHONY: docs
+
+docs: all
+	@PATH="$(abspath $(BUILD))/bin:$$PATH" tools/update-docs

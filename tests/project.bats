@@ -1,0 +1,58 @@
+#!/usr/bin/env bats
+# The rules that the source and the manual keep to.
+
+load lib/common
+
+setup() {
+    common_setup
+    cd "$ROOT" || return
+}
+
+@test "each folder includes only those below it" {
+    while read -r folder allowed; do
+        strangers=$(grep -rnE '^#include "' "$folder" | grep -vE "\"($folder|$allowed)/" || true)
+        equals "$strangers" ''
+    done <<'END'
+base base
+jdl base
+translators base|jdl
+backends base|translators
+gateway base|jdl|translators|backends
+cron base|jdl|translators|backends
+END
+}
+
+@test "base needs only libc, and renderers neither see JDL nor do I/O" {
+    equals "$(grep -rlE '<(jansson|ini|libxml|curl|openssl|voms)' base jdl || true)" ''
+    for renderer in backends/*/render.c backends/wrapper.c backends/shell.c backends/submission.c; do
+        object=$BUILD/obj/${renderer%.c}.o
+        equals "$(grep -o 'jdl/[a-z_]*\.h' "${object%.o}.d" | sort -u)" ''
+        equals "$(nm -u "$object" | grep -wE 'open|fopen|stat|child_run|file_read|file_exists|getenv|time' || true)" ''
+    done
+}
+
+@test "the lean program loads no large library" {
+    equals "$(ldd "$BUILD/bin/cebatch" | grep -E 'xml|curl|ssl|crypto|voms' || true)" ''
+}
+
+@test "the manual's tables and examples are what the program prints (make docs rewrites them)" {
+    tools/update-docs --check
+}
+
+@test "every diagnostic code is in the manual" {
+    codes=$(find base jdl translators backends gateway cron cmd -name '*.[cl]' -exec cat {} + | tr -d '\n\t' |
+        grep -oP 'diag_(error|warning|note|refusal)\([^";]*\K"[a-z-]+"(\s*:\s*"[a-z-]+")?' | grep -oP '[a-z-]+' | sort -u)
+    (($(wc -l <<<"$codes") > 70))
+    for code in $codes; do
+        grep -qF "\`$code\`" docs/*.md || missing+=" $code"
+    done
+    equals "${missing:-}" ''
+}
+
+@test "every link in the manual leads to a file" {
+    for page in README.md docs/*.md; do
+        while read -r target; do
+            [[ -e $(dirname "$page")/$target ]] || fail "$page links to $target"
+        done < <(grep -oP '\]\(\K(?!https?:)[^)#]+' "$page")
+    done
+}
