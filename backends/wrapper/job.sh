@@ -90,8 +90,10 @@ cebatch_open_streams() {
 		cebatch_leave_verdict setup "the standard input $1 is missing"
 		exit 1
 	fi
-	if ! command -p mkdir -p -- "${2%/*}/" "${3%/*}/" || ! command -p touch -- "$2" "$3"; then
-		[ -w "$2" ] && [ -w "$3" ] || cebatch_leave_verdict setup 'StdOutput or StdError cannot be created'
+	command -p mkdir -p -- "${2%/*}/" "${3%/*}/"
+	if ! true >>"$2" || ! true >>"$3"; then
+		cebatch_leave_verdict setup 'StdOutput or StdError cannot be created'
+		exit 1
 	fi
 	if [ "$2" = "$3" ]; then
 		exec <"$1" >"$2" 2>&1
@@ -150,8 +152,10 @@ cebatch_run() {
 	while [ -z "$cebatch_stop_signal" ]; do
 		wait "$cebatch_child"
 		cebatch_status=$?
-		[ "$cebatch_status" -gt 128 ] && [ -n "$cebatch_soft_signal" ] &&
-			kill -0 "$cebatch_child" 2>/dev/null || break
+		if [ "$cebatch_status" -le 128 ] || [ -z "$cebatch_soft_signal" ]; then
+			break
+		fi
+		kill -0 "$cebatch_child" 2>/dev/null || break
 	done
 	if [ -n "$cebatch_stop_signal" ]; then
 		cebatch_end_processes "$cebatch_child"

@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2034
+# shellcheck shell=bash disable=SC2034,SC2154
 # For tests that translate and submit nothing.
 
 CASES=$ROOT/tests/cases
@@ -35,6 +35,5 @@ remarks() {
 refused() {
     run -65 --separate-stderr cebatch submit --dry-run "${@:2}" job.jdl
     equals "$output" ''
-    # shellcheck disable=SC2154
     contains "$stderr" "[$1]"
 }
