@@ -58,6 +58,12 @@ struct backend {
 
 	/* Optional: asks the accounting about a job that `query` no longer finds. */
 	void (*recall)(struct arena *a, const struct site *site, struct inquiry *inquiry);
+	/* Optional: copies a task's files to the spool, for orders that keep them on the node. */
+	enum outcome (*fetch_outputs)(struct arena *a, const struct site *site,
+	    const struct record *record, int64_t task, struct diags *d);
+
+	bool lingers; /* a job stays in the scheduler after its end, until it is cancelled */
+	bool absence_is_proof; /* `find` says SEARCH_ABSENT only of a job that never ran */
 };
 
 /* Ends with a row that has no name. */

@@ -24,7 +24,7 @@ static enum outcome cancel(
 	struct diags problems = diags_scratch(d);
 	enum outcome outcome =
 	    backend_named(record->backend)->control(a, site, record, ACTION_CANCEL, &problems);
-	if (outcome == OUTCOME_REFUSED || outcome == OUTCOME_TRY_LATER) {
+	if (outcome != OUTCOME_OK && outcome != OUTCOME_UNKNOWN) {
 		record->cancelled_epoch_s = earlier_epoch_s;
 		record_update(a, site, record, copy_cancellation);
 	}
@@ -49,6 +49,10 @@ enum outcome control_job(struct arena *a, const struct site *site, const struct 
 		    job_state_name(state));
 		return OUTCOME_OK;
 	}
+	/* A job on an agent that is out of reach must not go on when the agent returns. */
+	if (action == ACTION_CANCEL && record->key && record->native_id && !job->has_failed_query &&
+	    backend_named(record->backend)->lingers)
+		return cancel(a, site, record, d);
 	if (job_state_is_final(state) || state == STATE_UNKNOWN) {
 		diag_error(d, NOWHERE,
 		    job->has_failed_query ? "scheduler-unavailable" : "not-in-queue",

@@ -123,7 +123,8 @@ static enum outcome examine(struct arena *a, const struct site *site, const stru
 	if (search == SEARCH_FAILED)
 		return report_unknown(ticket,
 		    "an earlier attempt was cut short, and the scheduler cannot be asked", d);
-	if (*record && !(*record)->is_shared)
+	if (*record && !(*record)->is_shared &&
+	    !backend_named((*record)->backend)->absence_is_proof)
 		return report_unknown(ticket,
 		    "an earlier attempt was cut short, and it may have run and left the queue", d);
 	return OUTCOME_OK;

@@ -156,7 +156,7 @@ static void check_unshared(const struct order *order, struct diags *d)
 		    "proxy never travels in a script");
 	}
 	FOR_EACH (output, &job->payload.outputs) {
-		if (!output->destination && !order->remote_prefix) {
+		if (!output->destination && !order->remote_prefix && !order->stays_on_node) {
 			diag_error(
 			    d, output->from, "no-output-place", "this output has nowhere to go");
 			diag_hint(d,
@@ -179,6 +179,8 @@ bool order_prepare(struct arena *a, struct order *order, struct diags *d)
 	if (!order->is_shared) {
 		if (site->site_output_uri.text)
 			order->remote_prefix = path_join(a, site->site_output_uri.text, order->tag);
+		order->stays_on_node =
+		    !order->remote_prefix && string_equals(order->plan->backend, "mesos");
 		check_unshared(order, d);
 	}
 	find_inputs(&(struct input_finder){ a, d, order, { .arena = a }, 0 });
@@ -187,7 +189,8 @@ bool order_prepare(struct arena *a, struct order *order, struct diags *d)
 
 bool order_needs_notice(const struct order *order)
 {
-	bool is_on_node = !order->is_shared || order->plan->site->site_scratch_dir.text;
+	bool is_on_node = (!order->is_shared && !order->stays_on_node) ||
+	    order->plan->site->site_scratch_dir.text;
 	FOR_EACH (output, &order->plan->job->payload.outputs)
 		if (is_on_node || output->destination)
 			return true;

@@ -37,6 +37,7 @@ struct order {
 	const char *job_dir;
 	bool is_shared;            /* the nodes see job_dir */
 	const char *remote_prefix; /* if they do not, where the job puts its files; may be NULL */
+	bool stays_on_node;        /* with neither: a Mesos agent keeps them, and serves them */
 	struct {
 		VECTOR_OF(struct staged_input);
 	} inputs;

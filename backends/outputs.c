@@ -161,6 +161,19 @@ static enum outcome copy_kept(const struct fetch *f, int64_t task, const char *d
 	return OUTCOME_OK;
 }
 
+static enum outcome fetch_task(const struct fetch *f, int64_t task, const char *directory)
+{
+	const struct backend *backend = backend_named(f->record->backend);
+	if (f->record->is_shared)
+		return copy_kept(f, task, directory);
+	if (f->record->remote_prefix || !backend->fetch_outputs)
+		return fetch_uploads(f, task, directory);
+	enum outcome outcome = f->is_dry_run
+	    ? OUTCOME_OK
+	    : backend->fetch_outputs(f->arena, f->site, f->record, task, f->diags);
+	return outcome == OUTCOME_OK ? copy_kept(f, task, directory) : outcome;
+}
+
 enum outcome outputs_fetch(struct arena *a, const struct site *site, const struct job_status *job,
     const char *directory, bool is_dry_run, struct strings *fetched, struct diags *d)
 {
@@ -176,8 +189,8 @@ enum outcome outputs_fetch(struct arena *a, const struct site *site, const struc
 	enum outcome outcome = OUTCOME_OK;
 	for (int64_t task = 0; task < (int64_t)job->tasks.count && outcome == OUTCOME_OK; task++) {
 		if (job_state_is_final(job->tasks.items[task].state))
-			outcome = (record->is_shared ? copy_kept : fetch_uploads)(
-			    &fetch, task, task_directory(a, record, directory, task));
+			outcome =
+			    fetch_task(&fetch, task, task_directory(a, record, directory, task));
 	}
 	if (outcome == OUTCOME_OK && !job_state_is_final(job->whole.state)) {
 		diag_error(d, NOWHERE, "not-ended", "%s has not ended: it is %s",

@@ -202,9 +202,13 @@ static void remember(struct arena *a, const struct site *site, const struct evid
 		record->ended = job->tasks;
 		file_remove_tree(path_join(a, record->job_dir, "proxy"));
 	}
-	if (record->ended.count || record->missing_epoch_s != before.missing_epoch_s ||
-	    record->ended_epoch_s != before.ended_epoch_s)
-		record_update(a, site, record, copy_progress);
+	bool has_changed = record->ended.count ||
+	    record->missing_epoch_s != before.missing_epoch_s ||
+	    record->ended_epoch_s != before.ended_epoch_s;
+	bool is_stored = has_changed && record_update(a, site, record, copy_progress);
+	/* Only now may the scheduler forget the job. If it cannot be told, the sweep will. */
+	if (is_stored && record->ended.count && e->backend->lingers)
+		e->backend->control(a, site, record, ACTION_CANCEL, &(struct diags){ .arena = a });
 }
 
 /* Another process may have asked for cancelling since the record was read. */

@@ -1,5 +1,7 @@
 #include "backends/backend.h"
 #include "backends/local/local.h"
+#include "backends/marathon/marathon.h"
+#include "backends/mesos/mesos.h"
 #include "backends/pbs/pbs.h"
 #include "backends/sge/sge.h"
 #include "backends/slurm/slurm.h"
@@ -35,6 +37,29 @@ const struct backend backends[] = {
 	    .query = slurm_query,
 	    .control = slurm_control,
 	    .recall = slurm_recall,
+	},
+	{
+	    .name = "mesos",
+	    .stamp_format = "%Y%m%d%H%M%S",
+	    .render = mesos_render,
+	    .submit = FULL_ONLY(mesos_submit),
+	    .find = FULL_ONLY(mesos_find),
+	    .query = FULL_ONLY(mesos_query),
+	    .control = FULL_ONLY(mesos_control),
+	    .recall = FULL_ONLY(mesos_recall),
+	    .fetch_outputs = FULL_ONLY(mesos_fetch_outputs),
+	    .lingers = true,
+	    .absence_is_proof = true,
+	},
+	{
+	    .name = "marathon",
+	    .stamp_format = "%Y%m%d%H%M%S",
+	    .render = marathon_render,
+	    .submit = FULL_ONLY(marathon_submit),
+	    .find = FULL_ONLY(marathon_find),
+	    .query = FULL_ONLY(marathon_query),
+	    .control = FULL_ONLY(marathon_control),
+	    .lingers = true,
 	},
 	{
 	    .name = "local",

@@ -63,7 +63,7 @@ static void add_task(
 	}
 }
 
-static void add_places(struct shell *sh, const struct order *order)
+static void add_places(struct shell *sh, const struct order *order, const struct wrapper_host *host)
 {
 	const struct site *site = order->plan->site;
 	assign(sh, "tag", order->tag);
@@ -73,6 +73,11 @@ static void add_places(struct shell *sh, const struct order *order)
 	add(sh,
 	    order->is_shared && order->plan->job->parameters.task_count ? "/$cebatch_task\n"
 	                                                                : "\n");
+	if (order->stays_on_node)
+		text_printf(&sh->text,
+		    "cebatch_job_dir=%s\ncebatch_output_dir=$cebatch_job_dir/out%s\n",
+		    host->sandbox_dir,
+		    order->plan->job->parameters.task_count ? "/$cebatch_task" : "");
 	add(sh, "cebatch_scratch_dir=");
 	struct word scratch_dir = word_with_variables(
 	    sh->text.arena, site->site_scratch_dir.text ? site->site_scratch_dir.text : "");
@@ -129,7 +134,7 @@ static void add_transfer_settings(struct shell *sh, const struct order *order)
 static bool needs_transfers(const struct order *order)
 {
 	const struct payload *payload = &order->plan->job->payload;
-	bool is_needed = !order->is_shared;
+	bool is_needed = !order->is_shared && !order->stays_on_node;
 	FOR_EACH (input, &payload->inputs)
 		is_needed |= input->is_remote;
 	FOR_EACH (output, &payload->outputs)
@@ -271,7 +276,7 @@ const char *wrapper_render(
 	text_printf(&sh.text, "cebatch_job_id=%s\n", host->job_id);
 	add(&sh, host->setup ? host->setup : "");
 	add_task(&sh, &plan->job->parameters, host);
-	add_places(&sh, order);
+	add_places(&sh, order, host);
 	bool has_limits = add_limits(&sh, plan, host);
 	if (has_transfers)
 		add_transfer_settings(&sh, order);

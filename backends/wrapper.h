@@ -10,6 +10,7 @@ struct wrapper_host {
 	const char *setup;              /* lines that run first; may be NULL */
 	const char *soft_signals;       /* warnings of a limit, which the job may survive */
 	const char *special_exit_codes; /* those that the scheduler would act on */
+	const char *sandbox_dir;        /* the job's directory, if its files stay on the node */
 	bool enforces_nothing;          /* so the wrapper enforces the times and virtual memory */
 };
 

@@ -14,7 +14,8 @@ static void find_statuses(const struct invocation *call, struct job_list *jobs)
 {
 	FOR_EACH (job, jobs) {
 		const struct backend *backend = backend_named(job->record->backend);
-		if (backend && !backend->query && !job->record->ended.count)
+		bool has_files_on_node = backend && backend->lingers && !job->record->is_shared;
+		if (backend && !backend->query && (!job->record->ended.count || has_files_on_node))
 			command_use_full_program(call);
 	}
 	status_find(call->arena, call->site, jobs->items, jobs->count);

@@ -1,0 +1,22 @@
+/* Marathon's REST API. Only the full program has it. */
+#pragma once
+
+#include "backends/http/http.h"
+#include "backends/record.h"
+
+/* NULL means that d says what is wrong with the site file. */
+struct http_service *marathon_service(struct arena *a, const struct site *site, struct diags *d);
+
+/* An object with the list `apps`, tasks included, which the caller releases. NULL: d says why. */
+json_t *marathon_list_apps(
+    struct arena *a, struct http_service *marathon, bool only_jobs, struct diags *d);
+struct http_reply marathon_request(
+    struct arena *a, struct http_service *marathon, const char *method, const char *app_id);
+/* An app that is gone already is no failure. */
+enum outcome marathon_delete_app(
+    struct arena *a, struct http_service *marathon, const char *app_id, struct diags *d);
+
+const char *marathon_app_id_of(
+    struct arena *a, const struct site *site, const struct record *record);
+/* This account's record of the job that the app is, or NULL. */
+struct record *marathon_record_of(struct arena *a, const struct site *site, const json_t *app);

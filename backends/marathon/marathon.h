@@ -1,0 +1,24 @@
+/* A job as a Marathon app. Only rendering is in the lean program. */
+#pragma once
+
+#include "backends/backend.h"
+
+#define MARATHON_LABEL_TAG "CEBATCH_TAG"
+#define MARATHON_LABEL_JOB_DIR "CEBATCH_JOB_DIR"
+#define MARATHON_LABEL_CPUS "CEBATCH_CPUS_USED"
+/* In the job's directory: a link for each rank, to "TASK_ID HOST". */
+#define MARATHON_RANKS_DIR "instances"
+
+/* The last part of the app's id, which is also the job's native id. */
+const char *marathon_app_name(struct arena *a, const char *tag);
+const char *marathon_app_id(struct arena *a, const struct site *site, const char *name);
+bool marathon_id_is_legal(struct arena *a, const char *app_id);
+
+const struct submission *marathon_render(
+    struct arena *a, const struct order *order, struct diags *d);
+enum outcome marathon_submit(struct arena *a, const struct handover *handover, struct diags *d);
+enum search marathon_find(
+    struct arena *a, const struct site *site, struct record *record, struct diags *d);
+void marathon_query(struct arena *a, const struct site *site, const struct inquiries *inquiries);
+enum outcome marathon_control(struct arena *a, const struct site *site, const struct record *record,
+    enum action action, struct diags *d);

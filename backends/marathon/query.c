@@ -1,0 +1,123 @@
+/* Marathon keeps no record of an end, so the spool says which instances the job had. */
+#include <string.h>
+
+#include "backends/commands.h"
+#include "backends/json_path.h"
+#include "backends/marathon/apps.h"
+#include "backends/marathon/marathon.h"
+#include "backends/mesos/tasks.h"
+#include "base/files.h"
+#include "base/units.h"
+
+struct claim {
+	const char *task_id;
+	const char *host;
+};
+
+struct claims {
+	VECTOR_OF(struct claim);
+};
+
+static struct claims read_claims(struct arena *a, const struct record *record)
+{
+	struct claims claims = { 0 };
+	while (record->job_dir) {
+		const char *link = file_read_link(a,
+		    arena_printf(
+		        a, "%s/" MARATHON_RANKS_DIR "/%zu", record->job_dir, claims.count));
+		struct strings words = strings_split(a, link ? link : "", " ");
+		if (words.count != 2)
+			break;
+		VECTOR_PUSH(a, &claims, (struct claim){ words.items[0], words.items[1] });
+	}
+	return claims;
+}
+
+static const char *state_of_instance(const json_t *app, const char *task_id)
+{
+	JSON_FOR_EACH (task, json_at(app, "tasks"))
+		if (string_equals(json_text_at(task, "id"), task_id))
+			return json_text_at(task, "state");
+	return "TASK_GONE";
+}
+
+static const char *why_waiting(struct arena *a, const json_t *app, const json_t *queue)
+{
+	struct text why = { .arena = a };
+	text_printf(&why, "%.0f of %.0f instances run", json_number_at(app, "tasksRunning"),
+	    json_number_at(app, "instances"));
+	JSON_FOR_EACH (entry, json_at(queue, "queue")) {
+		if (!string_equals(json_text_at(entry, "app.id"), json_text_at(app, "id")))
+			continue;
+		JSON_FOR_EACH (
+		    step, json_at(entry, "processedOffersSummary.rejectSummaryLastOffers"))
+			if (json_number_at(step, "declined") > 0)
+				text_printf(&why, "; %.0f offers declined for %s",
+				    json_number_at(step, "declined"), json_text_at(step, "reason"));
+	}
+	if (json_at(app, "lastTaskFailure"))
+		text_printf(
+		    &why, "; the last failure: %s", json_text_at(app, "lastTaskFailure.message"));
+	return text_string(&why);
+}
+
+static struct sighting sighting_of_app(
+    struct arena *a, const struct record *record, const json_t *app, const struct claims *claims)
+{
+	double present = record->key ? (double)claims->count : json_number_at(app, "tasksRunning");
+	struct sighting sighting = { .status = { .state = present < json_number_at(app, "instances")
+		                             ? STATE_PENDING
+		                             : STATE_RUNNING,
+		                         .host = claims->count ? claims->items[0].host : NULL } };
+	FOR_EACH (claim, claims) {
+		const char *state = state_of_instance(app, claim->task_id);
+		bool is_explained =
+		    string_equals(json_text_at(app, "lastTaskFailure.taskId"), claim->task_id);
+		if (string_equals(state, "TASK_UNREACHABLE"))
+			sighting.status.reason = arena_printf(a, "%s is unreachable", claim->host);
+		if (mesos_state_is_terminal(state) && record->cancelled_epoch_s)
+			return sighting_of_verdict(STATE_CANCELLED, "cancelled on request");
+		if (mesos_state_is_terminal(state))
+			return sighting_of_verdict(STATE_FAILED,
+			    arena_printf(a,
+			        "its instance on %s ended%s%s; the job is not run again",
+			        claim->host, is_explained ? ": " : "",
+			        is_explained ? json_text_at(app, "lastTaskFailure.message") : ""));
+	}
+	return sighting;
+}
+
+void marathon_query(struct arena *a, const struct site *site, const struct inquiries *inquiries)
+{
+	/* The claims first: an instance that has made one is in any later listing, or has ended. */
+	struct claims *claims = arena_alloc(a, inquiries->count * sizeof *claims);
+	for (size_t i = 0; i < inquiries->count; i++)
+		claims[i] = read_claims(a, inquiries->items[i]->record);
+	struct diags problems = { .arena = a };
+	struct http_service *marathon = marathon_service(a, site, &problems);
+	json_t *listing = marathon ? marathon_list_apps(a, marathon, true, &problems) : NULL;
+	if (!listing) {
+		inquiries_fail(inquiries, diags_summary(&problems));
+		return;
+	}
+	struct name_set apps = { .arena = a };
+	JSON_FOR_EACH (app, json_at(listing, "apps"))
+		name_set_put(&apps, json_text_at(app, "id"), app);
+
+	json_t *queue = NULL;
+	for (size_t i = 0; i < inquiries->count; i++) {
+		struct inquiry *inquiry = inquiries->items[i];
+		const json_t *app =
+		    name_set_get(&apps, marathon_app_id_of(a, site, inquiry->record));
+		if (!app)
+			continue;
+		struct sighting sighting = sighting_of_app(a, inquiry->record, app, &claims[i]);
+		if (sighting.status.state == STATE_PENDING && !queue && !problems.error_count)
+			queue = http_get_json(a, marathon, "/v2/queue", &problems);
+		if (sighting.status.state == STATE_PENDING)
+			sighting.status.reason = why_waiting(a, app, queue);
+		VECTOR_PUSH(a, &inquiry->sightings, sighting);
+	}
+	json_decref(queue);
+	json_decref(listing);
+}

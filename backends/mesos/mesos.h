@@ -1,0 +1,15 @@
+/* Mesos, with one framework for each job. Only rendering is in the lean program. */
+#pragma once
+
+#include "backends/backend.h"
+
+const struct submission *mesos_render(struct arena *a, const struct order *order, struct diags *d);
+enum outcome mesos_submit(struct arena *a, const struct handover *handover, struct diags *d);
+enum search mesos_find(
+    struct arena *a, const struct site *site, struct record *record, struct diags *d);
+void mesos_query(struct arena *a, const struct site *site, const struct inquiries *inquiries);
+void mesos_recall(struct arena *a, const struct site *site, struct inquiry *inquiry);
+enum outcome mesos_control(struct arena *a, const struct site *site, const struct record *record,
+    enum action action, struct diags *d);
+enum outcome mesos_fetch_outputs(struct arena *a, const struct site *site,
+    const struct record *record, int64_t task, struct diags *d);

@@ -1,0 +1,55 @@
+/* What an agent offers, and whether a part of a job fits it. No I/O. */
+#pragma once
+
+#include <jansson.h>
+
+#include "backends/mesos/terms.h"
+
+/* Mesos counts to three decimal places. */
+enum { THOUSANDTHS = 1000 };
+
+enum good { GOOD_CPUS, GOOD_MEM, GOOD_GPUS, GOOD_COUNT };
+
+/* One resource entry. A name repeats for each reservation, and a task must name them alike. */
+struct lot {
+	enum good good;
+	const char *entry_json;
+	int64_t thousandths;
+	bool is_reserved;
+};
+
+struct lots {
+	VECTOR_OF(struct lot);
+};
+
+struct offer {
+	struct strings ids; /* several once the offers of one agent are merged */
+	const char *agent_id;
+	const char *host;
+	const char *url;
+	struct lots lots;
+	struct {
+		VECTOR_OF(struct attribute);
+	} attributes;
+	int64_t agent_cpu_thousandths; /* all that the agent has; only whole nodes need it */
+};
+
+const char *good_name(enum good good);
+int64_t thousandths_of(double amount);
+
+struct offer offer_from_json(struct arena *a, const json_t *json);
+struct offer offer_copy(struct arena *a, const struct offer *offer);
+int64_t offer_thousandths(const struct offer *offer, enum good good);
+
+/* How far an offer is from holding that many of the job's cores on one host. */
+struct shortfall {
+	double distance; /* 0 if they fit */
+	const char *words;
+};
+
+struct shortfall offer_shortfall(
+    struct arena *a, const struct offer *offer, const struct plan *plan, int64_t cores);
+
+/* Takes what those cores need out of the offer, reserved resources first. */
+struct lots offer_take(
+    struct arena *a, struct offer *offer, const struct plan *plan, int64_t cores);

@@ -1,0 +1,196 @@
+/* Finding, following and cancelling jobs after their submitter has detached. */
+#include <inttypes.h>
+
+#include "backends/commands.h"
+#include "backends/json_path.h"
+#include "backends/mesos/calls.h"
+#include "backends/mesos/master.h"
+#include "backends/mesos/mesos.h"
+#include "backends/mesos/sandbox.h"
+#include "backends/mesos/tasks.h"
+
+/* For more jobs than this, one listing of the cluster is cheaper than one of each. */
+enum { MOST_SINGLE_QUERIES = 8 };
+
+struct crew {
+	const struct mesos_task *lead;
+	const struct mesos_task *troubled_holder;
+	int64_t troubled_rank;
+};
+
+static bool is_troubled(const struct mesos_task *task)
+{
+	return string_equals(task->state, "TASK_UNREACHABLE") ||
+	    (mesos_state_is_terminal(task->state) && !string_equals(task->state, "TASK_FINISHED"));
+}
+
+static struct crew *crews_of(
+    struct arena *a, const struct record *record, const struct mesos_tasks *tasks)
+{
+	struct crew *crews = arena_alloc(a, (size_t)record_task_total(record) * sizeof *crews);
+	FOR_EACH (item, tasks) {
+		int64_t task;
+		int64_t rank;
+		if (!mesos_task_id_parse(a, (*item)->id, &task, &rank) ||
+		    task >= record_task_total(record))
+			continue;
+		struct crew *crew = &crews[task];
+		if (!rank)
+			crew->lead = *item;
+		else if (is_troubled(*item) &&
+		    (!crew->troubled_holder || mesos_state_is_terminal((*item)->state)))
+			*crew = (struct crew){ crew->lead, *item, rank };
+	}
+	return crews;
+}
+
+/* As on PBS, a job does not outlive one of its hosts. */
+static struct sighting crew_sighting(
+    struct arena *a, const struct record *record, const struct crew *crew)
+{
+	struct sighting sighting = task_sighting(a, record, crew->lead);
+	const struct mesos_task *holder = crew->troubled_holder;
+	if (!holder || sighting.status.state != STATE_RUNNING)
+		return sighting;
+	const char *trouble = arena_printf(
+	    a, "it has lost host %" PRId64 " (%s)", crew->troubled_rank, task_words(a, holder));
+	if (mesos_state_is_terminal(holder->state))
+		return sighting_of_verdict(STATE_FAILED, trouble);
+	sighting.status.reason = trouble;
+	return sighting;
+}
+
+static void answer(struct task_index *index, const struct site *site, struct inquiry *inquiry)
+{
+	struct arena *a = index->arena;
+	const struct record *record = inquiry->record;
+	const struct mesos_tasks *tasks = tasks_of(index, record->native_id);
+	struct launch launch = launch_of(a, record);
+	struct crew *crews = crews_of(a, record, tasks);
+	FOR_EACH (task, tasks)
+		if (is_troubled(*task) && !inquiry->failure)
+			inquiry->failure = tasks_add_reasons(index);
+
+	for (int64_t task = 0; task < record_task_total(record) && !inquiry->failure; task++) {
+		const struct lead *lead = task < (int64_t)launch.count ? &launch.items[task] : NULL;
+		struct sighting sighting;
+		if (lead && *lead->refusal)
+			sighting = sighting_of_verdict(
+			    STATE_FAILED, arena_printf(a, "it did not start: %s", lead->refusal));
+		else if (crews[task].lead)
+			sighting = crew_sighting(a, record, &crews[task]);
+		else
+			continue;
+		/* Where Mesos has lost the exit code, only the sandbox can tell how the job ended.
+		 */
+		const char *problem = job_state_is_final(sighting.status.state)
+		    ? sandbox_fetch_result(a, site, record, &launch, task)
+		    : NULL;
+		if (problem && !sighting.is_verdict && !record->cancelled_epoch_s &&
+		    string_equals(crews[task].lead->reason, "REASON_EXECUTOR_TERMINATED"))
+			sighting.status = (struct task_status){ .reason = problem };
+		sighting.task = task;
+		sighting.status.host = lead ? lead->host : NULL;
+		VECTOR_PUSH(a, &inquiry->sightings, sighting);
+	}
+}
+
+void mesos_query(struct arena *a, const struct site *site, const struct inquiries *inquiries)
+{
+	struct diags problems = { .arena = a };
+	struct task_index index = { a, mesos_master(a, site, &problems), .by_framework.arena = a,
+		.by_full_id.arena = a };
+	const char *failure = index.master ? NULL : diags_summary(&problems);
+	if (!failure && inquiries->count > MOST_SINGLE_QUERIES)
+		failure = tasks_read(&index, NULL);
+	FOR_EACH (inquiry, inquiries) {
+		const char *framework_id = (*inquiry)->record->native_id;
+		if (!failure && !tasks_of(&index, framework_id)->count)
+			failure = tasks_read(&index, framework_id);
+	}
+	if (failure) {
+		inquiries_fail(inquiries, failure);
+		return;
+	}
+	FOR_EACH (inquiry, inquiries)
+		answer(&index, site, *inquiry);
+}
+
+static const json_t *find_by_id(const json_t *items, const char *id)
+{
+	JSON_FOR_EACH (item, (json_t *)items)
+		if (string_equals(json_text_at(item, "id"), id))
+			return item;
+	return NULL;
+}
+
+/* A master that has restarted knows no task until its agent returns. */
+void mesos_recall(struct arena *a, const struct site *site, struct inquiry *inquiry)
+{
+	const struct record *record = inquiry->record;
+	struct launch launch = launch_of(a, record);
+	struct diags problems = { .arena = a };
+	if (!launch.count || record->cancelled_epoch_s)
+		return;
+	json_t *state = mesos_fetch_state(a, site, &(enum outcome){ 0 }, &problems);
+	inquiry->failure = state ? NULL : diags_summary(&problems);
+	for (int64_t task = 0; state && task < (int64_t)launch.count; task++) {
+		const struct lead *lead = &launch.items[task];
+		bool is_sighted = false;
+		FOR_EACH (sighting, &inquiry->sightings)
+			is_sighted |= sighting->task == task;
+		if (is_sighted)
+			continue;
+		sandbox_fetch_result(a, site, record, &launch, task);
+		if (!find_by_id(json_at(state, "slaves"), lead->agent_id))
+			VECTOR_PUSH(a, &inquiry->sightings,
+			    (struct sighting){ task,
+			        .status = { .host = lead->host,
+			            .reason = "its agent has not returned to the master; the job "
+			                      "may still be running" } });
+	}
+	json_decref(state);
+}
+
+enum search mesos_find(
+    struct arena *a, const struct site *site, struct record *record, struct diags *d)
+{
+	struct launch launch = launch_of(a, record);
+	if (!launch.count)
+		return SEARCH_ABSENT;
+	json_t *state = mesos_fetch_state(a, site, &(enum outcome){ 0 }, d);
+	if (!state)
+		return SEARCH_FAILED;
+	const json_t *framework = find_by_id(json_at(state, "frameworks"), launch.framework_id);
+	if (!framework)
+		framework = find_by_id(json_at(state, "completed_frameworks"), launch.framework_id);
+
+	/* A master that never lost sight of the framework has seen all that it launched. */
+	bool is_proof = framework && !json_is_true(json_at(framework, "connected")) &&
+	    !json_is_true(json_at(framework, "recovered"));
+	/* Else, once the agents are back, the start marker in a shared spool settles it. */
+	bool are_agents_back = true;
+	FOR_EACH (lead, &launch)
+		are_agents_back &= find_by_id(json_at(state, "slaves"), lead->agent_id) != NULL;
+	enum search search = is_proof || (!framework && record->is_shared && are_agents_back)
+	    ? SEARCH_ABSENT
+	    : SEARCH_FAILED;
+	if (mesos_framework_census(a, framework).leads) {
+		record->native_id = launch.framework_id;
+		search = SEARCH_FOUND;
+	}
+	json_decref(state);
+	return search;
+}
+
+enum outcome mesos_control(struct arena *a, const struct site *site, const struct record *record,
+    enum action action, struct diags *d)
+{
+	if (action != ACTION_CANCEL) {
+		diag_error(d, NOWHERE, "not-supported",
+		    "Mesos has no queue, so it cannot hold or release a job");
+		return OUTCOME_REFUSED;
+	}
+	struct http_service *master = mesos_master(a, site, d);
+	return master ? mesos_teardown(a, master, record->native_id, d) : OUTCOME_BAD_SITE;
+}
