@@ -2,6 +2,8 @@
 #include <stdio.h>
 
 #include "backends/control.h"
+#include "base/full_only.h"
+#include "cmd/cancel_app.h"
 #include "cmd/job_list.h"
 
 static enum outcome control(struct invocation *call, enum action action)
@@ -11,8 +13,9 @@ static enum outcome control(struct invocation *call, enum action action)
 	if (outcome != OUTCOME_OK)
 		return outcome;
 	FOR_EACH (job, &jobs) {
-		bool is_in_queue =
-		    job->whole.state != STATE_UNKNOWN && !job_state_is_final(job->whole.state);
+		bool is_in_queue = !job_state_is_final(job->whole.state) &&
+		    (job->whole.state != STATE_UNKNOWN ||
+		        backend_named(job->record->backend)->lingers);
 		if (is_in_queue && option_is_given(call, "dry-run"))
 			printf("would %s %s, which is %s\n", action_name(action),
 			    record_id(call->arena, job->record), job_state_name(job->whole.state));
@@ -25,7 +28,19 @@ static enum outcome control(struct invocation *call, enum action action)
 
 static enum outcome cancel(struct invocation *call)
 {
-	return control(call, ACTION_CANCEL);
+	__typeof__(cancel_app) *app_canceller = FULL_ONLY(cancel_app);
+	struct strings app_ids = { 0 };
+	struct strings job_ids = { 0 };
+	FOR_EACH (id, &call->operands)
+		strings_add(call->arena, **id == '/' ? &app_ids : &job_ids, *id);
+	if (app_ids.count && !app_canceller)
+		command_use_full_program(call);
+	call->operands = job_ids;
+	enum outcome outcome =
+	    job_ids.count || !app_ids.count ? control(call, ACTION_CANCEL) : OUTCOME_OK;
+	for (size_t i = 0; i < app_ids.count && outcome != OUTCOME_USAGE; i++)
+		outcome = outcome_combine(outcome, app_canceller(call, app_ids.items[i]));
+	return outcome;
 }
 
 static enum outcome hold(struct invocation *call)
@@ -40,6 +55,9 @@ static enum outcome release(struct invocation *call)
 
 static const struct command_option options[] = { OPTION_DRY_RUN, { 0 } };
 
-const struct command cancel_command = { .operands = "ID...", .options = options, .run = cancel };
+const struct command cancel_command = { .operands = "ID...",
+	.details = "An ID that starts with / is a Marathon app's.",
+	.options = options,
+	.run = cancel };
 const struct command hold_command = { .operands = "ID...", .options = options, .run = hold };
 const struct command release_command = { .operands = "ID...", .options = options, .run = release };

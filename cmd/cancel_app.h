@@ -1,0 +1,6 @@
+/* `cancel /mrun/2026-12-25`: any Marathon app, by its id. Only the full program has it. */
+#pragma once
+
+#include "cmd/command.h"
+
+enum outcome cancel_app(const struct invocation *call, const char *app_id);

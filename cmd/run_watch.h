@@ -1,0 +1,9 @@
+/* Follows the job of `cebatch run`: shows what its ranks write, and cancels it on Ctrl-C. */
+#pragma once
+
+#include "backends/record.h"
+#include "cmd/command.h"
+
+/* `directory` has RANK.out, RANK.err and RANK.exit. Interrupts must be deferred. */
+enum outcome run_watch(
+    const struct invocation *call, struct record *record, const char *directory, int64_t ranks);
