@@ -6,7 +6,8 @@ BUILD ?= build
 CFLAGS ?= -O2 -g -D_FORTIFY_SOURCE=2
 WARNINGS := -Wall -Wextra -Wformat=2 -Wno-format-nonliteral -Wshadow -Wstrict-prototypes \
 	-Wmissing-prototypes -Wvla $(WERROR)
-HARDENING := -fPIE -fstack-protector-strong -fstack-clash-protection
+HARDENING := -fPIE -fstack-protector-strong -fstack-clash-protection -Werror=format-security \
+	$(if $(filter x86_64-%,$(shell $(CC) -dumpmachine 2>/dev/null)),-fcf-protection)
 PKG_CONFIG ?= pkg-config
 LEAN_PACKAGES := jansson inih
 FULL_PACKAGES := libxml-2.0 libcurl openssl
@@ -21,7 +22,7 @@ LIBRARY_CFLAGS := $(patsubst -I%,-isystem%,\
 SOURCE_FLAGS = -std=gnu11 -D_GNU_SOURCE -DCEBATCH_VERSION='"$(VERSION)"' -I. -I$(BUILD)/gen \
 	$(LIBRARY_CFLAGS) $(CPPFLAGS)
 COMPILE = $(CC) $(SOURCE_FLAGS) $(WARNINGS) $(HARDENING) $(CFLAGS) $(SANITIZER_FLAGS) -MMD -MP
-LINK = $(CC) $(CFLAGS) $(SANITIZER_FLAGS) -pie -Wl,-z,relro,-z,now,--as-needed $(LDFLAGS)
+LINK = $(CC) $(CFLAGS) $(SANITIZER_FLAGS) -pie -Wl,-z,relro,-z,now,-z,noexecstack,--as-needed $(LDFLAGS)
 LEAN_LIBS = $(shell $(PKG_CONFIG) --libs $(LEAN_PACKAGES))
 FULL_LIBS = $(LEAN_LIBS) $(shell $(PKG_CONFIG) --libs $(FULL_PACKAGES)) -lvomsapi -lm -pthread
 

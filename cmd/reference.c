@@ -1,12 +1,32 @@
 /* The code's own tables as Markdown, for people and for the manual. */
+#include "cmd/reference.h"
+
 #include <stdio.h>
 
 #include "base/units.h"
-#include "cmd/command.h"
 #include "translators/attributes.h"
 #include "translators/glue.h"
-#include "translators/site_keys.h"
 #include "translators/sizes.h"
+
+void reference_need_all_commands(const struct invocation *call)
+{
+	for (const struct command_entry *entry = commands; entry->name; entry++)
+		if (!entry->command)
+			command_use_full_program(call);
+}
+
+bool site_key_opens_section(const struct site_key *key)
+{
+	for (const struct site_key *earlier = site_keys; earlier < key; earlier++)
+		if (string_equals(earlier->section, key->section))
+			return false;
+	return true;
+}
+
+const char *site_section_operand(const char *section)
+{
+	return string_equals(section, "rule") || string_equals(section, "profile") ? " NAME" : "";
+}
 
 static const char *cell(struct arena *a, const char *text)
 {
@@ -19,15 +39,10 @@ static void print_site_keys(const struct invocation *call)
 	struct arena *a = call->arena;
 	const char *section = NULL;
 	for (const struct site_key *first = site_keys; first->name; first++) {
-		bool is_new_section = true;
-		for (const struct site_key *earlier = site_keys; earlier < first; earlier++)
-			is_new_section &= !string_equals(earlier->section, first->section);
-		if (!is_new_section)
+		if (!site_key_opens_section(first))
 			continue;
-		bool is_named = string_equals(first->section, "rule") ||
-		    string_equals(first->section, "profile");
 		printf("%s### [%s%s]\n\n| Key | Takes | Default | Meaning |\n|---|---|---|---|\n",
-		    section ? "\n" : "", first->section, is_named ? " NAME" : "");
+		    section ? "\n" : "", first->section, site_section_operand(first->section));
 		section = first->section;
 		for (const struct site_key *key = first; key->name; key++)
 			if (string_equals(key->section, section))
@@ -82,9 +97,7 @@ static void print_options(struct arena *a, const struct command_option *option)
 
 static void print_commands(const struct invocation *call)
 {
-	for (const struct command_entry *entry = commands; entry->name; entry++)
-		if (!entry->command)
-			command_use_full_program(call);
+	reference_need_all_commands(call);
 	puts("### Every command");
 	print_options(call->arena, common_options);
 	for (const struct command_entry *entry = commands; entry->name; entry++) {
@@ -107,6 +120,9 @@ static enum outcome reference(struct invocation *call)
 		{ "attributes", print_attributes },
 		{ "glue", print_glue },
 		{ "commands", print_commands },
+		{ "man", manual_print_program },
+		{ "site-man", manual_print_site_file },
+		{ "bash-completion", completion_print_bash },
 	};
 	for (size_t i = 0; call->operands.count == 1 && i < COUNT_OF(tables); i++) {
 		if (string_equals(tables[i].name, call->operands.items[0])) {
@@ -114,8 +130,13 @@ static enum outcome reference(struct invocation *call)
 			return OUTCOME_OK;
 		}
 	}
-	return usage_error(call, "reference takes one of site-keys, attributes, glue and commands");
+	return usage_error(call, "reference takes one of %s",
+	    string_replace(call->arena, call->entry->command->operands, "|", ", "));
 }
 
-const struct command reference_command = { .operands = "site-keys|attributes|glue|commands",
-	.run = reference };
+const struct command reference_command = {
+	.operands = "site-keys|attributes|glue|commands|man|site-man|bash-completion",
+	.details = "The first four are Markdown; the others are the two manual pages and the "
+	           "completion script.",
+	.run = reference
+};

@@ -25,7 +25,7 @@ refused() {
 }
 
 accepted() {
-    run --separate-stderr capped submit --dry-run "$@" job.jdl
+    run --separate-stderr capped submit --dry-run job.jdl
     ((status == 0)) || fail "exit $status: ${stderr:0:2000}"
     grep -q '^#\$ ' out
 }
