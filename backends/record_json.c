@@ -48,7 +48,9 @@ static const struct field {
 /* A path need not be UTF-8; one that is not is stored as an array of bytes. */
 static json_t *store_text(const char *text)
 {
-	json_t *string = text ? json_string(text) : json_null();
+	if (!text)
+		return json_null();
+	json_t *string = json_string(text);
 	if (string)
 		return string;
 	json_t *bytes = json_array();
