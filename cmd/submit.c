@@ -149,7 +149,7 @@ static enum outcome await_all(
     const struct invocation *call, const struct candidates *candidates, struct job_list *submitted)
 {
 	enum outcome outcome = job_list_await(call, submitted);
-	for (size_t i = 0; i < submitted->count && option_is_given(call, "output-dir"); i++) {
+	for (size_t i = 0; i < candidates->count && option_is_given(call, "output-dir"); i++) {
 		struct strings fetched = { 0 };
 		if (job_state_is_final(submitted->items[i].whole.state))
 			outcome = outcome_combine(outcome,

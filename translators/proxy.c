@@ -11,6 +11,14 @@
 #include "base/files.h"
 #include "base/units.h"
 
+/* libvomsapi leaks a few bytes in each verification, which is no news to the leak checker. */
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+#define WATCH_LEAKS(is_on) ((is_on) ? __lsan_enable() : __lsan_disable())
+#else
+#define WATCH_LEAKS(is_on) ((void)0)
+#endif
+
 enum { PROXY_MOST_BYTES = 1024 * 1024, NAME_MOST_BYTES = 1024 };
 
 struct proxy {
@@ -113,7 +121,10 @@ static const char *read_attributes(
 	int error = 0;
 	const char *problem = NULL;
 	VOMS_SetVerificationType(checks, data, &error);
-	if (VOMS_Retrieve(proxy->leaf, proxy->chain, RECURSE_CHAIN, data, &error)) {
+	WATCH_LEAKS(false);
+	bool is_retrieved = VOMS_Retrieve(proxy->leaf, proxy->chain, RECURSE_CHAIN, data, &error);
+	WATCH_LEAKS(true);
+	if (is_retrieved) {
 		if (data->data && data->data[0])
 			copy_attributes(a, data->data[0], identity);
 	} else if (error != VERR_NOEXT) {

@@ -18,6 +18,9 @@ enum {
 	COLUMN_COUNT
 };
 
+static const char columns_option[] =
+    "--Format=ArrayJobID:|,ArrayTaskID:|,State:|,exit_code:|,BatchHost:|,Reason:|";
+
 /* "CODE:SIGNAL", or the raw wait status that older versions of squeue print. */
 static int shell_exit_code(const char *text)
 {
@@ -102,9 +105,7 @@ void slurm_query(struct arena *a, const struct site *site, const struct inquirie
 		FOR_EACH (inquiry, &batch.inquiries)
 			text_add_item(&ids, ",", leading_number(a, (*inquiry)->record->native_id));
 		struct child squeue = slurm_command(a, site,
-		    CHILD_ARGV("squeue", "--noheader", "--array", "--states=all",
-		        "--Format=ArrayJobID:|,ArrayTaskID:|,State:|,exit_code:|,BatchHost:|,"
-		        "Reason:|",
+		    CHILD_ARGV("squeue", "--noheader", "--array", "--states=all", columns_option,
 		        "--jobs", ids.data));
 		struct child_result result = child_run(a, &squeue);
 		if (result.exit_code != 0 && !child_said(&result, "Invalid job id specified"))
