@@ -6,6 +6,7 @@
 #include "backends/marathon/apps.h"
 #include "backends/marathon/marathon.h"
 #include "backends/mesos/tasks.h"
+#include "backends/result.h"
 #include "base/files.h"
 #include "base/units.h"
 
@@ -112,6 +113,11 @@ void marathon_query(struct arena *a, const struct site *site, const struct inqui
 		if (!app)
 			continue;
 		struct sighting sighting = sighting_of_app(a, inquiry->record, app, &claims[i]);
+		/* The instance outlives the job, so Marathon will never confirm its death by a
+		 * signal. */
+		struct result result = result_read(a, inquiry->record, 0);
+		if (result.weight > (sighting.is_verdict ? RESULT_STOPPED : RESULT_NONE))
+			sighting = (struct sighting){ .status = result.status };
 		if (sighting.status.state == STATE_PENDING && !queue && !problems.error_count)
 			queue = http_get_json(a, marathon, "/v2/queue", &problems);
 		if (sighting.status.state == STATE_PENDING)
