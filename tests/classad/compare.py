@@ -15,7 +15,7 @@ ATTRIBUTES = 'Four = 4; Half = 0.5; Word = "Ab"; Some = {1, "a", 2.5}; Inner = [
 LEAVES = """0 1 2 3 7 60 64 4096 2147483648 9007199254740993 9223372036854775807 0.0 0.5 1.5 2.5
     1e3 1e308 .25 true FALSE undefined error "" "a" "A" "ab" "12" "-3" "2.5" "1e2" "7x" "i" "^a.*"
     "[0-9]+$" "a|b" "x" Four four Half Word Some Inner Missing Inner.x Inner.y Inner.Half self.Four {} {2,1}
-    -1 -2.5 010 1e999 "\\t" "a\\\\b" """.split()
+    -1 -2.5 010 08 1e999 "\\t" "a\\\\b" """.split()
 BINARY = "|| && | ^ & == != =?= =!= is isnt < <= > >= << >> >>> + - * / % ?:".split()
 FUNCTIONS = {
     1: """string toLower toUpper size real int floor ceiling round min max isUndefined isError
@@ -32,6 +32,7 @@ FORMS = (
 LITERAL_DIFFERENCES = {
     "Inner.Half": "a selection looks only in that record",
     "010": "leading zeros are decimal",
+    "08": "leading zeros are decimal",
     r'"\t"': "other escapes than \\n, \\\" and \\\\ stay as written",
 }
 Value = collections.namedtuple("Value", "kind content")

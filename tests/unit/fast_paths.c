@@ -1,0 +1,87 @@
+/* Code that was written by hand for speed, against the library calls that it stands for. */
+#include <inttypes.h>
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <strings.h>
+
+#include <cmocka.h>
+
+#include "backends/json_text.h"
+#include "base/units.h"
+#include "translators/fields.h"
+
+static void integers_are_printed_as_by_printf(void **state)
+{
+	(void)state;
+	struct arena *a = arena_new();
+	const int64_t values[] = { 0, 9, 10, -1, -10, 1234567890123, INT64_MAX, INT64_MIN };
+	for (size_t i = 0; i < COUNT_OF(values); i++)
+		assert_string_equal(
+		    format_integer(a, values[i]), arena_printf(a, "%" PRId64, values[i]));
+	arena_free(a);
+}
+
+static void names_match_as_by_strcasecmp(void **state)
+{
+	(void)state;
+	struct arena *a = arena_new();
+	for (int byte = 1; byte < 256; byte++) {
+		for (int place = 0; place < 20; place++) {
+			struct name_set set = { .arena = a, .ignores_case = true };
+			char *name = arena_printf(a, "%*s%cEnd", place, "", byte);
+			const char *twin = arena_printf(a, "%*s%ceND", place, "", byte ^ 0x20);
+			name_set_put(&set, name, name);
+			assert_ptr_equal(
+			    name_set_get(&set, twin), strcasecmp(name, twin) ? NULL : name);
+		}
+	}
+	arena_free(a);
+}
+
+static void fields_are_spelled_as_by_jansson(void **state)
+{
+	(void)state;
+	struct arena *a = arena_new();
+	for (int byte = 1; byte < 256; byte++) {
+		const char *text = arena_printf(a, "%c\xc3\xa9 %c", byte, byte);
+		struct jdl_ad *fields = jdl_ad_new(a);
+		jdl_ad_set(fields, "text", jdl_string_new(a, text, NOWHERE));
+		jdl_ad_set(fields, "number", jdl_integer_new(a, -byte, NOWHERE));
+		json_t *json =
+		    json_pack("{s:o, s:i}", "text", json_from_text(a, text), "number", -byte);
+		assert_string_equal(fields_as_json(a, fields), json_to_text(a, json, JSON_COMPACT));
+	}
+	arena_free(a);
+}
+
+static void milestones_change_no_position(void **state)
+{
+	(void)state;
+	static const char *const pieces[] = { "\n", "\r\n", "\r", "\xc3\xa9", "x", "word ", "" };
+	struct arena *a = arena_new();
+	struct text text = { .arena = a };
+	for (size_t i = 0; i < 6000; i++)
+		text_add(&text,
+		    i > 2000 && i < 3000 ? "long " : pieces[(i * i + i / 3) % COUNT_OF(pieces)]);
+	const struct source *marked = source_from_text(a, "text", text.data);
+	const struct source plain = { .text = text.data, .length = text.length };
+	assert_non_null(marked->milestones);
+	for (uint32_t at = 0; at <= text.length; at++) {
+		struct position quick = span_position((struct span){ marked, at, at });
+		struct position slow = span_position((struct span){ &plain, at, at });
+		assert_memory_equal(&quick, &slow, sizeof quick);
+	}
+	arena_free(a);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(integers_are_printed_as_by_printf),
+		cmocka_unit_test(names_match_as_by_strcasecmp),
+		cmocka_unit_test(fields_are_spelled_as_by_jansson),
+		cmocka_unit_test(milestones_change_no_position),
+	};
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
