@@ -192,6 +192,7 @@ fi'
     skip_for 'mesos marathon' 'has no arrays'
     job 'JobType = "Parametric"; Parameters = 3; Executable = "/bin/sleep"; Arguments = "600";'
     id=$(cebatch submit --hold job.jdl)
+    await_state "$id" held # Torque 2 takes a moment to create the tasks
     equals "$(field "$id" reason | cut -d ';' -f 1)" '3 held'
     cebatch release "$id"
     await_state "$id" running
