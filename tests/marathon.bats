@@ -151,3 +151,12 @@ for line in open("apps.json"):
     run -76 cebatch flex up --profile large --set "myriad.url=$MYRIAD $MYRIAD/"
     equals "$(requests 'select(.method == "PUT") | .path')" /api/cluster/flexup
 }
+
+@test "Marathon's and Myriad's published listings are read" {
+    need_public
+    samples=$SHARED/public/mesos
+    server set "$(jq -s '{canned: {"/v2/apps": {status: 200, body: (.[0] | tojson)}, "/api/state": {status: 200, body: (.[1] | tojson)}}}' \
+        "$samples/marathon/app_list.json" "$samples/myriad/state.reply.json")"
+    equals "$(cebatch info --json | jq -r 'select(.kind == "app") | .id')" "$(jq -r '.apps[].id' "$samples/marathon/app_list.json")"
+    equals "$(cebatch flex list --json | jq -r 'select(.pending > 0) | "\(.profile) \(.pending)"')" 'medium 1'
+}

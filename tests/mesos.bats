@@ -275,3 +275,12 @@ TASK='.accept.operations[0].launch.task_infos[0]'
     server restart
     equals "$(field "$ended" exit_code)" 1
 }
+
+@test "sweep keeps another account's result for result_seconds, and only --all-users reaches it" {
+    job
+    cebatch submit --set "site.state_dir=$PWD/theirs" --set mesos.user=other job.jdl
+    eventually 30 bash -c 'cebatch sweep --all-users --dry-run --set mesos.result_seconds=1 | grep "would remove"'
+    equals "$(cebatch sweep --all-users)$(cebatch sweep --set mesos.result_seconds=1)" ''
+    cebatch sweep --quiet --all-users --set mesos.result_seconds=1
+    equals "$(frameworks)" 0
+}
