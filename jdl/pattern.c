@@ -11,6 +11,7 @@
 enum {
 	MOST_EXPANDED_BYTES = 2000,
 	MOST_REPEATED_GROUPS = 4, /* glibc takes exponential time to compile many */
+	MOST_EMPTY_WAYS = 8, /* likewise, of going round a repeated group without a character */
 	MOST_TEXT_BYTES = 1024,
 	COMPILE_STEPS = 500,
 };
@@ -50,6 +51,19 @@ static int64_t expanded_bytes(const char *pattern)
 	return total_bytes > MOST_EXPANDED_BYTES ? -1 : total_bytes;
 }
 
+/* Whether too many parts that can match nothing come before the end of a repeated group. */
+static bool has_empty_loops(const char *pattern)
+{
+	int empty_ways = 0;
+	for (const char *c = strchr(pattern, '('); c && *c && c[1]; c++) {
+		empty_ways += strchr("*?{^$", *c) || (strchr("(|", *c) && strchr("|)", c[1]));
+		bool is_loop = *c == ')' && strspn(c + 1, "*+?") > strspn(c + 1, "?");
+		if (is_loop && empty_ways > MOST_EMPTY_WAYS)
+			return true;
+	}
+	return false;
+}
+
 /* POSIX has no \d. */
 static const char *spell_out_digits(struct arena *a, const char *pattern)
 {
@@ -75,9 +89,13 @@ struct jdl_value pattern_match(
 {
 	int64_t size_bytes = expanded_bytes(pattern);
 	size_t text_bytes = strlen(text);
-	if (size_bytes < 0 || text_bytes > MOST_TEXT_BYTES)
+	if (size_bytes < 0 || text_bytes > MOST_TEXT_BYTES || has_empty_loops(pattern))
 		return value_error("the regular expression is too complex, or its text too long");
-	if (!jdl_spend(e, COMPILE_STEPS + (size_t)size_bytes * (text_bytes + 100) / JDL_STEP_BYTES))
+	/* regexec starts afresh at each byte, and may build a new state at each step. */
+	size_t search_steps = text_bytes * text_bytes / 2;
+	if (!jdl_spend(e,
+	        COMPILE_STEPS + search_steps +
+	            (size_t)size_bytes * (text_bytes + 100) / JDL_STEP_BYTES))
 		return value_error("too much work");
 
 	regex_t compiled;
