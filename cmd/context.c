@@ -8,7 +8,7 @@
 #include "base/files.h"
 #include "base/full_only.h"
 #include "base/units.h"
-#include "cmd/command.h"
+#include "cmd/context.h"
 #include "translators/proxy.h"
 
 #define SYSTEM_SITE_FILE "/etc/cebatch/site.conf"
@@ -28,7 +28,7 @@ const struct source *command_read_source(
 	return NULL;
 }
 
-static const char *site_path(const struct invocation *call)
+const char *command_site_path(const struct invocation *call)
 {
 	const char *from_environment = getenv("CEBATCH_SITE");
 	if (option_is_given(call, "site"))
@@ -43,7 +43,7 @@ struct site *command_load_site(const struct invocation *call, const char *path)
 {
 	struct arena *a = call->arena;
 	enum outcome unused;
-	path = path ? path : site_path(call);
+	path = path ? path : command_site_path(call);
 	const struct source *file =
 	    path ? command_read_source(a, path, &unused, call->diags) : NULL;
 	struct site *site =

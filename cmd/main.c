@@ -5,8 +5,10 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/files.h"
 #include "base/spelling.h"
 #include "cmd/command.h"
+#include "gateway/scripts.h"
 
 static void print_overview(FILE *out)
 {
@@ -56,9 +58,9 @@ static char **command_first(struct arena *a, int argc, char **argv)
 	return words;
 }
 
-static enum outcome run_command(struct invocation *call, int argc)
+static enum outcome run_command(struct invocation *call, int argc, char **argv)
 {
-	char **words = command_first(call->arena, argc, call->argv);
+	char **words = command_first(call->arena, argc, argv);
 	if (string_equals(words[0], "help") && argc == 3) {
 		words[0] = words[1];
 		words[1] = "--help";
@@ -84,8 +86,25 @@ static enum outcome run_command(struct invocation *call, int argc)
 	return call->entry->command->run(call);
 }
 
+/* A link with the name of one of BLAH's programs stands for a command, and fails as they do. */
+static enum outcome run_link(struct invocation *call, int argc, const char *name)
+{
+	struct strings words = { 0 };
+	strings_add(call->arena, &words, "cebatch");
+	if (!string_equals(name, "blahpd"))
+		strings_add(call->arena, &words, "blah");
+	strings_add(call->arena, &words, name);
+	for (int i = 1; i <= argc; i++)
+		strings_add(call->arena, &words, call->argv[i]);
+	enum outcome outcome = run_command(call, (int)words.count - 1, (char **)words.items);
+	return outcome == OUTCOME_OK ? OUTCOME_OK : OUTCOME_JOB_FAILED;
+}
+
 static enum outcome dispatch(struct invocation *call, int argc)
 {
+	const char *name = argc ? path_base_name(call->argv[0]) : "";
+	if (string_equals(name, "blahpd") || is_script_name(call->arena, name))
+		return run_link(call, argc, name);
 	const char *first = argc > 1 ? call->argv[1] : NULL;
 	if (!first) {
 		print_overview(stderr);
@@ -97,7 +116,7 @@ static enum outcome dispatch(struct invocation *call, int argc)
 	    (string_equals(first, "help") && argc == 2))
 		print_overview(stdout);
 	else
-		return run_command(call, argc);
+		return run_command(call, argc, call->argv);
 	return OUTCOME_OK;
 }
 

@@ -1,0 +1,321 @@
+#include "gateway/answers.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/mman.h>
+#include <syslog.h>
+#include <unistd.h>
+
+#include "base/child.h"
+#include "base/files.h"
+#include "gateway/blahp.h"
+#include "gateway/credentials.h"
+#include "gateway/jobs.h"
+#include "gateway/submit.h"
+#include "jdl/parse.h"
+
+#define NO_ERROR "0 No\\ error"
+/* The line that takes a proxy to an account which may not be able to read the file. */
+#define PROXY_LINE "PROXY_CONTENTS"
+
+enum { NAME, REQUEST_ID, FIRST_PARAMETER, SECOND_PARAMETER };
+enum { PROXY_MOST_BYTES = 256 * 1024, MOST_COMMANDS_OF_A_WORKER = 10 };
+
+struct question {
+	struct arena *arena;
+	struct diags *diags;
+	const struct site *site;
+	const struct blahp_command *command;
+	const char **fields;
+	const struct gateway_job *job;
+	const char *proxy_copy;
+};
+
+struct questions {
+	VECTOR_OF(struct question);
+};
+
+static const char *failure(const struct question *q, int code, const char *why)
+{
+	return arena_printf(
+	    q->arena, "%d %s%s", code, blahp_escape(q->arena, why), q->command->failure_fields);
+}
+
+static struct jdl_ad *parse_ad(const struct question *q, const char *text)
+{
+	return jdl_parse(q->arena, source_from_text(q->arena, "request", text), q->diags);
+}
+
+static const char *submit(const struct question *q)
+{
+	struct arena *a = q->arena;
+	struct jdl_ad *ad = parse_ad(q, q->fields[FIRST_PARAMETER]);
+	if (!ad)
+		return failure(
+		    q, 1, arena_printf(a, "Error parsing classad: %s", diags_summary(q->diags)));
+	struct attribute_reader r = request_reader(a, q->site, ad, q->diags);
+	struct request request = { attribute_text(&r, "GridType").text, ad, NULL, q->proxy_copy,
+		false };
+	if (!request.batch_system)
+		return failure(q, 1, "Missing gridtype in submission classAd");
+	if (!attribute_text(&r, "Cmd").text)
+		return failure(q, 7, "Cannot parse Cmd attribute in classad");
+	if (!is_batch_system(request.batch_system))
+		return failure(q, 2, "GridType must be sge, pbs or slurm");
+	const struct record *record = gateway_submit(a, q->site, &request, q->diags);
+	return record ? arena_printf(a, NO_ERROR " %s", record_id(a, record))
+	              : failure(q, 1, diags_summary(q->diags));
+}
+
+static const char *as_ad(struct arena *a, struct strings attributes)
+{
+	return arena_printf(
+	    a, "[ %s ]", string_replace(a, strings_join(a, &attributes, "; "), "=", " = "));
+}
+
+static const char *status(const struct question *q)
+{
+	if (!q->job->number)
+		return failure(q, q->job->is_malformed ? 255 : 1, q->job->problem);
+	return arena_printf(q->arena, "0 No\\ Error %d %s", q->job->number,
+	    blahp_escape(
+	        q->arena, as_ad(q->arena, gateway_job_attributes(q->arena, q->job, true))));
+}
+
+static const char *status_of_many(const struct question *q)
+{
+	struct arena *a = q->arena;
+	const char *condition =
+	    q->command->parameter_count > 1 ? q->fields[FIRST_PARAMETER] : "true";
+	const struct jdl_node *filter = jdl_parse_expression(
+	    a, span_of_source(source_from_text(a, "request", condition)), q->diags);
+	if (!filter)
+		return failure(q, 1, diags_summary(q->diags));
+	struct strings keys = record_keys(a, q->site);
+	struct strings ids = { 0 };
+	FOR_EACH (key, &keys) {
+		const struct record *record = record_load(a, q->site, *key, q->diags);
+		if (record && record->native_id)
+			strings_add(a, &ids, record_id(a, record));
+	}
+	struct text ads = { .arena = a };
+	const struct gateway_job *jobs = gateway_jobs_find(a, q->site, &ids);
+	for (const struct gateway_job *job = jobs; job < jobs + ids.count; job++) {
+		if (job->status.has_failed_query)
+			return failure(q, 1, job->problem);
+		if (!job->number)
+			continue;
+		struct strings attributes = gateway_job_attributes(a, job, true);
+		strings_add(a, &attributes,
+		    arena_printf(a, "BlahJobId=\"%s\"; CreateTime=%" PRId64 "; UserPrefix=\"%s\"",
+		        job->id, job->status.record->submitted_epoch_s, job->status.record->key));
+		struct jdl_scope scope = { .ad = parse_ad(q, as_ad(a, attributes)) };
+		struct jdl_evaluator e = { .arena = a, .other = q->site->glue };
+		if (scope.ad && jdl_is_true(jdl_evaluate(&e, (struct jdl_bound){ filter, &scope })))
+			text_add_item(&ads, ";", as_ad(a, attributes));
+	}
+	return arena_printf(
+	    a, NO_ERROR " %s", blahp_escape(a, arena_printf(a, "[%s]", text_string(&ads))));
+}
+
+static const struct gateway_job *find_job(const struct question *q)
+{
+	return gateway_jobs_find(
+	    q->arena, q->site, &(struct strings){ q->fields + FIRST_PARAMETER, 1, 1 });
+}
+
+static const char *control(const struct question *q, enum action action)
+{
+	const struct gateway_job *job = find_job(q);
+	if (job->is_malformed)
+		return failure(q, action == ACTION_CANCEL ? 2 : 255, job->problem);
+	const char *problem = gateway_job_control(q->arena, q->site, job, action);
+	return problem ? failure(q, 1, problem) : NO_ERROR;
+}
+
+static const char *cancel(const struct question *q)
+{
+	return control(q, ACTION_CANCEL);
+}
+
+static const char *hold(const struct question *q)
+{
+	return control(q, ACTION_HOLD);
+}
+
+static const char *resume(const struct question *q)
+{
+	return control(q, ACTION_RELEASE);
+}
+
+static const char *refresh_proxy(const struct question *q)
+{
+	const struct record *record =
+	    record_for_id(q->arena, q->site, q->fields[FIRST_PARAMETER], q->diags);
+	const char *path = q->proxy_copy ? q->proxy_copy : q->fields[SECOND_PARAMETER];
+	return record && credentials_renew(q->arena, q->site, record, path, q->diags)
+	    ? "0 Proxy\\ renewed"
+	    : failure(q, 1, diags_summary(q->diags));
+}
+
+static const char *ping(const struct question *q)
+{
+	const char *problem = gateway_ping(q->arena, q->site, q->fields[FIRST_PARAMETER]);
+	return problem ? failure(q, 1, problem) : NO_ERROR;
+}
+
+static const char *host_port(const struct question *q)
+{
+	const char *address = gateway_notifier_address(q->arena, q->site);
+	const char *listed = q->site->gateway_batch_systems.text;
+	if (!address)
+		return failure(q, 1, "async_notification_port is not set");
+	struct strings names =
+	    strings_split(q->arena, listed ? listed : q->site->site_backend.text, ", ");
+	struct text result = { .arena = q->arena };
+	text_add(&result, "0");
+	FOR_EACH (name, &names)
+		text_printf(&result, " %s/%s", *name, address);
+	return text_string(&result);
+}
+
+const struct blahp_command blahp_commands[] = {
+	{ "BLAH_GET_HOSTPORT", 1, "", host_port, LANE_OTHER, false },
+	{ "BLAH_JOB_CANCEL", 2, "", cancel, LANE_OTHER, false },
+	{ "BLAH_JOB_HOLD", 2, "", hold, LANE_OTHER, false },
+	{ "BLAH_JOB_REFRESH_PROXY", 3, "", refresh_proxy, LANE_OTHER, false },
+	{ "BLAH_JOB_RESUME", 2, "", resume, LANE_OTHER, false },
+	{ "BLAH_JOB_SEND_PROXY_TO_WORKER_NODE", 4, "", refresh_proxy, LANE_OTHER, false },
+	{ "BLAH_JOB_STATUS", 2, " 0 N/A", status, LANE_STATUS, false },
+	{ "BLAH_JOB_STATUS_ALL", 1, " N/A", status_of_many, LANE_OTHER, true },
+	{ "BLAH_JOB_STATUS_SELECT", 2, " N/A", status_of_many, LANE_OTHER, true },
+	{ "BLAH_JOB_SUBMIT", 2, " N/A", submit, LANE_SUBMIT, false },
+	{ "BLAH_PING", 2, "", ping, LANE_OTHER, false },
+	{ 0 },
+};
+
+const struct blahp_command *blahp_command_named(const struct site *site, const char *name)
+{
+	for (const struct blahp_command *command = blahp_commands; command->name; command++)
+		if (strcasecmp(command->name, name) == 0)
+			return !command->needs_registry || site->gateway_job_registry.text ? command
+			                                                                   : NULL;
+	return NULL;
+}
+
+/* In memory, so that no copy of the key is left behind. It lasts as long as the worker. */
+static const char *as_file(struct arena *a, const char *contents)
+{
+	int fd = memfd_create("proxy", MFD_CLOEXEC);
+	return fd >= 0 && file_write_all(fd, contents, strlen(contents))
+	    ? arena_printf(a, "/proc/self/fd/%d", fd)
+	    : NULL;
+}
+
+static struct questions read_questions(struct arena *a, const struct site *site, const char *text)
+{
+	struct questions all = { 0 };
+	for (const char *end = text + strlen(text); text < end;) {
+		struct blahp_line line = { .field.arena = a };
+		text += blahp_feed(&line, text, (size_t)(end - text));
+		if (line.fields.count <= REQUEST_ID)
+			continue;
+		struct question q = { a, ARENA_NEW(a, struct diags), site,
+			blahp_command_named(site, line.fields.items[NAME]), line.fields.items, NULL,
+			NULL };
+		q.diags->arena = a;
+		if (q.command && q.command->parameter_count == line.fields.count - 1)
+			VECTOR_PUSH(a, &all, q);
+		else if (all.count && string_equals(q.fields[NAME], PROXY_LINE))
+			all.items[all.count - 1].proxy_copy = as_file(a, q.fields[1]);
+	}
+	return all;
+}
+
+/* Not to standard error, which a gateway may never read: a full pipe would stop the worker. */
+static void log_remarks(const struct question *q, const char *result)
+{
+	const char *path = q->site->gateway_log_file.text;
+	FILE *log = path && q->diags->count ? fopen(path, "ae") : NULL;
+	FOR_EACH (diag, q->diags) {
+		const char *line = arena_printf(q->arena, "%s %.300s: %s [%s]", q->command->name,
+		    result, string_printable(q->arena, diag->message), diag->code);
+		if (log)
+			fprintf(log, "%s\n", line);
+		else
+			syslog(LOG_USER | LOG_WARNING, "%s", line);
+	}
+	if (log)
+		fclose(log);
+}
+
+const char *answers_give(struct arena *a, const struct site *site, const char *requests)
+{
+	struct questions all = read_questions(a, site, requests);
+	struct strings ids = { 0 };
+	FOR_EACH (q, &all)
+		if (q->command->lane == LANE_STATUS)
+			strings_add(a, &ids, q->fields[FIRST_PARAMETER]);
+	const struct gateway_job *jobs = gateway_jobs_find(a, site, &ids);
+	struct text results = { .arena = a };
+	FOR_EACH (q, &all) {
+		q->job = q->command->lane == LANE_STATUS ? jobs++ : NULL;
+		const char *result = q->command->answer(q);
+		log_remarks(q, result);
+		text_printf(&results, "%s %s\r\n", blahp_escape(a, q->fields[REQUEST_ID]), result);
+	}
+	return text_string(&results);
+}
+
+const char *answers_fail(
+    struct arena *a, const struct site *site, const char *requests, const char *why)
+{
+	struct questions all = read_questions(a, site, requests);
+	struct text results = { .arena = a };
+	FOR_EACH (q, &all)
+		text_printf(&results, "%s %s\r\n", blahp_escape(a, q->fields[REQUEST_ID]),
+		    failure(q, 1, why));
+	return text_string(&results);
+}
+
+/* Only a file that holds a certificate is passed on: a request may name any of the gateway's. */
+static const char *proxy_line(const struct question *q)
+{
+	const char *path = q->command->answer == refresh_proxy ? q->fields[SECOND_PARAMETER] : NULL;
+	struct jdl_ad *ad =
+	    q->command->answer == submit ? parse_ad(q, q->fields[FIRST_PARAMETER]) : NULL;
+	if (ad) {
+		struct attribute_reader r = request_reader(q->arena, q->site, ad, q->diags);
+		path = request_path(&r, "x509UserProxy").text;
+	}
+	const char *fields[] = { PROXY_LINE,
+		path ? file_read(q->arena, path, PROXY_MOST_BYTES, NULL) : NULL };
+	return fields[1] && strstr(fields[1], "-----BEGIN CERTIFICATE-----")
+	    ? blahp_join(q->arena, &(struct strings){ fields, 2, 2 })
+	    : "";
+}
+
+const char *answers_give_as(struct arena *a, const struct site *site, const char *requests,
+    const char *account, const struct strings *worker)
+{
+	struct questions all = read_questions(a, site, requests);
+	if (!all.count || all.items[0].command->answer == host_port)
+		return answers_give(a, site, requests);
+	if (!string_is_made_of(account, LETTERS DIGITS "._@-") || *account == '-')
+		return answers_fail(a, site, requests, "BLAH_SET_SUDO_ID did not name an account");
+	struct strings argv = strings_split(a, site->gateway_sudo.text, BLANKS);
+	for (const char *const *word = CHILD_ARGV("-H", "-u", account); *word; word++)
+		strings_add(a, &argv, *word);
+	FOR_EACH (word, worker)
+		strings_add(a, &argv, *word);
+	strings_add(a, &argv, NULL);
+	struct child_result result = child_run(a,
+	    &(struct child){
+	        .argv = argv.items,
+	        .timeout_s = site->site_timeout_seconds.number * MOST_COMMANDS_OF_A_WORKER,
+	        .input = arena_printf(a, "%s%s", requests, proxy_line(all.items)),
+	    });
+	return result.exit_code == 0 ? result.out : answers_fail(a, site, requests, result.words);
+}

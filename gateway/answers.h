@@ -1,0 +1,30 @@
+/* The BLAHP commands that have a request id, and their results. These run in worker processes. */
+#pragma once
+
+#include "translators/site.h"
+
+/* Each lane has its own limit, so that slow submissions hold up nothing else. */
+enum lane { LANE_SUBMIT, LANE_STATUS, LANE_OTHER, LANE_COUNT };
+
+struct question;
+
+struct blahp_command {
+	const char *name;
+	size_t parameter_count;
+	const char *failure_fields; /* what follows the text, so that the field count is right */
+	const char *(*answer)(const struct question *question);
+	enum lane lane;
+	bool needs_registry;
+};
+
+/* Ends with a row that has no name. */
+extern const struct blahp_command blahp_commands[];
+const struct blahp_command *blahp_command_named(const struct site *site, const char *name);
+
+/* `requests` is one request line, or any number for status. These give a result line for each. */
+const char *answers_give(struct arena *a, const struct site *site, const char *requests);
+const char *answers_fail(
+    struct arena *a, const struct site *site, const char *requests, const char *why);
+/* Runs `worker`, a command that ends in answers_give, as that account. */
+const char *answers_give_as(struct arena *a, const struct site *site, const char *requests,
+    const char *account, const struct strings *worker);

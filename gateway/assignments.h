@@ -1,0 +1,18 @@
+/* Reads shell assignments as data. Nothing is ever run. */
+#pragma once
+
+#include "translators/job.h"
+
+struct assignment {
+	const char *name;  /* NULL if the line is no plain assignment */
+	const char *index; /* of NAME[INDEX]=VALUE, or NULL */
+	struct word value;
+	struct span at;
+};
+
+struct assignments {
+	VECTOR_OF(struct assignment);
+};
+
+/* One entry for each line that is neither empty nor a comment. */
+struct assignments assignments_read(struct arena *a, const struct source *src);

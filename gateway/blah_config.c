@@ -1,0 +1,167 @@
+#include "gateway/blah_config.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/files.h"
+#include "base/name_set.h"
+#include "gateway/assignments.h"
+#include "translators/site_keys.h"
+
+#define CONFIG_VARIABLE "BLAHPD_CONFIG_LOCATION"
+
+static const struct mapping {
+	const char *blah_name;
+	const char *section;
+	const char *key;
+	const char *if_yes; /* for a flag of BLAH's: our value where it is yes */
+} mappings[] = {
+	{ "sge_rootpath", "sge", "root", NULL },
+	{ "sge_cellname", "sge", "cell", NULL },
+	{ "sge_binpath", "sge", "bin_dir", NULL },
+	{ "sge_pe_policy", "sge", "pe", NULL },
+	{ "pbs_binpath", "pbs", "bin_dir", NULL },
+	{ "pbs_pro", "pbs", "dialect", "openpbs" },
+	{ "slurm_binpath", "slurm", "bin_dir", NULL },
+	{ "blah_wn_temporary_home_dir", "site", "scratch_dir", NULL },
+	{ "blah_child_poll_timeout", "site", "timeout_seconds", NULL },
+	{ "blah_shared_directories", "gateway", "shared_dirs", NULL },
+	{ "blah_job_wrapper", "gateway", "job_wrapper", NULL },
+	{ "blah_require_proxy_on_submit", "gateway", "require_proxy", "yes" },
+	{ "blah_pass_all_submit_attributes", "gateway", "hook_attributes", "all" },
+	{ "blah_pass_submit_attributes", "gateway", "hook_attributes", NULL },
+	{ "blah_max_threaded_cmds", "gateway", "max_requests", NULL },
+	{ "blah_id_mapping_command_sudo", "gateway", "sudo", NULL },
+	{ "supported_lrms", "gateway", "batch_systems", NULL },
+	{ "job_registry", "gateway", "job_registry", NULL },
+	{ "blah_sbin_directory", "gateway", "blah_sbin_dir", NULL },
+	{ "async_notification_host", "gateway", "notifier_host", NULL },
+	{ "async_notification_port", "gateway", "notifier_port", NULL },
+	{ "bnotifier_path", "gateway", "notifier", NULL },
+	{ "bnotifier_pidfile", "gateway", "notifier_pid_file", NULL },
+	{ "bupdater_path", "gateway", "updater", NULL },
+	{ "bupdater_pidfile", "gateway", "updater_pid_file", NULL },
+	{ "blah_children_restart_interval", "gateway", "restart_seconds", NULL },
+};
+
+const char *blah_config_path(struct arena *a, const struct site *site)
+{
+	const char *named = getenv(CONFIG_VARIABLE);
+	if (site->gateway_blah_config.text) {
+		setenv(
+		    CONFIG_VARIABLE, site->gateway_blah_config.text, true); /* for BLAH's tools */
+		return site->gateway_blah_config.text;
+	}
+	if (named && *named)
+		return named;
+	const char *roots[] = { getenv("BLAHPD_LOCATION"), getenv("GLITE_LOCATION"), "/" };
+	for (size_t i = 0; i < COUNT_OF(roots); i++)
+		if (roots[i] && *roots[i] && file_exists(path_join(a, roots[i], "etc/blah.config")))
+			return path_join(a, roots[i], "etc/blah.config");
+	return NULL;
+}
+
+/* Variables are those of earlier lines, then the environment's, unless the node is to fill them. */
+static const char *expand(
+    struct arena *a, const struct assignment *line, const struct name_set *earlier)
+{
+	bool is_for_node = string_equals(line->name, "blah_wn_temporary_home_dir");
+	struct text value = { .arena = a };
+	FOR_EACH (piece, &line->value) {
+		const struct label *known = name_set_get(earlier, piece->text);
+		const char *inherited = getenv(piece->text);
+		if (value.length > SOURCE_MOST_BYTES)
+			return "";
+		if (piece->kind == PIECE_QUOTED || piece->kind == PIECE_BARE)
+			text_add(&value, piece->text);
+		else if (known)
+			text_add(&value, known->text);
+		else if (is_for_node)
+			text_printf(&value, "${%s}", piece->text);
+		else if (inherited)
+			text_add(&value, inherited);
+	}
+	return text_string(&value);
+}
+
+/* From names to labels. The items of an array are joined with blanks. */
+static struct name_set read_values(struct arena *a, const struct source *src)
+{
+	struct name_set values = { .arena = a };
+	struct assignments lines = assignments_read(a, src);
+	FOR_EACH (line, &lines) {
+		if (!line->name)
+			continue;
+		struct label value = { expand(a, line, &values), line->at, NULL };
+		const struct label *earlier = name_set_get(&values, line->name);
+		if (line->index && earlier)
+			value.text = arena_printf(a, "%s %s", earlier->text, value.text);
+		name_set_put(&values, line->name, arena_copy(a, &value, sizeof value));
+	}
+	return values;
+}
+
+static void apply_mapping(struct arena *a, struct site *site, const struct mapping *mapping,
+    const struct label *value, struct diags *d)
+{
+	const struct site_key *key = site_key_find(mapping->section, mapping->key, NOWHERE, d);
+	struct setting *setting = (struct setting *)((char *)site + key->offset);
+	/* The wildcard is BLAH's default, and ours too, with a warning. */
+	if (setting->at.src || !*value->text || string_equals(value->text, "*") ||
+	    (mapping->if_yes && !string_equals(value->text, "yes")))
+		return;
+	struct diags problems = { .arena = a };
+	const struct source *text = source_from_text(
+	    a, mapping->blah_name, mapping->if_yes ? mapping->if_yes : value->text);
+	if (site_key_assign(a, key, site, span_of_source(text), &problems))
+		setting->at = value->from;
+	else
+		diag_error(d, value->from, "blah-config", "%s must be %s", mapping->blah_name,
+		    site_key_expectation(a, key));
+}
+
+/* BLAH sources the cell's settings.sh, for its ports and for the commands' directory. */
+static void take_cell_settings(struct arena *a, struct site *site)
+{
+	const char *root = site->sge_root.text;
+	const char *cell = site->sge_cell.text ? site->sge_cell.text : "default";
+	const struct source *src =
+	    root ? source_read(a, arena_printf(a, "%s/%s/common/settings.sh", root, cell)) : NULL;
+	if (!src)
+		return;
+	struct name_set values = read_values(a, src);
+	const struct label *port = name_set_get(&values, "SGE_QMASTER_PORT");
+	if (port && *port->text)
+		setenv("SGE_QMASTER_PORT", port->text, true);
+	struct strings found =
+	    paths_matching(a, path_join(a, path_as_pattern(a, root), "bin/*/qsub"));
+	if (!site->sge_bin_dir.text && found.count == 1)
+		site->sge_bin_dir.text = path_directory(a, found.items[0]);
+}
+
+const struct site *blah_config_apply(struct arena *a, const struct site *site, struct diags *d)
+{
+	const char *path = blah_config_path(a, site);
+	if (!path)
+		return site;
+	const struct source *src = source_read(a, path);
+	if (!src) {
+		diag_error(d, NOWHERE, "blah-config", "cannot read %s: %s", path, strerror(errno));
+		return NULL;
+	}
+	size_t errors_before = d->error_count;
+	struct site *filled = arena_copy(a, site, sizeof *site);
+	struct name_set values = read_values(a, src);
+	for (size_t i = 0; i < COUNT_OF(mappings); i++) {
+		const struct label *value = name_set_get(&values, mappings[i].blah_name);
+		if (value)
+			apply_mapping(a, filled, &mappings[i], value, d);
+	}
+	/* BLAH has one parallel environment for jobs of every width. */
+	if (!site->sge_pe.text && !site->sge_pe_multi_host.text)
+		filled->sge_pe_multi_host = filled->sge_pe;
+	if (!site->sge_root.text)
+		take_cell_settings(a, filled);
+	return d->error_count == errors_before ? filled : NULL;
+}

@@ -1,0 +1,9 @@
+/* Takes from BLAH's blah.config what the site file leaves unsaid. */
+#pragma once
+
+#include "translators/site.h"
+
+/* A copy of the site with those keys filled in. NULL means that d says why. */
+const struct site *blah_config_apply(struct arena *a, const struct site *site, struct diags *d);
+/* NULL if there is none. */
+const char *blah_config_path(struct arena *a, const struct site *site);

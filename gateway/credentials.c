@@ -1,0 +1,114 @@
+#include "gateway/credentials.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/files.h"
+#include "base/full_only.h"
+#include "translators/proxy.h"
+
+bool credentials_can_be_read(void)
+{
+	__typeof__(proxy_read) *reader = FULL_ONLY(proxy_read);
+	return reader != NULL;
+}
+
+static const struct identity *read_proxy(
+    struct arena *a, const struct site *site, const char *path, struct diags *d)
+{
+	__typeof__(proxy_read) *reader = FULL_ONLY(proxy_read);
+	return reader ? reader(a, site, path, d) : NULL;
+}
+
+const struct identity *credentials_read(const struct attribute_reader *r, const char *copy)
+{
+	struct label named = request_path(r, "x509UserProxy");
+	bool is_required = r->site->gateway_require_proxy.number;
+	if (!named.text) {
+		if (is_required)
+			diag_error(r->diags, NOWHERE, "proxy-required",
+			    "this site takes no job without a proxy");
+		return NULL;
+	}
+	const char *path = copy ? copy : named.text;
+	struct diags problems = diags_scratch(r->diags);
+	const struct identity *identity = read_proxy(r->arena, r->site, path, &problems);
+	if (identity || is_required || access(path, R_OK) != 0) {
+		diags_append(r->diags, &problems);
+		return identity;
+	}
+	/* The gateway has admitted the job, and BLAH passes on whatever file it is given. */
+	diag_warning(r->diags, named.from, "proxy-unchecked",
+	    "the job gets %s as it is, and rules see no identity: %s", named.text,
+	    diags_summary(&problems));
+	struct identity unknown = { .proxy_path = path, .expires_epoch_s = INT64_MAX };
+	return arena_copy(r->arena, &unknown, sizeof unknown);
+}
+
+const char *credentials_of_job(struct arena *a, const struct record *record)
+{
+	const char *path = record->job_dir ? path_join(a, record->job_dir, "proxy") : NULL;
+	return path && file_exists(path) ? path : NULL;
+}
+
+static const char *blah_link(struct arena *a, const struct record *record)
+{
+	const char *home = getenv("HOME");
+	return home && *home == '/'
+	    ? arena_printf(a, "%s/.blah_jobproxy_dir/%s.proxy", home, record->native_id)
+	    : NULL;
+}
+
+void credentials_link_for_blah(struct arena *a, const struct record *record)
+{
+	const char *proxy = credentials_of_job(a, record);
+	const char *link = blah_link(a, record);
+	if (!proxy || !link || !directory_make(a, path_directory(a, link), S_IRWXU))
+		return;
+	unlink(link);
+	if (symlink(proxy, link) != 0)
+		return; /* BLAH then reports that it cannot renew the proxy */
+}
+
+void credentials_unlink_for_blah(struct arena *a, const struct record *record)
+{
+	const char *link = blah_link(a, record);
+	if (link && record->job_dir &&
+	    string_equals(file_read_link(a, link), path_join(a, record->job_dir, "proxy")))
+		unlink(link);
+}
+
+/* A job that BLAH submitted reads the file that its link points to. */
+static const char *renewable_file(struct arena *a, const struct record *record)
+{
+	if (record->key)
+		return credentials_of_job(a, record);
+	const char *link = blah_link(a, record);
+	return link ? file_read_link(a, link) : NULL;
+}
+
+bool credentials_renew(struct arena *a, const struct site *site, const struct record *record,
+    const char *path, struct diags *d)
+{
+	const char *target = renewable_file(a, record);
+	if (!target)
+		return diag_error(d, NOWHERE, "proxy-not-renewed",
+		    "%s has ended, or has no proxy that can be reached", record_id(a, record));
+	const struct identity *fresh = read_proxy(a, site, path, d);
+	if (!fresh)
+		return false;
+	if (fresh->expires_epoch_s <= time(NULL))
+		return diag_error(d, NOWHERE, "proxy-expired", "the new proxy has expired");
+	const struct identity *old = read_proxy(a, site, target, &(struct diags){ .arena = a });
+	if (old && !string_equals(old->subject, fresh->subject))
+		return diag_error(d, NOWHERE, "proxy-not-renewed",
+		    "the job belongs to %s, and the new proxy to %s", old->subject, fresh->subject);
+	const char *contents = file_read(a, path, SOURCE_MOST_BYTES, NULL);
+	return (contents && file_replace(a, target, contents)) ||
+	    diag_error(
+	        d, NOWHERE, "proxy-not-renewed", "cannot write %s: %s", target, strerror(errno));
+}

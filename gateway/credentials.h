@@ -1,0 +1,22 @@
+/* The proxy that a gateway sends with a job, and its renewal. */
+#pragma once
+
+#include "backends/status.h"
+#include "gateway/request.h"
+
+/* False in the lean program, which must then hand over any request that has a proxy. */
+bool credentials_can_be_read(void);
+
+/* NULL without a proxy, or with an error in r->diags. `copy` is read instead if it is not NULL. */
+const struct identity *credentials_read(const struct attribute_reader *r, const char *copy);
+
+/* Replaces the job's copy of its proxy. */
+bool credentials_renew(struct arena *a, const struct site *site, const struct record *record,
+    const char *path, struct diags *d);
+
+/* Without a registry, BLAH's own daemon finds the file to renew through a link in the home. */
+void credentials_link_for_blah(struct arena *a, const struct record *record);
+void credentials_unlink_for_blah(struct arena *a, const struct record *record);
+
+/* The job's own copy, or NULL. */
+const char *credentials_of_job(struct arena *a, const struct record *record);

@@ -1,0 +1,152 @@
+#include "gateway/jobs.h"
+
+#include <limits.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "backends/control.h"
+#include "backends/result.h"
+#include "backends/store.h"
+#include "gateway/credentials.h"
+#include "gateway/staging.h"
+
+/* BLAH reads a status line into 1024 bytes. */
+enum { STRING_MOST_BYTES = 250 };
+
+static void find_record(struct arena *a, const struct site *site, struct gateway_job *job)
+{
+	struct diags problems = { .arena = a };
+	struct record *record = record_for_id(a, site, job->id, &problems);
+	job->is_malformed = record ? !is_batch_system(record->backend)
+	                           : string_equals(problems.items[0].code, "bad-id");
+	if (job->is_malformed)
+		job->problem = arena_printf(a, "Malformed jobId %s", string_excerpt(a, job->id));
+	else if (!record || !store_check(a, site, &problems))
+		job->problem = diags_summary(&problems);
+	else
+		job->status.record = record;
+}
+
+static void judge(struct arena *a, const struct site *site, struct gateway_job *job)
+{
+	static const enum blah_status numbers[] = {
+		[STATE_PENDING] = BLAH_IDLE,
+		[STATE_HELD] = BLAH_HELD,
+		[STATE_RUNNING] = BLAH_RUNNING,
+		[STATE_DONE] = BLAH_COMPLETED,
+		[STATE_FAILED] = BLAH_COMPLETED,
+		[STATE_CANCELLED] = BLAH_REMOVED,
+	};
+	const struct job_status *status = &job->status;
+	struct diags problems = { .arena = a };
+	job->number = numbers[status->whole.state];
+	/* Gateways give up on a job after a few errors, and its accounting is only late. */
+	if (!job->number && !status->has_failed_query && status->record->missing_epoch_s)
+		job->number = BLAH_RUNNING;
+	if (!job->number)
+		job->problem = status->whole.reason ? status->whole.reason : "the job is unknown";
+	if (!job_state_is_final(status->whole.state))
+		return;
+	credentials_unlink_for_blah(a, status->record);
+	if (!staging_deliver(a, site, status, &problems)) {
+		job->number = BLAH_UNKNOWN;
+		job->problem = diags_summary(&problems);
+	}
+}
+
+struct gateway_job *gateway_jobs_find(
+    struct arena *a, const struct site *site, const struct strings *ids)
+{
+	struct gateway_job *jobs = arena_alloc(a, ids->count * sizeof *jobs);
+	struct job_status *statuses = arena_alloc(a, ids->count * sizeof *statuses);
+	size_t count = 0;
+	for (size_t i = 0; i < ids->count; i++) {
+		jobs[i].id = ids->items[i];
+		find_record(a, site, &jobs[i]);
+		if (jobs[i].status.record)
+			statuses[count++] = jobs[i].status;
+	}
+	status_find(a, site, statuses, count);
+	for (size_t i = 0; i < ids->count; i++) {
+		if (!jobs[i].status.record)
+			continue;
+		jobs[i].status = *statuses++;
+		judge(a, site, &jobs[i]);
+	}
+	return jobs;
+}
+
+static const char *string_attribute(struct arena *a, const char *name, const char *text)
+{
+	char *plain = arena_strndup(a, text, strnlen(text, STRING_MOST_BYTES));
+	for (char *c = plain; *c; c++)
+		if (*c < ' ' || *c > '~' || strchr("\"\\=", *c))
+			*c = '_';
+	return arena_printf(a, "%s=\"%s\"", name, plain);
+}
+
+struct strings gateway_job_attributes(struct arena *a, const struct gateway_job *job, bool has_host)
+{
+	const struct task_status *whole = &job->status.whole;
+	struct strings attributes = { 0 };
+	strings_add(
+	    a, &attributes, string_attribute(a, "BatchJobId", job->status.record->native_id));
+	strings_add(a, &attributes, arena_printf(a, "JobStatus=%d", job->number));
+	if (job->number == BLAH_COMPLETED) {
+		/* A job may fail without a code of its own, or after its program exited with 0. */
+		int code = whole->has_exit_code ? whole->exit_code : 0;
+		bool needs_reason = whole->state == STATE_FAILED && whole->reason &&
+		    !string_equals(whole->reason, reason_exit(a, code));
+		strings_add(a, &attributes,
+		    arena_printf(
+		        a, "ExitCode=%d", whole->state == STATE_FAILED && !code ? 1 : code));
+		if (needs_reason)
+			strings_add(
+			    a, &attributes, string_attribute(a, "ExitReason", whole->reason));
+	}
+	if (has_host && whole->host)
+		strings_add(a, &attributes, string_attribute(a, "WorkerNode", whole->host));
+	return attributes;
+}
+
+const char *gateway_job_control(
+    struct arena *a, const struct site *site, const struct gateway_job *job, enum action action)
+{
+	if (!job->status.record)
+		return job->problem;
+	if (action == ACTION_HOLD && job->number == BLAH_HELD)
+		return NULL;
+	if (action == ACTION_HOLD && job->number == BLAH_RUNNING)
+		return arena_printf(a, "%s has started, so it cannot be held", job->id);
+	if (action == ACTION_RELEASE && (job->number == BLAH_IDLE || job->number == BLAH_RUNNING))
+		return arena_printf(a, "%s is not held", job->id);
+	struct diags problems = { .arena = a };
+	return control_job(a, site, &job->status, action, &problems) == OUTCOME_OK
+	    ? NULL
+	    : diags_summary(&problems);
+}
+
+/* Any answer about any job shows that the scheduler is there. */
+const char *gateway_ping(struct arena *a, const struct site *site, const char *batch_system)
+{
+	if (!is_batch_system(batch_system))
+		return arena_printf(
+		    a, "there is no batch system %s", string_excerpt(a, batch_system));
+	struct record any = { .backend = batch_system, .stamp = "0", .native_id = "1" };
+	struct inquiry inquiry = { .record = &any };
+	struct inquiries inquiries = { 0 };
+	VECTOR_PUSH(a, &inquiries, &inquiry);
+	backend_named(batch_system)->query(a, site, &inquiries);
+	return inquiry.failure;
+}
+
+const char *gateway_notifier_address(struct arena *a, const struct site *site)
+{
+	char own_name[HOST_NAME_MAX + 1] = "";
+	if (!site->gateway_notifier_port.text)
+		return NULL;
+	gethostname(own_name, sizeof own_name - 1);
+	return arena_printf(a, "%s:%s",
+	    site->gateway_notifier_host.text ? site->gateway_notifier_host.text : own_name,
+	    site->gateway_notifier_port.text);
+}

@@ -1,0 +1,30 @@
+/* Status and control in BLAH's terms. */
+#pragma once
+
+#include "backends/status.h"
+
+enum blah_status { BLAH_UNKNOWN, BLAH_IDLE, BLAH_RUNNING, BLAH_REMOVED, BLAH_COMPLETED, BLAH_HELD };
+
+struct gateway_job {
+	const char *id;
+	struct job_status status; /* without a record if the id leads nowhere */
+	enum blah_status number;
+	const char *problem; /* why the number is BLAH_UNKNOWN */
+	bool is_malformed;
+};
+
+/* One entry for each id. The scheduler is asked once for all of them. */
+struct gateway_job *gateway_jobs_find(
+    struct arena *a, const struct site *site, const struct strings *ids);
+
+/* Attributes such as JobStatus=2, in a fixed order. Their strings need no escaping. */
+struct strings gateway_job_attributes(
+    struct arena *a, const struct gateway_job *job, bool has_host);
+
+/* These return NULL, or what went wrong. */
+const char *gateway_job_control(
+    struct arena *a, const struct site *site, const struct gateway_job *job, enum action action);
+const char *gateway_ping(struct arena *a, const struct site *site, const char *batch_system);
+
+/* "host:port", or NULL if the site has no notifier. */
+const char *gateway_notifier_address(struct arena *a, const struct site *site);

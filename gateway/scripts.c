@@ -1,0 +1,221 @@
+#include "gateway/scripts.h"
+
+#include <string.h>
+
+#include "gateway/blahp.h"
+#include "gateway/credentials.h"
+#include "gateway/flags.h"
+#include "gateway/jobs.h"
+#include "gateway/submit.h"
+#include "gateway/variables.h"
+#include "translators/words.h"
+
+enum { MESSAGE_MOST_BYTES = 900 };
+
+struct script {
+	struct arena *arena;
+	struct diags *diags;
+	const struct site *site;
+	const char *batch_system;
+	const struct strings *argv;
+};
+
+static enum script_end submit(const struct script *s)
+{
+	struct request request = { .batch_system = s->batch_system };
+	if (!flags_read(s->arena, s->argv, &request, s->diags))
+		return SCRIPT_FAILED;
+	if (jdl_ad_find(request.ad, "x509UserProxy") && !credentials_can_be_read())
+		return SCRIPT_NEEDS_FULL_PROGRAM;
+	if (request.is_dry_run) {
+		const struct submission *submission =
+		    gateway_render(s->arena, s->site, &request, s->diags);
+		fputs(submission ? submission->text : "", stdout);
+		return submission ? SCRIPT_SUCCEEDED : SCRIPT_FAILED;
+	}
+	const struct record *record = gateway_submit(s->arena, s->site, &request, s->diags);
+	if (!record)
+		return SCRIPT_FAILED;
+	if (!s->site->gateway_job_registry.text)
+		credentials_link_for_blah(s->arena, record);
+	printf("BLAHP_JOBID_PREFIX%s\n", record_id(s->arena, record));
+	return SCRIPT_SUCCEEDED;
+}
+
+/* Some scripts get ids without the batch system. NULL if there is no id. */
+static const struct gateway_job *find_jobs(const struct script *s, size_t most, size_t *count)
+{
+	struct strings ids = { 0 };
+	for (size_t i = 1; i < s->argv->count && ids.count < most; i++) {
+		const char *word = s->argv->items[i];
+		size_t parts = strings_split(s->arena, word, "/").count;
+		if (!string_equals(word, "-w"))
+			strings_add(s->arena, &ids,
+			    parts > 2 ? word
+			              : arena_printf(s->arena, "%s/%s%s", s->batch_system,
+			                    parts == 1 ? "0/" : "", word));
+	}
+	*count = ids.count;
+	if (!ids.count)
+		diag_error(s->diags, NOWHERE, "usage", "%s needs a job id", s->argv->items[0]);
+	return ids.count ? gateway_jobs_find(s->arena, s->site, &ids) : NULL;
+}
+
+static enum script_end status(const struct script *s)
+{
+	struct arena *a = s->arena;
+	if (strings_contain(s->argv, "-n")) {
+		const char *address = gateway_notifier_address(a, s->site);
+		if (address)
+			puts(address);
+		else
+			diag_error(
+			    s->diags, NOWHERE, "blah-config", "async_notification_port is not set");
+		return address ? SCRIPT_SUCCEEDED : SCRIPT_FAILED;
+	}
+	size_t count;
+	const struct gateway_job *jobs = find_jobs(s, SIZE_MAX, &count);
+	for (size_t i = 0; jobs && i < count; i++) {
+		if (!jobs[i].number) {
+			printf("1Error: %.*s\n", MESSAGE_MOST_BYTES,
+			    string_one_line(a, jobs[i].problem));
+			continue;
+		}
+		struct strings attributes =
+		    gateway_job_attributes(a, &jobs[i], strings_contain(s->argv, "-w"));
+		printf("0[%s]\n", strings_join(a, &attributes, ";"));
+	}
+	return jobs ? SCRIPT_SUCCEEDED : SCRIPT_FAILED;
+}
+
+static enum script_end cancel(const struct script *s)
+{
+	size_t count;
+	const struct gateway_job *jobs = find_jobs(s, SIZE_MAX, &count);
+	for (size_t i = 0; jobs && i < count; i++) {
+		const char *problem =
+		    gateway_job_control(s->arena, s->site, &jobs[i], ACTION_CANCEL);
+		if (count > 1)
+			printf(".%zu", i);
+		printf(" %d %s\n", problem != NULL,
+		    blahp_escape(s->arena, problem ? problem : "No error"));
+	}
+	return jobs ? SCRIPT_SUCCEEDED : SCRIPT_FAILED;
+}
+
+static enum script_end control(const struct script *s, enum action action)
+{
+	size_t count;
+	const struct gateway_job *job = find_jobs(s, 1, &count);
+	const char *problem = job ? gateway_job_control(s->arena, s->site, job, action) : NULL;
+	if (problem)
+		diag_error(s->diags, NOWHERE, "bad-request", "%s", problem);
+	return job && !problem ? SCRIPT_SUCCEEDED : SCRIPT_FAILED;
+}
+
+static enum script_end hold(const struct script *s)
+{
+	return control(s, ACTION_HOLD);
+}
+
+static enum script_end resume(const struct script *s)
+{
+	return control(s, ACTION_RELEASE);
+}
+
+static enum script_end ping(const struct script *s)
+{
+	const char *problem = gateway_ping(s->arena, s->site, s->batch_system);
+	printf(
+	    "%d %s\n", problem != NULL, problem ? string_one_line(s->arena, problem) : "No error");
+	return SCRIPT_SUCCEEDED;
+}
+
+/* BLAH itself writes the name, the queue and the cores. */
+static bool is_for_hook(const char *directive)
+{
+	static const char *const starts[] = { "-l ", "-R ", "-W ", "--time", "--mem" };
+	if (string_starts_with(directive, "-l nodes=") ||
+	    (string_starts_with(directive, "-l select=") && !strstr(directive, "mem=")))
+		return false;
+	for (size_t i = 0; i < COUNT_OF(starts); i++)
+		if (string_starts_with(directive, starts[i]))
+			return true;
+	return false;
+}
+
+/* What gateway/hook.in runs, with its shell's variables on standard input. */
+static enum script_end hook(const struct script *s)
+{
+	struct arena *a = s->arena;
+	const struct source *src = source_read(a, "-");
+	struct assignments all = src ? assignments_read(a, src) : (struct assignments){ 0 };
+	struct assignments wanted = { 0 };
+	struct request request = {
+		.batch_system = s->batch_system, .ad = jdl_ad_new(a), .is_dry_run = true
+	};
+	FOR_EACH (variable, &all) {
+		if (string_equals(variable->name, "blah_opt_mpinodes"))
+			jdl_ad_add(request.ad, variable->at, "NodeNumber",
+			    jdl_string_new(a, word_text(a, &variable->value), variable->at));
+		else if (string_equals(variable->name, "VirtualOrganisation") ||
+		    (variable->name && variable_is_limit(a, variable->name)))
+			VECTOR_PUSH(a, &wanted, *variable);
+	}
+	variables_add_to_ad(a, &wanted, request.ad);
+	jdl_ad_add(request.ad, NOWHERE, "Cmd", jdl_string_new(a, "job", NOWHERE));
+	jdl_ad_add(request.ad, NOWHERE, "StageCmd", jdl_boolean_new(a, false, NOWHERE));
+
+	/* A hook is shown no proxy, and must not call itself. */
+	struct site site = *s->site;
+	site.gateway_require_proxy = site.gateway_site_hook = (struct setting){ 0 };
+	const struct submission *submission = gateway_render(a, &site, &request, s->diags);
+	if (!submission)
+		return SCRIPT_FAILED;
+	FOR_EACH (directive, &submission->directives)
+		if (is_for_hook(directive->text))
+			printf("%s%s\n", submission->prefix, directive->text);
+	return SCRIPT_SUCCEEDED;
+}
+
+static const struct kind {
+	const char *ending;
+	enum script_end (*run)(const struct script *s);
+	bool asks_scheduler;
+} kinds[] = {
+	{ "_submit.sh", submit, false },
+	{ "_status.sh", status, true },
+	{ "_status.py", status, true },
+	{ "_cancel.sh", cancel, true },
+	{ "_hold.sh", hold, true },
+	{ "_resume.sh", resume, true },
+	{ "_ping.sh", ping, true },
+	{ "_hook", hook, false },
+};
+
+static const struct kind *find_kind(struct arena *a, const char *name, const char **batch_system)
+{
+	*batch_system = arena_strndup(a, name, strcspn(name, "_"));
+	for (size_t i = 0; is_batch_system(*batch_system) && i < COUNT_OF(kinds); i++)
+		if (string_equals(name + strlen(*batch_system), kinds[i].ending))
+			return &kinds[i];
+	return NULL;
+}
+
+bool is_script_name(struct arena *a, const char *name)
+{
+	const char *batch_system;
+	return find_kind(a, name, &batch_system) != NULL;
+}
+
+enum script_end script_run(
+    struct arena *a, const struct site *site, const struct strings *argv, struct diags *d)
+{
+	struct script s = { a, d, site, NULL, argv };
+	const struct kind *kind = find_kind(a, argv->items[0], &s.batch_system);
+	if (!kind)
+		return SCRIPT_FAILED;
+	/* Only the full program reads proxies, and an id may be of any batch system. */
+	return kind->asks_scheduler && !credentials_can_be_read() ? SCRIPT_NEEDS_FULL_PROGRAM
+	                                                          : kind->run(&s);
+}

@@ -1,0 +1,178 @@
+#include "gateway/staging.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "backends/outputs.h"
+#include "base/files.h"
+#include "base/units.h"
+#include "translators/payload.h"
+#include "translators/words.h"
+
+/* In the job's directory: a link named N to the destination of the output named N. */
+#define DELIVERIES_DIR "deliveries.1"
+
+static bool is_in_shared_dir(const struct attribute_reader *r, const char *path)
+{
+	const char *listed = r->site->gateway_shared_dirs.text;
+	struct strings directories = strings_split(r->arena, listed ? listed : "", ":");
+	FOR_EACH (directory, &directories) {
+		size_t length = strlen(*directory);
+		if (string_starts_with(path, *directory) &&
+		    ((*directory)[length - 1] == '/' || path[length] == '/' || !path[length]))
+			return true;
+	}
+	return false;
+}
+
+static bool nodes_see(const struct attribute_reader *r, const char *path)
+{
+	return string_equals(path, "/dev/null") || is_in_shared_dir(r, path) ||
+	    (!r->site->gateway_shared_dirs.text && r->site->site_shared_filesystem.number);
+}
+
+/* Returns the file's name on the node. */
+static const char *add_input(
+    const struct attribute_reader *r, struct payload *payload, struct label path)
+{
+	const char *source = request_resolve(r, path.text);
+	VECTOR_PUSH(
+	    r->arena, &payload->inputs, (struct input){ .source = source, .from = path.from });
+	return arena_printf(r->arena, "./%s", path_base_name(source));
+}
+
+static void add_output(const struct attribute_reader *r, struct payload *payload, const char *name,
+    struct label destination, struct strings *deliveries)
+{
+	struct output output = { .pattern = name, .from = destination.from };
+	if (nodes_see(r, destination.text)) {
+		output.destination = destination.text;
+	} else {
+		output.name = format_integer(r->arena, (int64_t)deliveries->count);
+		strings_add(r->arena, deliveries, destination.text);
+	}
+	VECTOR_PUSH(r->arena, &payload->outputs, output);
+}
+
+static void read_command(const struct attribute_reader *r, struct payload *payload)
+{
+	struct label command = attribute_text(r, "Cmd");
+	struct amount stages = attribute_flag(r, "StageCmd");
+	if (!command.text) {
+		diag_error(
+		    r->diags, r->scope->ad->at, "missing-attribute", "the request has no Cmd");
+		return;
+	}
+	const char *path = command.text;
+	if ((!stages.is_set || stages.value) && !is_in_shared_dir(r, path))
+		path = add_input(r, payload, command);
+	payload->main.executable = command;
+	payload->main.path = word_literal(r->arena, path);
+}
+
+static struct label place_stream(const struct attribute_reader *r, struct payload *payload,
+    struct label path, const char *name_on_node, struct strings *deliveries)
+{
+	if (path.text && !nodes_see(r, path.text)) {
+		add_output(r, payload, name_on_node, path, deliveries);
+		path.text = name_on_node;
+	}
+	return path;
+}
+
+static void read_streams(
+    const struct attribute_reader *r, struct payload *payload, struct strings *deliveries)
+{
+	struct label out = request_path(r, "Out");
+	struct label err = request_path(r, "Err");
+	payload->std_input = request_path(r, "In");
+	if (payload->std_input.text && !nodes_see(r, payload->std_input.text))
+		payload->std_input.text = add_input(r, payload, payload->std_input);
+	payload->std_output = place_stream(r, payload, out, "_cebatch_stdout", deliveries);
+	payload->std_error = string_equals(out.text, err.text)
+	    ? payload->std_output
+	    : place_stream(r, payload, err, "_cebatch_stderr", deliveries);
+}
+
+static void read_outputs(
+    const struct attribute_reader *r, struct payload *payload, struct strings *deliveries)
+{
+	struct arena *a = r->arena;
+	struct name_set new_names = { .arena = a };
+	struct labels remaps = request_list(r, "TransferOutputRemaps", ";");
+	FOR_EACH (remap, &remaps) {
+		const char *old = arena_strndup(a, remap->text, strcspn(remap->text, "="));
+		const char *rest = remap->text + strlen(old);
+		if (*rest && rest[1])
+			name_set_put(
+			    &new_names, string_trim(a, old), (void *)string_trim(a, rest + 1));
+		else
+			diag_error(r->diags, remap->from, "bad-request",
+			    "the remap %s is not name=destination", string_excerpt(a, remap->text));
+	}
+	struct labels outputs = request_list(r, "TransferOutput", ",");
+	FOR_EACH (output, &outputs) {
+		const char *new_name = name_set_get(&new_names, output->text);
+		struct label destination = *output;
+		destination.text = request_resolve(r, new_name ? new_name : output->text);
+		if (sandbox_check_relative(r, *output))
+			add_output(r, payload, output->text, destination, deliveries);
+	}
+}
+
+void staging_read(
+    const struct attribute_reader *r, struct payload *payload, struct strings *deliveries)
+{
+	read_command(r, payload);
+	read_streams(r, payload, deliveries);
+	struct labels inputs = request_list(r, "TransferInput", ",");
+	FOR_EACH (input, &inputs)
+		add_input(r, payload, *input);
+	read_outputs(r, payload, deliveries);
+}
+
+bool staging_remember(
+    struct arena *a, const struct record *record, const struct strings *deliveries, struct diags *d)
+{
+	const char *directory = path_join(a, record->job_dir, DELIVERIES_DIR);
+	for (size_t i = 0; i < deliveries->count; i++) {
+		const char *link = arena_printf(a, "%s/%zu", directory, i);
+		if (!directory_make(a, directory, S_IRWXU) ||
+		    (symlink(deliveries->items[i], link) != 0 && errno != EEXIST)) {
+			diag_warning(d, NOWHERE, "not-delivered", "%s will stay in %s: %s",
+			    deliveries->items[i], record->output_dir, strerror(errno));
+			return false;
+		}
+	}
+	return true;
+}
+
+bool staging_deliver(
+    struct arena *a, const struct site *site, const struct job_status *job, struct diags *d)
+{
+	const struct record *record = job->record;
+	if (!record->job_dir)
+		return true;
+	const char *directory = path_join(a, record->job_dir, DELIVERIES_DIR);
+	struct strings names = { 0 };
+	if (!directory_list(a, directory, &names) || !names.count)
+		return true;
+	if (!record->is_shared &&
+	    outputs_fetch(a, site, job, record->output_dir, false, &(struct strings){ 0 }, d) !=
+	        OUTCOME_OK)
+		return false;
+	FOR_EACH (name, &names) {
+		const char *link = path_join(a, directory, *name);
+		const char *file = path_join(a, record->output_dir, *name);
+		const char *destination = file_read_link(a, link);
+		if (destination && file_exists(file) &&
+		    !(directory_make(a, path_directory(a, destination), ACCESSPERMS) &&
+		        file_copy_tree(a, file, destination)))
+			return diag_error(d, NOWHERE, "not-delivered", "cannot copy %s to %s: %s",
+			    file, destination, strerror(errno));
+		unlink(link);
+	}
+	return true;
+}

@@ -1,0 +1,162 @@
+#include "gateway/variables.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <strings.h>
+
+#include "base/units.h"
+#include "translators/requirements.h"
+#include "translators/words.h"
+
+#define LEAST_SUFFIX "_Min"
+#define MOST_SUFFIX "_Max"
+
+static const char *without_suffix(struct arena *a, const char *name)
+{
+	return string_ends_with(name, LEAST_SUFFIX)
+	    ? arena_strndup(a, name, strlen(name) - strlen(LEAST_SUFFIX))
+	    : name;
+}
+
+bool variable_is_limit(struct arena *a, const char *name)
+{
+	return glue_find(without_suffix(a, name)) != NULL;
+}
+
+static const char *string_literal(struct arena *a, const char *text)
+{
+	return arena_printf(
+	    a, "\"%s\"", string_replace(a, string_replace(a, text, "\\", "\\\\"), "\"", "\\\""));
+}
+
+/* NULL for a line that is no requirement, but one of the ad's other attributes. */
+static const char *as_term(struct arena *a, const struct assignment *variable)
+{
+	const char *name = without_suffix(a, variable->name);
+	const char *value = word_text(a, &variable->value);
+	size_t length = strlen(value);
+	if (length >= 2 && *value == '"' && value[length - 1] == '"')
+		value = string_literal(a, arena_strndup(a, value + 1, length - 2));
+	else if (!string_is_made_of(value + (*value == '-'), DIGITS))
+		value = length && glue_find(name) ? string_literal(a, value) : NULL;
+
+	/* An upper bound requests nothing, and may come from another branch of an ||. */
+	if (!value || string_ends_with(name, MOST_SUFFIX))
+		return NULL;
+	if (variable->index)
+		return arena_printf(a, "Member(%s, other.%s)", value, name);
+	return arena_printf(a, "other.%s %s %s", name, name == variable->name ? "==" : ">=", value);
+}
+
+void variables_add_to_ad(struct arena *a, const struct assignments *variables, struct jdl_ad *ad)
+{
+	struct text terms = { .arena = a };
+	FOR_EACH (variable, variables) {
+		const char *term = as_term(a, variable);
+		if (strcasecmp(variable->name, "VirtualOrganisation") == 0)
+			jdl_ad_add(ad, variable->at, variable->name,
+			    jdl_string_new(a,
+			        string_replace(a, word_text(a, &variable->value), "\"", ""),
+			        variable->at));
+		else if (term)
+			text_add_item(&terms, " && ", term);
+	}
+	struct span at = span_of_source(source_from_text(a, "-C", text_string(&terms)));
+	if (terms.length)
+		jdl_ad_add(ad, at, "CERequirements", jdl_string_new(a, at.src->text, at));
+}
+
+struct flattener {
+	const struct attribute_reader *reader;
+	struct assignments variables;
+	struct name_set member_counts;
+};
+
+static void add_variable(
+    struct flattener *f, const char *name, const char *index, const char *value)
+{
+	struct arena *a = f->reader->arena;
+	if (is_variable_name(name))
+		VECTOR_PUSH(a, &f->variables,
+		    (struct assignment){ name, index, word_literal(a, value), NOWHERE });
+}
+
+/* Adds the variable if one node is a name and the other has a value; a NULL suffix is for Member.
+ */
+static bool add_pair(struct flattener *f, const struct jdl_node *name, const char *suffix,
+    const struct jdl_node *operand)
+{
+	const struct attribute_reader *r = f->reader;
+	struct arena *a = r->arena;
+	struct jdl_value value =
+	    jdl_evaluate(r->evaluator, (struct jdl_bound){ operand, r->scope });
+	if ((name->kind != JDL_NAME && name->kind != JDL_SELECT) ||
+	    (value.kind != JDL_INTEGER && value.kind != JDL_STRING))
+		return false;
+	const char *text = value.kind == JDL_STRING ? arena_printf(a, "\"%s\"", value.text)
+	                                            : format_integer(a, value.integer);
+	if (suffix) {
+		add_variable(f, arena_printf(a, "%s%s", name->text, suffix), NULL, text);
+		return true;
+	}
+	if (!name_set_get(&f->member_counts, name->text))
+		name_set_put(&f->member_counts, name->text, ARENA_NEW(a, int64_t));
+	int64_t *count = name_set_get(&f->member_counts, name->text);
+	add_variable(f, name->text, format_integer(a, (*count)++), text);
+	return true;
+}
+
+static void add_comparison(struct flattener *f, const struct jdl_node *node, const char *suffix,
+    const char *mirrored_suffix)
+{
+	if (!add_pair(f, node->left, suffix, node->right))
+		add_pair(f, node->right, mirrored_suffix, node->left);
+}
+
+static void flatten(struct flattener *f, const struct jdl_node *node)
+{
+	enum jdl_operation operation = node->kind == JDL_BINARY ? node->operation : JDL_AND;
+	if (node->kind == JDL_CALL && strcasecmp(node->text, "member") == 0 &&
+	    node->items.count == 2) {
+		add_pair(f, node->items.items[1], NULL, node->items.items[0]);
+	} else if (operation == JDL_GREATER || operation == JDL_AT_LEAST) {
+		add_comparison(f, node, LEAST_SUFFIX, MOST_SUFFIX);
+	} else if (operation == JDL_LESS || operation == JDL_AT_MOST) {
+		add_comparison(f, node, MOST_SUFFIX, LEAST_SUFFIX);
+	} else if (operation == JDL_EQUAL || operation == JDL_IS) {
+		add_comparison(f, node, "", "");
+	} else if (node->kind != JDL_UNARY) { /* what is negated is no wish */
+		struct jdl_nodes children = jdl_children(f->reader->arena, node);
+		FOR_EACH (child, &children)
+			flatten(f, *child);
+	}
+}
+
+static bool is_passed(const struct site *site, const char *name)
+{
+	FOR_EACH (listed, &site->gateway_hook_attributes.words)
+		if (strcasecmp(*listed, name) == 0 || string_equals(*listed, "all"))
+			return true;
+	return strcasecmp(name, "VirtualOrganisation") == 0;
+}
+
+struct assignments variables_of_ad(const struct attribute_reader *r)
+{
+	struct flattener f = { .reader = r, .member_counts.arena = r->arena };
+	FOR_EACH (entry, r->scope->ad) {
+		const struct jdl_node *value = (*entry)->value;
+		if (!is_passed(r->site, (*entry)->name))
+			continue;
+		if (value->kind == JDL_STRING)
+			add_variable(&f, (*entry)->name, NULL, value->text);
+		else if (value->kind == JDL_INTEGER)
+			add_variable(
+			    &f, (*entry)->name, NULL, format_integer(r->arena, value->integer));
+	}
+	struct jdl_bound requirements = attribute_take(r, "CERequirements", NULL);
+	if (requirements.node)
+		requirements = requirements_unquote(r->evaluator, requirements, r->diags);
+	if (requirements.node)
+		flatten(&f, requirements.node);
+	return f.variables;
+}

@@ -1,0 +1,95 @@
+# shellcheck shell=bash disable=SC2034,SC2154
+# A conversation with blahpd, and schedulers that keep what they are given.
+
+LIBEXEC=$BUILD/libexec/cebatch
+
+setup() {
+    common_setup
+    : >blah.config
+    export BLAHPD_CONFIG_LOCATION=$PWD/blah.config HOME=$PWD
+    site '[gateway]' "log_file = $PWD/log"
+}
+
+teardown() {
+    [[ -z ${daemon:-} ]] || kill "$daemon" 2>/dev/null || true
+}
+
+stand_in_schedulers() {
+    local submit="cat >$PWD/script; ! grep -q nosuch $PWD/script || { echo unknown queue nosuch >&2; exit 1; }; echo 4711"
+    stand_in qsub "$submit"
+    stand_in sbatch "$submit"
+    stand_in qstat 'echo unable to contact qmaster >&2; exit 1'
+    # shellcheck disable=SC2016
+    stand_in sudo 'shift 3; exec env -i PATH="$PATH" "$@"'
+    site '[sge]' "bin_dir = $PWD/bin" 'pe = smp' 'pe_multi_host = mpi' '[pbs]' "bin_dir = $PWD/bin" \
+        '[slurm]' "bin_dir = $PWD/bin" '[gateway]' "sudo = $PWD/bin/sudo"
+}
+
+start_daemon() {
+    mkfifo requests replies
+    "$LIBEXEC/blahpd" <requests >replies 3>&- &
+    daemon=$!
+    exec {to_daemon}>requests {from_daemon}<replies
+    hear
+}
+
+# These set $reply.
+hear() {
+    IFS= read -r -t 60 -u "$from_daemon" reply
+    [[ $reply == *$'\r' ]] || fail "no CRLF after: $reply"
+    reply=${reply%$'\r'}
+}
+
+say() {
+    printf '%s\n' "$1" >&"$to_daemon"
+    hear
+}
+
+has_result() {
+    say RESULTS
+    [[ $reply != 'S 0' ]]
+}
+
+await_result() {
+    eventually 60 has_result
+    equals "$reply" 'S 1'
+    hear
+}
+
+ask() {
+    say "$1"
+    equals "$reply" S
+    await_result
+}
+
+# submit GRID_TYPE ATTRIBUTES
+submit() {
+    local ad="[Cmd=\"/bin/true\";GridType=\"$1\";$2]"
+    rm -f script
+    ask "BLAH_JOB_SUBMIT 1 ${ad// /\\ }"
+    id=${reply##* }
+}
+
+# renders GRID_TYPE ATTRIBUTES DIRECTIVE...
+renders() {
+    submit "$1" "$2"
+    contains "$reply" "1 0 No\\ error $1/"
+    has_line "$(<script)" "${@:3}"
+}
+
+# refuses ATTRIBUTES WORDS
+refuses() {
+    submit sge "$1"
+    equals "$(shape "$reply")" '1 1 4'
+    contains "${reply//\\/}" "$2"
+}
+
+# A result's request id, code and number of fields.
+shape() {
+    awk '{ print $1, $2, NF }' <<<"${1//\\ /_}"
+}
+
+has_status() {
+    ask "BLAH_JOB_STATUS 2 $id"
+    contains "$reply" "2 0 No\\ Error $1 "
+}
