@@ -86,7 +86,8 @@ static struct leftover judge_framework(
 	    (json_array_size(json_at(state, "recovered_slaves")) ||
 	        json_number_at(state, "unreachable_slaves") > 0);
 	double quiet_s = (double)time(NULL) - census.last_news_epoch_s;
-	if (leftover.record && (leftover.record->ended.count || leftover.record->cancelled_epoch_s)) leftover.why = "its record says that its job is over";
+	if (leftover.record && (leftover.record->ended.count || leftover.record->cancelled_epoch_s))
+		leftover.why = "its record says that its job is over";
 	else if (leftover.record && census.live_leads && census.failed_holders)
 		leftover.why = "its job has lost a host";
 	else if (census.live_leads || may_miss_tasks)
