@@ -256,10 +256,21 @@ static void add_outputs(struct shell *sh, const struct payload *payload)
 	add(sh, "}\n");
 }
 
-static void add_code(struct shell *sh, const char *code)
+/* The code is most of a script, so its room is taken once: a collection has thousands of them. */
+static void add_code(struct shell *sh, bool has_limits, bool has_transfers)
 {
-	add(sh, "\n");
-	add(sh, code);
+	const char *parts[] = { embedded_backends_wrapper_job_sh,
+		embedded_backends_wrapper_processes_sh,
+		has_limits ? embedded_backends_wrapper_limits_sh : NULL,
+		has_transfers ? embedded_backends_wrapper_transfers_sh : NULL, "cebatch_main\n" };
+	size_t length = 0;
+	for (size_t i = 0; i < COUNT_OF(parts); i++)
+		length += parts[i] ? strlen(parts[i]) + 1 : 0;
+	text_reserve(&sh->text, length);
+	for (size_t i = 0; i < COUNT_OF(parts); i++) {
+		add(sh, parts[i] ? "\n" : "");
+		add(sh, parts[i] ? parts[i] : "");
+	}
 }
 
 const char *wrapper_render(
@@ -289,12 +300,6 @@ const char *wrapper_render(
 	add_program(&sh, plan, "epilogue", &payload->epilogue);
 	add_outputs(&sh, payload);
 
-	add_code(&sh, embedded_backends_wrapper_job_sh);
-	add_code(&sh, embedded_backends_wrapper_processes_sh);
-	if (has_limits)
-		add_code(&sh, embedded_backends_wrapper_limits_sh);
-	if (has_transfers)
-		add_code(&sh, embedded_backends_wrapper_transfers_sh);
-	add_code(&sh, "cebatch_main\n");
+	add_code(&sh, has_limits, has_transfers);
 	return text_string(&sh.text);
 }
