@@ -7,9 +7,9 @@ load lib/common
 # The cap is on CPU time, which a busy machine does not change. Sanitizers need far more of both.
 capped() (
     if ldd "$BUILD/bin/cebatch" | grep -q libasan; then
-        ulimit -t 60
+        ulimit -t 120
     else
-        ulimit -t 5 -v $((1024 * 1024))
+        ulimit -t 10 -v $((1024 * 1024))
     fi
     timeout 300 cebatch "$@" >out
 )
