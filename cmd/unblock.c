@@ -1,0 +1,39 @@
+#include "cron/unblock.h"
+
+#include "backends/json_text.h"
+#include "cmd/cron_command.h"
+
+static void print_event(const void *context, const char *event, const char *id)
+{
+	const struct invocation *call = context;
+	struct arena *a = call->arena;
+	if (option_is_given(call, "json"))
+		puts(json_to_text(a,
+		    json_pack("{s:o, s:s}", "id", json_from_text(a, id), "result", event),
+		    JSON_COMPACT));
+	else if (!option_is_given(call, "quiet"))
+		printf("%s %s\n", event, string_printable(a, id));
+	fflush(stdout);
+}
+
+static enum outcome unblock(struct invocation *call)
+{
+	struct cron_run run = command_start_cron_run(call);
+	if (call->operands.count)
+		return usage_error(call, "unblock takes no ids; --queue narrows it");
+	enum outcome outcome = cron_run_lock(&run, "unblock");
+	return outcome == OUTCOME_OK
+	    ? unblock_run(&run, option_values(call, "queue"), print_event, call)
+	    : outcome;
+}
+
+const struct command unblock_command = {
+	.operands = "",
+	.details = "Acts only while other waiting jobs would fit free cores. The hold "
+	           "lasts\ncron.hold_seconds. Holds that a killed run left are released first.",
+	.options =
+	    (const struct command_option[]){
+	        { "queue", "QUEUE", "Hold only jobs of this queue. May be repeated.", 0 },
+	        OPTION_DRY_RUN, OPTION_JSON, OPTION_QUIET, { 0 } },
+	.run = unblock,
+};

@@ -1,0 +1,183 @@
+/* The report for programs: JSON, CSV and Prometheus text, all from one table of metrics. */
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+#include "backends/json_text.h"
+#include "base/units.h"
+#include "cron/report/formats.h"
+
+enum { REPORT_SCHEMA = 1, JSON_DIGITS = 15 };
+
+enum metric {
+	JOBS,
+	EFFICIENCY,
+	CORE_S,
+	CPU_S,
+	WASTED_HOURS,
+	MEAN_WAIT_S,
+	LONGEST_WAIT_S,
+	METRIC_COUNT
+};
+
+static const struct {
+	const char *name;
+	const char *help;
+} metrics[METRIC_COUNT] = {
+	[JOBS] = { "jobs", "Jobs in the report." },
+	[EFFICIENCY] = { "efficiency", "CPU time / (wall time x cores), weighted by core time." },
+	[CORE_S] = { "core_seconds", "Wall time x cores." },
+	[CPU_S] = { "cpu_seconds", "CPU time." },
+	[WASTED_HOURS] = { "wasted_core_hours", "Core time that was taken and not used." },
+	[MEAN_WAIT_S] = { "mean_wait_seconds", "Mean time from submission to start." },
+	[LONGEST_WAIT_S] = { "max_wait_seconds", "Longest time from submission to start." },
+};
+
+/* NAN if unknown. */
+static double measure(const struct tally *tally, enum metric metric)
+{
+	const double values[METRIC_COUNT] = {
+		[JOBS] = (double)tally->jobs,
+		[EFFICIENCY] = tally_efficiency(tally),
+		[CORE_S] = tally->core_s,
+		[CPU_S] = tally->cpu_s,
+		[WASTED_HOURS] = tally_wasted_core_s(tally) / HOUR_S,
+		[MEAN_WAIT_S] = tally_mean_wait_s(tally),
+		[LONGEST_WAIT_S] = tally->waiting_jobs ? tally->longest_wait_s : NAN,
+	};
+	return values[metric];
+}
+
+static json_t *with_metrics(json_t *object, const struct tally *tally)
+{
+	json_object_set_new(object, metrics[JOBS].name, json_integer(tally->jobs));
+	for (int metric = JOBS + 1; metric < METRIC_COUNT; metric++) {
+		double value = measure(tally, metric);
+		json_object_set_new(
+		    object, metrics[metric].name, isnan(value) ? json_null() : json_real(value));
+	}
+	return object;
+}
+
+static json_t *rows_as_json(struct arena *a, const struct summary *summary, enum grouping by)
+{
+	json_t *rows = json_array();
+	FOR_EACH (row, &summary->rows[by]) {
+		int64_t cores;
+		json_t *name = by == BY_CORES && parse_integer((*row)->name, &cores)
+		    ? json_integer(cores)
+		    : json_from_text(a, (*row)->name);
+		json_array_append_new(
+		    rows, with_metrics(json_pack("{s:o}", grouping_names[by], name), *row));
+	}
+	return rows;
+}
+
+static json_t *worst_as_json(struct arena *a, const struct worst_job *job)
+{
+	return json_pack("{s:o, s:o, s:o, s:o, s:I, s:f, s:f, s:f, s:f}", "id",
+	    json_from_text(a, job->id), "name", json_from_text(a, job->name), "user",
+	    json_from_text(a, job->user), "queue", json_from_text(a, job->queue), "cores",
+	    (json_int_t)job->cores, "wall_seconds", job->wall_s, metrics[CPU_S].name,
+	    job->sums.cpu_s, metrics[EFFICIENCY].name, measure(&job->sums, EFFICIENCY),
+	    metrics[WASTED_HOURS].name, measure(&job->sums, WASTED_HOURS));
+}
+
+const char *report_as_json(struct arena *a, const struct summary *summary, unsigned groupings)
+{
+	json_t *report = with_metrics(json_pack("{s:i}", "schema", REPORT_SCHEMA), &summary->total);
+	json_object_set_new(
+	    report, "jobs_without_cpu_time", json_integer(summary->jobs_without_cpu));
+	json_object_set_new(
+	    report, "jobs_never_started", json_integer(summary->jobs_never_started));
+	json_object_set_new(report, "bad_lines", json_integer(summary->bad_lines));
+	for (int by = 0; by < GROUPING_COUNT; by++)
+		if (groupings & 1U << by)
+			json_object_set_new(report, arena_printf(a, "by_%s", grouping_names[by]),
+			    rows_as_json(a, summary, by));
+	json_t *worst = json_array();
+	for (size_t i = 0; i < summary->worst_count; i++)
+		json_array_append_new(worst, worst_as_json(a, &summary->worst[i]));
+	json_object_set_new(report, "worst_jobs", worst);
+	return arena_printf(
+	    a, "%s\n", json_to_text(a, report, JSON_COMPACT | JSON_REAL_PRECISION(JSON_DIGITS)));
+}
+
+/* A spreadsheet would take a cell that starts with = + - or @ for a formula, even in quotes. */
+static const char *csv_cell(struct arena *a, const char *name)
+{
+	name = string_printable(a, string_as_utf8(a, name));
+	if (strspn(name + strspn(name, " "), "=+-@"))
+		name = arena_printf(a, "'%s", name);
+	if (!strpbrk(name, ",;\""))
+		return name;
+	return arena_printf(a, "\"%s\"", string_replace(a, name, "\"", "\"\""));
+}
+
+static void add_csv_row(struct text *out, const char *by, const struct tally *tally)
+{
+	text_printf(out, "%s,%s", by, csv_cell(out->arena, tally->name));
+	for (int metric = 0; metric < METRIC_COUNT; metric++) {
+		text_add_char(out, ',');
+		if (!isnan(measure(tally, metric)))
+			text_printf(out, "%.12g", measure(tally, metric));
+	}
+	text_add_char(out, '\n');
+}
+
+const char *report_as_csv(struct arena *a, const struct summary *summary, unsigned groupings)
+{
+	struct text out = { .arena = a };
+	text_add(&out, "by,name");
+	for (int metric = 0; metric < METRIC_COUNT; metric++)
+		text_printf(&out, ",%s", metrics[metric].name);
+	text_add_char(&out, '\n');
+	add_csv_row(&out, "total", &summary->total);
+	for (int by = 0; by < GROUPING_COUNT; by++)
+		if (groupings & 1U << by)
+			FOR_EACH (row, &summary->rows[by])
+				add_csv_row(&out, grouping_names[by], *row);
+	return text_string(&out);
+}
+
+static const char *label_value(struct arena *a, const char *name)
+{
+	name = string_printable(a, string_as_utf8(a, name));
+	return string_replace(a, string_replace(a, name, "\\", "\\\\"), "\"", "\\\"");
+}
+
+/* Each grouping has families of its own, so that a sum over a family counts each job once. */
+static void add_family(
+    struct text *out, enum metric metric, const char *label, const struct tallies *rows)
+{
+	struct arena *a = out->arena;
+	const char *family = arena_printf(
+	    a, "cebatch_report_%s%s%s", label ? label : "", label ? "_" : "", metrics[metric].name);
+	text_printf(out, "# HELP %s %s\n# TYPE %s gauge\n", family, metrics[metric].help, family);
+	FOR_EACH (row, rows) {
+		if (isnan(measure(*row, metric)))
+			continue;
+		text_add(out, family);
+		if (label)
+			text_printf(out, "{%s=\"%s\"}", label, label_value(a, (*row)->name));
+		text_printf(out, " %.12g\n", measure(*row, metric));
+	}
+}
+
+const char *report_as_prometheus(struct arena *a, const struct summary *summary, unsigned groupings)
+{
+	struct text out = { .arena = a };
+	struct tally total = summary->total;
+	for (int metric = 0; metric < METRIC_COUNT; metric++) {
+		add_family(
+		    &out, metric, NULL, &(struct tallies){ &(struct tally *){ &total }, 1, 1 });
+		for (int by = 0; by < GROUPING_COUNT; by++)
+			if (groupings & 1U << by)
+				add_family(&out, metric, grouping_names[by], &summary->rows[by]);
+	}
+	text_printf(&out,
+	    "# HELP cebatch_report_bad_lines Lines that were left out.\n"
+	    "# TYPE cebatch_report_bad_lines gauge\ncebatch_report_bad_lines %" PRId64 "\n",
+	    summary->bad_lines);
+	return text_string(&out);
+}

@@ -1,0 +1,90 @@
+/* Grid Engine's accounting(5). */
+#include <stdio.h>
+#include <string.h>
+
+#include "cron/report/lines.h"
+
+enum {
+	QUEUE = 0,
+	GROUP = 2,
+	OWNER = 3,
+	NAME = 4,
+	NUMBER = 5,
+	SUBMITTED = 8,
+	STARTED = 9,
+	ENDED = 10,
+	WALL = 13,
+	SLOTS = 34,
+	ARRAY_TASK = 35,
+	CPU = 36, /* not ru_utime, which misses the processes of a killed job */
+	PE_TASK = 41,
+	FIELD_COUNT = 43, /* later versions add more */
+};
+
+/* Fields are a few bytes long, so a loop without branches beats a search for each colon. */
+static bool split(char *line, size_t length, const char *fields[FIELD_COUNT])
+{
+	size_t colons[FIELD_COUNT];
+	size_t count = 0;
+	for (size_t i = 0; i < length && count < FIELD_COUNT - 1; i++) {
+		colons[count] = i;
+		count += line[i] == ':';
+	}
+	fields[0] = line;
+	for (size_t i = 0; i < count; i++) {
+		line[colons[i]] = '\0';
+		fields[i + 1] = line + colons[i] + 1;
+	}
+	return count == FIELD_COUNT - 1;
+}
+
+/* Univa's versions count milliseconds. */
+static bool parse_epoch_s(const char *text, int64_t *epoch_s)
+{
+	if (!usage_parse_count(text, epoch_s))
+		return false;
+	if (*epoch_s > INT64_C(100000000000))
+		*epoch_s /= 1000;
+	return true;
+}
+
+/*
+ * Without accounting_summary, each task of a tightly integrated job has a record before the job's
+ * own. Its CPU time is the job's; its slots are counted there already.
+ */
+static enum line_kind join_tasks(const char *pe_task, json_t *task_cpu_s, struct usage *usage)
+{
+	bool is_task = strcmp(pe_task, "NONE") != 0;
+	if (!is_task && !json_object_size(task_cpu_s))
+		return LINE_JOB;
+	char key[64];
+	snprintf(key, sizeof key, "%s.%s", usage->id, usage->task ? usage->task : "");
+	usage->cpu_s += json_real_value(json_object_get(task_cpu_s, key));
+	if (is_task)
+		json_object_set_new_nocheck(task_cpu_s, key, json_real(usage->cpu_s));
+	else
+		json_object_del(task_cpu_s, key);
+	return is_task ? LINE_OTHER : LINE_JOB;
+}
+
+enum line_kind sge_line_parse(char *line, size_t length, json_t *task_cpu_s, struct usage *usage)
+{
+	const char *fields[FIELD_COUNT];
+	if (!split(line, length, fields))
+		return LINE_BAD;
+	usage->id = fields[NUMBER];
+	usage->task = strcmp(fields[ARRAY_TASK], "0") == 0 ? NULL : fields[ARRAY_TASK];
+	usage->name = fields[NAME];
+	usage->user = fields[OWNER];
+	usage->group = fields[GROUP];
+	usage->queue = fields[QUEUE];
+	usage->has_cpu = true;
+	if (!parse_epoch_s(fields[SUBMITTED], &usage->queued_epoch_s) ||
+	    !parse_epoch_s(fields[STARTED], &usage->start_epoch_s) ||
+	    !parse_epoch_s(fields[ENDED], &usage->end_epoch_s) ||
+	    !usage_parse_count(fields[SLOTS], &usage->cores) ||
+	    !usage_parse_number(fields[WALL], &usage->wall_s) ||
+	    !usage_parse_number(fields[CPU], &usage->cpu_s))
+		return LINE_BAD;
+	return join_tasks(fields[PE_TASK], task_cpu_s, usage);
+}

@@ -1,0 +1,140 @@
+/* What `sacct --parsable2` prints, and the log of jobcomp/filetxt. */
+#include <string.h>
+#include <strings.h>
+
+#include "cron/report/lines.h"
+
+static const struct {
+	const char *heading;
+	enum sacct_field field;
+} headings[] = {
+	{ "JobID", SACCT_ID },
+	{ "JobIDRaw", SACCT_ID },
+	{ "JobName", SACCT_NAME },
+	{ "User", SACCT_USER },
+	{ "Group", SACCT_GROUP },
+	{ "Partition", SACCT_QUEUE },
+	{ "AllocCPUS", SACCT_CORES },
+	{ "NCPUS", SACCT_CORES },
+	{ "Submit", SACCT_SUBMIT },
+	{ "Start", SACCT_START },
+	{ "End", SACCT_END },
+	{ "Elapsed", SACCT_WALL },
+	{ "ElapsedRaw", SACCT_WALL },
+	{ "TotalCPU", SACCT_CPU },
+};
+
+bool sacct_header_parse(const char *line, struct sacct_columns *columns)
+{
+	struct sacct_columns found = { 0 };
+	if (!strstr(line, "JobID"))
+		return false;
+	for (const char *next = line; next; next = *line ? line + 1 : NULL) {
+		line = strchrnul(next, '|');
+		size_t length = (size_t)(line - next);
+		found.count++;
+		for (size_t i = 0; i < COUNT_OF(headings); i++)
+			if (strlen(headings[i].heading) == length &&
+			    strncasecmp(headings[i].heading, next, length) == 0)
+				found.position[headings[i].field] = found.count;
+	}
+	if (!found.position[SACCT_ID] || !found.position[SACCT_CORES] || !found.position[SACCT_END])
+		return false;
+	*columns = found;
+	return true;
+}
+
+/* Epoch seconds are what SLURM_TIME_FORMAT=%s gives. */
+static bool parse_moment(const char *text, int64_t *epoch_s)
+{
+	*epoch_s = 0;
+	return !*text || string_equals(text, "Unknown") || string_equals(text, "None") ||
+	    usage_parse_count(text, epoch_s) || usage_parse_time(text, ISO_TIME, epoch_s);
+}
+
+static enum line_kind read_fields(const char *const fields[SACCT_FIELD_COUNT], struct usage *usage)
+{
+	if (strchr(fields[SACCT_ID], '.'))
+		return LINE_OTHER; /* a step, which the job's own line includes */
+	usage->id = fields[SACCT_ID];
+	usage->name = fields[SACCT_NAME];
+	usage->user = fields[SACCT_USER];
+	usage->group = fields[SACCT_GROUP];
+	usage->queue = fields[SACCT_QUEUE];
+	usage->has_cpu = *fields[SACCT_CPU];
+	if (!*fields[SACCT_END] || !usage_parse_count(fields[SACCT_CORES], &usage->cores) ||
+	    !parse_moment(fields[SACCT_SUBMIT], &usage->queued_epoch_s) ||
+	    !parse_moment(fields[SACCT_START], &usage->start_epoch_s) ||
+	    !parse_moment(fields[SACCT_END], &usage->end_epoch_s) ||
+	    (usage->has_cpu && !usage_parse_clock_s(fields[SACCT_CPU], &usage->cpu_s)))
+		return LINE_BAD;
+	if (!usage->end_epoch_s)
+		return LINE_OTHER;
+
+	usage->wall_s = (double)(usage->end_epoch_s - usage->start_epoch_s);
+	if (*fields[SACCT_WALL] ? !usage_parse_clock_s(fields[SACCT_WALL], &usage->wall_s)
+	                        : !*fields[SACCT_START] || usage->wall_s < 0)
+		return LINE_BAD;
+	if (!*fields[SACCT_START])
+		usage->start_epoch_s = usage->end_epoch_s - (int64_t)usage->wall_s;
+	if (!usage->cores)
+		usage->start_epoch_s = 0; /* cancelled while it waited */
+	return LINE_JOB;
+}
+
+enum line_kind sacct_line_parse(
+    char *line, const struct sacct_columns *columns, struct usage *usage)
+{
+	size_t count = 1;
+	for (const char *bar = line; (bar = strchr(bar, '|')); bar++)
+		count++;
+	if (count < columns->count || (count > columns->count && !columns->position[SACCT_NAME]))
+		return LINE_BAD;
+
+	const char *fields[SACCT_FIELD_COUNT];
+	for (size_t field = 0; field < SACCT_FIELD_COUNT; field++)
+		fields[field] = "";
+	for (size_t position = 1; position <= columns->count; position++) {
+		char *end = strchrnul(line, '|');
+		/* sacct does not escape the bars in a job's name. */
+		for (; position == columns->position[SACCT_NAME] && count > columns->count; count--)
+			end = strchrnul(end + 1, '|');
+		*end = '\0';
+		for (size_t field = 0; field < SACCT_FIELD_COUNT; field++)
+			if (columns->position[field] == position)
+				fields[field] = line;
+		line = end + 1;
+	}
+	return read_fields(fields, usage);
+}
+
+enum line_kind jobcomp_line_parse(char *line, struct usage *usage)
+{
+	/* In the order of the line. A value ends at `until`. */
+	static const struct {
+		const char *key;
+		const char *until;
+		enum sacct_field field;
+	} parts[] = {
+		{ "JobId=", " ", SACCT_ID },
+		{ "UserId=", "(", SACCT_USER },
+		{ "GroupId=", "(", SACCT_GROUP },
+		{ "Name=", " JobState=", SACCT_NAME },
+		{ "Partition=", " ", SACCT_QUEUE },
+		{ "StartTime=", " ", SACCT_START },
+		{ "EndTime=", " ", SACCT_END },
+		{ "ProcCnt=", " ", SACCT_CORES },
+		{ "SubmitTime=", " ", SACCT_SUBMIT },
+	};
+	const char *fields[SACCT_FIELD_COUNT] = { [SACCT_WALL] = "", [SACCT_CPU] = "" };
+	for (size_t i = 0; i < COUNT_OF(parts); i++) {
+		char *key = strstr(line, parts[i].key);
+		char *end = key ? strstr(key, parts[i].until) : NULL;
+		if (!end)
+			return LINE_BAD;
+		*end = '\0';
+		fields[parts[i].field] = key + strlen(parts[i].key);
+		line = end + 1;
+	}
+	return read_fields(fields, usage);
+}

@@ -1,0 +1,76 @@
+/* Sums over jobs. Its size depends on how many users and days there are, not on how many jobs. */
+#pragma once
+
+#include "base/name_set.h"
+#include "cron/report/timeline.h"
+
+enum grouping { BY_CORES, BY_USER, BY_GROUP, BY_QUEUE, BY_DAY, GROUPING_COUNT };
+extern const char *const grouping_names[GROUPING_COUNT];
+
+enum {
+	EFFICIENCY_BANDS = 11, /* tenths, and one for all above 100% */
+	WORST_JOB_COUNT = 10,
+	ROW_CACHE_SIZE = 1024,
+};
+
+struct tally {
+	const char *name;
+	int64_t jobs;
+	double core_s;
+	double measured_core_s; /* of the jobs whose CPU time is known */
+	double cpu_s;
+	int64_t waiting_jobs; /* those whose wait is known */
+	double wait_s;
+	double longest_wait_s;
+	double band_core_s[EFFICIENCY_BANDS]; /* only by cores */
+};
+
+struct tallies {
+	VECTOR_OF(struct tally *);
+};
+
+struct worst_job {
+	char id[64];
+	char name[64];
+	const char *user;
+	const char *queue;
+	int64_t cores;
+	double wall_s;
+	struct tally sums;
+};
+
+struct summary {
+	struct arena *arena;
+	bool is_of_running_jobs;
+	int64_t since_epoch_s; /* jobs count if they ended from then on, and before `until` */
+	int64_t until_epoch_s;
+
+	struct tally total;
+	struct tally by_width[WIDTH_COUNT];
+	struct tallies rows[GROUPING_COUNT];
+	struct name_set rows_by_name[GROUPING_COUNT];
+	struct row_cache {
+		int64_t key;
+		struct tally *row;
+	} cores_cache[ROW_CACHE_SIZE], day_cache[ROW_CACHE_SIZE];
+	struct timeline timeline;
+	struct worst_job worst[WORST_JOB_COUNT]; /* the most wasted core time first */
+	size_t worst_count;
+
+	int64_t first_start_epoch_s;
+	int64_t last_end_epoch_s;
+	int64_t jobs_without_cpu;
+	int64_t jobs_never_started;
+	int64_t bad_lines;
+};
+
+struct summary *summary_new(struct arena *a);
+/* False if the record is implausible; it is then left out. */
+bool summary_add(struct summary *summary, const struct usage *usage);
+/* After the last job: cores and days in rising order, the rest by falling core time. */
+void summary_sort(struct summary *summary);
+
+/* These are NAN where there is nothing to divide by. */
+double tally_efficiency(const struct tally *tally);
+double tally_mean_wait_s(const struct tally *tally);
+double tally_wasted_core_s(const struct tally *tally);

@@ -1,0 +1,64 @@
+#include "cron/run.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "backends/store.h"
+#include "base/files.h"
+#include "base/units.h"
+
+struct cron_run cron_run_start(
+    struct arena *a, const struct site *site, bool is_dry_run, bool is_quiet, struct diags *d)
+{
+	int64_t allowed_s = smaller_of(site->cron_deadline_seconds.number, INT32_MAX);
+	return (struct cron_run){ a, d, site, is_dry_run, is_quiet,
+		.deadline_ms = monotonic_ms() + allowed_s * 1000, .lock_fd = -1 };
+}
+
+const char *cron_run_path(const struct cron_run *run, const char *name)
+{
+	return arena_printf(run->arena, "%s/cron/%s", store_state_dir(run->arena, run->site), name);
+}
+
+enum outcome cron_run_lock(struct cron_run *run, const char *tool)
+{
+	struct arena *a = run->arena;
+	if (run->is_dry_run)
+		return OUTCOME_OK;
+	if (!store_prepare(a, run->site, run->diags))
+		return OUTCOME_CANNOT_WRITE;
+
+	const char *path = cron_run_path(run, arena_printf(a, "%s.lock", tool));
+	if (directory_make(a, path_directory(a, path), 0700))
+		run->lock_fd = file_lock(path, 0);
+	if (run->lock_fd >= 0)
+		return OUTCOME_OK;
+	if (errno != EWOULDBLOCK) {
+		diag_error(
+		    run->diags, NOWHERE, "store", "cannot lock %s: %s", path, strerror(errno));
+		return OUTCOME_CANNOT_WRITE;
+	}
+	/* Not worth a mail from cron: the other run does the work, and has a deadline. */
+	if (!run->is_quiet)
+		diag_error(
+		    run->diags, NOWHERE, "already-running", "another run has the lock %s", path);
+	return OUTCOME_TRY_LATER;
+}
+
+bool cron_run_is_overdue(const struct cron_run *run)
+{
+	if (monotonic_ms() < run->deadline_ms)
+		return false;
+	diag_error(run->diags, NOWHERE, "overdue", "the run is stopped at its deadline: %s",
+	    setting_cite(run->arena, "cron.deadline_seconds", &run->site->cron_deadline_seconds));
+	return true;
+}
+
+enum outcome cron_run_query_failed(const struct cron_run *run, const struct child_result *result)
+{
+	diag_error(run->diags, NOWHERE, "scheduler-unavailable", "%s%s", result->words,
+	    result->exit_code == 0 ? ", but its answer is not the one asked for" : "");
+	if (result->end == CHILD_NOT_STARTED)
+		diag_hint(run->diags, "set bin_dir in the site file's section for this scheduler");
+	return OUTCOME_TRY_LATER;
+}

@@ -1,0 +1,31 @@
+/* What the periodic tools share: one run at a time, and a deadline for the run. */
+#pragma once
+
+#include "base/child.h"
+#include "base/outcome.h"
+#include "translators/site.h"
+
+struct cron_run {
+	struct arena *arena;
+	struct diags *diags;
+	const struct site *site;
+	bool is_dry_run;
+	bool is_quiet;
+	int64_t deadline_ms; /* on the monotonic clock */
+	int lock_fd;         /* -1 until cron_run_lock; it is held until the process ends */
+};
+
+struct cron_run cron_run_start(
+    struct arena *a, const struct site *site, bool is_dry_run, bool is_quiet, struct diags *d);
+
+/* A file of this account's periodic tools. */
+const char *cron_run_path(const struct cron_run *run, const char *name);
+
+/* OUTCOME_TRY_LATER while another run has the lock. A dry run takes none. */
+enum outcome cron_run_lock(struct cron_run *run, const char *tool);
+
+/* Reports it, if so. */
+bool cron_run_is_overdue(const struct cron_run *run);
+
+/* Reports a scheduler's command that failed or printed nonsense; returns OUTCOME_TRY_LATER. */
+enum outcome cron_run_query_failed(const struct cron_run *run, const struct child_result *result);
