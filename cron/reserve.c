@@ -7,15 +7,34 @@
 #include "backends/xml_records.h"
 #include "base/units.h"
 
-enum { IDS_PER_COMMAND = 500 };
+enum { IDS_PER_COMMAND = 500, MOST_VERDICTS = 20000 };
 
 struct survey {
 	const struct cron_run *run;
 	struct waiting_jobs *jobs;
 	struct name_set by_id;
-	int64_t untimed_count; /* jobs that state no run time */
+	struct name_set verdicts; /* by request, since most jobs ask for the same */
+	int64_t untimed_count;    /* jobs that state no run time */
 	const char *wildcard_id;
 };
+
+static bool needs_reservation(struct survey *s, const struct sge_request *request)
+{
+	const struct site *site = s->run->site;
+	char key[256];
+	/* Only rules look at names. */
+	int length = snprintf(key, sizeof key, "%lld %lld %lld %d %s %s", (long long)request->slots,
+	    (long long)request->wall_s, (long long)request->gpus, request->is_exclusive,
+	    request->queue ? request->queue : "", site->rules.count ? request->name : "");
+	const bool *known = name_set_get(&s->verdicts, key);
+	if (known && (size_t)length < sizeof key)
+		return *known;
+	bool verdict = sge_request_needs_reservation(request, site);
+	if ((size_t)length < sizeof key - 1 && s->verdicts.name_count < MOST_VERDICTS)
+		name_set_put(&s->verdicts, arena_strdup(s->run->arena, key),
+		    arena_copy(s->run->arena, &verdict, sizeof verdict));
+	return verdict;
+}
 
 static void take_listed(void *context, const struct xml_record *listed)
 {
@@ -37,7 +56,7 @@ static void take_listed(void *context, const struct xml_record *listed)
 	if (strpbrk(state, "hEd") || !string_is_made_of(id, DIGITS))
 		return;
 	parse_integer(xml_record_text(listed, "slots"), &request.slots);
-	if (!strchr(state, 'q') || !sge_request_needs_reservation(&request, s->run->site)) {
+	if (!strchr(state, 'q') || !needs_reservation(s, &request)) {
 		s->untimed_count += !request.wall_s;
 		return;
 	}
@@ -207,7 +226,10 @@ static enum outcome alter(const struct survey *s, const struct strings *ids)
 
 enum outcome reserve_run(const struct cron_run *run, struct waiting_jobs *jobs)
 {
-	struct survey s = { .run = run, .jobs = jobs, .by_id = { .arena = run->arena } };
+	struct survey s = { .run = run,
+		.jobs = jobs,
+		.by_id = { .arena = run->arena },
+		.verdicts = { .arena = run->arena } };
 	enum outcome outcome =
 	    stream_qstat(&s, CHILD_ARGV("qstat", "-xml", "-r", "-s", "pr", "-u", "*"), "job_list",
 	        take_listed, "job_info");
