@@ -107,7 +107,7 @@ static void show_progress(struct reader *r, int64_t done_bytes, int64_t size_byt
 	r->has_shown_progress = true;
 	fprintf(stderr, "\r\033[Kreading %s: %" PRId64 " jobs",
 	    string_printable(r->run->arena, path_base_name(r->file.name)), r->summary->total.jobs);
-	if (size_bytes >= done_bytes)
+	if (size_bytes > 0 && size_bytes >= done_bytes)
 		fprintf(stderr, ", %" PRId64 "%%", done_bytes * 100 / size_bytes);
 }
 
