@@ -19,7 +19,7 @@ struct xml_records {
 	int depth; /* inside the record */
 	bool is_in_leaf;
 	const char *leaf_name;
-	struct text leaf_text;
+	struct text leaf_text; /* like the record's vector, it is used again and again */
 };
 
 static void start_element(void *user, const xmlChar *name, const xmlChar *prefix,
@@ -33,14 +33,14 @@ static void start_element(void *user, const xmlChar *name, const xmlChar *prefix
 	if (!r->record_arena) {
 		if (strcmp((const char *)name, r->element) == 0) {
 			r->record_arena = arena_new();
-			r->record = (struct xml_record){ 0 };
+			r->record.count = 0;
 		}
 		return;
 	}
 	r->depth++;
 	r->is_in_leaf = true;
 	r->leaf_name = NULL;
-	r->leaf_text = (struct text){ .arena = r->record_arena };
+	r->leaf_text.length = 0;
 	for (; attribute_count > 0; attribute_count--, attributes += ATTRIBUTE_POINTERS)
 		if (strcmp((const char *)attributes[ATTRIBUTE_NAME], "name") == 0)
 			r->leaf_name = arena_strndup(r->record_arena,
@@ -63,9 +63,10 @@ static void end_element(void *user, const xmlChar *name, const xmlChar *prefix, 
 		return;
 	/* Element names stay in the parser's dictionary for as long as it lives. */
 	if (r->is_in_leaf)
-		VECTOR_PUSH(r->record_arena, &r->record,
-		    (struct xml_field){
-		        (const char *)name, r->leaf_name, text_string(&r->leaf_text) });
+		VECTOR_PUSH(r->arena, &r->record,
+		    (struct xml_field){ (const char *)name, r->leaf_name,
+		        arena_strndup(
+		            r->record_arena, text_string(&r->leaf_text), r->leaf_text.length) });
 	r->is_in_leaf = false;
 	if (r->depth > 0) {
 		r->depth--;
@@ -86,9 +87,11 @@ struct xml_records *xml_records_open(struct arena *a, const char *element,
 		.characters = characters,
 	};
 	struct xml_records *r = ARENA_NEW(a, struct xml_records);
-	*r = (struct xml_records){
-		.arena = a, .element = element, .take = take, .context = context
-	};
+	*r = (struct xml_records){ .arena = a,
+		.element = element,
+		.take = take,
+		.context = context,
+		.leaf_text.arena = a };
 	r->parser = xmlCreatePushParserCtxt(&handler, r, NULL, 0, NULL);
 	if (!r->parser)
 		out_of_memory();
@@ -115,7 +118,7 @@ const char *xml_records_close(struct xml_records *records)
 const char *xml_record_text(const struct xml_record *record, const char *element)
 {
 	FOR_EACH (field, record)
-		if (strcmp(field->element, element) == 0)
+		if (*field->element == *element && strcmp(field->element, element) == 0)
 			return field->text;
 	return "";
 }

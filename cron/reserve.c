@@ -47,7 +47,7 @@ static void take_listed(void *context, const struct xml_record *listed)
 			pe = field->name;
 		else if (field->name && string_equals(field->element, "hard_request"))
 			sge_request_add(&request, s->run->site, field->name, field->text);
-		else if (string_equals(field->element, "hard_req_queue"))
+		else if (*field->element == 'h' && string_equals(field->element, "hard_req_queue"))
 			request.queue = field->text;
 	}
 	const char *id = xml_record_text(listed, "JB_job_number");
