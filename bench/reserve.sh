@@ -20,7 +20,7 @@ ln -s /bin/true bin/qconf
 reserve=("$CEBATCH" reserve --set "sge.bin_dir=$PWD/bin" --set "site.state_dir=$PWD/state")
 (($("${reserve[@]}" | grep -c '^reserved') == 10000))
 
-ours_ms=$(median_ms 3 "${reserve[*]}")
-xmllint_ms=$(median_ms 3 'xmllint --stream --noout list.xml')
+ours_ms=$(median_ms 9 "${reserve[*]}")
+xmllint_ms=$(median_ms 9 'xmllint --stream --noout list.xml')
 judge 'reserve on 100,000 jobs, against xmllint --stream' "$(calculate "$ours_ms / $xmllint_ms")" '<=' 1.5 times "$ours_ms and $xmllint_ms ms"
 judge 'reserve, peak memory' "$(peak_mb "${reserve[@]}")" '<=' 50 MB

@@ -7,7 +7,7 @@
 #include "backends/xml_records.h"
 #include "base/units.h"
 
-enum { IDS_PER_COMMAND = 500, MOST_VERDICTS = 20000 };
+enum { IDS_PER_COMMAND = 2000, MOST_VERDICTS = 20000 };
 
 struct survey {
 	const struct cron_run *run;
