@@ -23,14 +23,17 @@ install_tree = $(INSTALL) -d "$(2)" && cp -RP --remove-destination $(1)/. "$(2)"
 install: all guides
 	$(INSTALL) -D -m 755 $(PROGRAM) "$(TARGET)/bin/cebatch"
 	$(call install_tree,$(LIBEXEC),$(TARGET)/libexec/cebatch)
+	@# BLAH sources the hooks, so they cannot find the program from their own place.
+	sed -i "s|^cebatch_program=.*|cebatch_program='$(PREFIX)/bin/cebatch'|" \
+		"$(TARGET)"/libexec/cebatch/*_local_submit_attributes.sh
 	$(INSTALL) -D -m 644 $(BUILD)/share/cebatch.1 "$(TARGET)/share/man/man1/cebatch.1"
 	$(INSTALL) -D -m 644 $(BUILD)/share/cebatch.conf.5 "$(TARGET)/share/man/man5/cebatch.conf.5"
 	$(INSTALL) -D -m 644 $(BUILD)/share/completion.bash \
 		"$(TARGET)/share/bash-completion/completions/cebatch"
 	$(call install_tree,examples,$(TARGET)/share/doc/cebatch/examples)
 	$(call install_tree,docs,$(TARGET)/share/doc/cebatch/docs)
-	$(if $(wildcard README.md),$(INSTALL) -m 644 README.md "$(TARGET)/share/doc/cebatch")
-	$(if $(wildcard cron/schedule),$(call install_tree,cron/schedule,$(TARGET)/share/cebatch/schedule))
+	$(INSTALL) -m 644 README.md "$(TARGET)/share/doc/cebatch"
+	$(call install_tree,cron/schedule,$(TARGET)/share/cebatch/schedule)
 
 uninstall:
 	cd "$(TARGET)" && rm -rf bin/cebatch libexec/cebatch share/cebatch share/doc/cebatch \
