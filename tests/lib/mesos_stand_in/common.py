@@ -111,13 +111,15 @@ class Handler(BaseHTTPRequestHandler):
                          "authorization": authorization, "body": self.json})
         if self.server.name in settings.get("guarded", []) and authorization != settings["authorization"]:
             return recorded("401-state")
-        if self.body and self.headers.get("Content-Type") != "application/json":
+        if self.body and "Content-Type" not in self.headers:
+            return recorded("400-no-content-type")
+        if self.body and self.headers["Content-Type"] != "application/json":
             return recorded("415-charset")
         canned = settings.get("canned", {}).get(self.route)
         if isinstance(canned, str):
             return recorded(canned)
         if canned:
-            return canned["status"], canned.get("body", "").encode() * canned.get("times", 1)
+            return canned["status"], canned.get("body", "").encode() * canned.get("times", 1), canned.get("headers")
         return self.server.answer(self)
 
     def serve(self):

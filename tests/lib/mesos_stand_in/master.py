@@ -1,24 +1,22 @@
 """A Mesos master and its agents. Tasks really run; events and errors have the recorded shapes."""
+import base64
 import json
 import os
 import queue
+import re
 import signal
 import stat
 import time
 import uuid
 
+import protocol
 from common import (fault, later, recorded, recorded_events, settings, signal_process,
                     start_process, stop_process, when_ended)
 
-# The fields of Mesos's protobuf messages that a client here may use. The master drops others.
-FIELDS = set("""type framework_id value subscribe framework_info user name roles failover_timeout
-    checkpoint capabilities accept offer_ids operations launch task_infos task_id agent_id resources
-    scalar role reservation principal allocation_info command shell arguments environment variables
-    labels key max_completion_time nanoseconds filters refuse_seconds decline acknowledge uuid
-    teardown""".split())
 LIVE = ("TASK_STAGING", "TASK_STARTING", "TASK_RUNNING", "TASK_UNREACHABLE")
 EVENTS = {event["type"]: event for event in recorded_events("exit3-subscribe")}
-frameworks, offers, absent_agents = {}, {}, set()
+frameworks, offers = {}, {}
+absent_agents, awaited_agents = set(), set()  # the second: by a master that has restarted
 
 
 def agents():
@@ -27,8 +25,15 @@ def agents():
     return {name: agent for name, agent in settings.get("agents", default).items() if name not in absent_agents}
 
 
+def key_of(entry):
+    return entry["name"] + ("" if entry.get("role", "*") == "*" else "/" + entry["role"])
+
+
 def amounts(resources):
-    return {r["name"] + ("" if r.get("role", "*") == "*" else "/" + r["role"]): r["scalar"]["value"] for r in resources}
+    sums = {}
+    for entry in resources:
+        sums[key_of(entry)] = sums.get(key_of(entry), 0) + entry["scalar"]["value"]
+    return sums
 
 
 def total(amounts_by_key, name):
@@ -48,11 +53,26 @@ def free_amounts(name):
     return free
 
 
-def check_fields(value):
-    for key, inner in value.items() if isinstance(value, dict) else enumerate(value) if isinstance(value, list) else ():
-        if isinstance(key, str) and key not in FIELDS:
-            fault(f"the master would drop the key {key}")
-        check_fields(inner)
+def resource_entry(key, amount, role):
+    name, _, owner = key.partition("/")
+    return {"name": name, "type": "SCALAR", "scalar": {"value": float(amount)}, "role": owner or "*",
+            "allocation_info": {"role": role}, **({"reservation": {"principal": "operator"}} if owner else {})}
+
+
+def task_error(info, agent, room):
+    """Why the master refuses a task, or None. It takes the task's resources out of `room`."""
+    for entry in info["resources"]:
+        key = key_of(entry)
+        room[key] = room.get(key, 0) - entry["scalar"]["value"]
+        if room[key] < 0 or entry.get("reservation") != resource_entry(key, 0, "").get("reservation"):
+            return f"Total resources {key} required by task and its executor is more than available"
+    if info["agent_id"]["value"] != agent:
+        return "Task uses invalid agent"
+    if not re.fullmatch(r"[^/\\\0-\37]{1,255}", info["task_id"]["value"]):
+        return "Task ID contains invalid characters"
+    if info.get("max_completion_time", {}).get("nanoseconds", 0) < 0:
+        return "Task's `max_completion_time` must be non-negative"
+    return None
 
 
 class Task:
@@ -76,7 +96,7 @@ class Task:
         self.state = state
         self.unacknowledged.append({
             **EVENTS["UPDATE"]["update"]["status"], "task_id": {"value": self.id}, "agent_id": {"value": self.agent},
-            "state": state, "uuid": uuid.uuid4().hex, "timestamp": time.time(), **more})
+            "state": state, "uuid": base64.b64encode(uuid.uuid4().bytes).decode(), "timestamp": time.time(), **more})
         if len(self.unacknowledged) == 1:
             self.forward()
         if state not in LIVE and [status["state"] for status in self.unacknowledged[:1]] == ["TASK_RUNNING"]:
@@ -87,8 +107,9 @@ class Task:
             self.statuses.append(status)
             self.framework.emit("UPDATE", {"status": status})
 
-    def acknowledge(self, token):
-        if [status["uuid"] for status in self.unacknowledged[:1]] != [token]:
+    def acknowledge(self, call):
+        token = call["uuid"]
+        if [(status["uuid"], status["agent_id"]) for status in self.unacknowledged[:1]] != [(token, call["agent_id"])]:
             fault(f"{self.id} has no update {token} to acknowledge")
         elif self.unacknowledged.pop(0)["state"] not in LIVE:
             fault(f"the end of {self.id} is acknowledged before it is stored")
@@ -103,6 +124,12 @@ class Task:
             return
         how = f"exited with status {code}" if code >= 0 else f"terminated with signal {signal.strsignal(-code)}"
         self.update("TASK_FAILED" if code else "TASK_FINISHED", message=f"Command {how}", **self.cause)
+
+    def list_name(self):
+        return "completed_tasks" if self.framework.is_removed else "unreachable_tasks" if self.state == "TASK_UNREACHABLE" else "tasks"
+
+    def for_operator(self):
+        return {"task_id": {"value": self.id}, "framework_id": {"value": self.framework.id}, "state": self.state, "statuses": self.statuses}
 
     def plain(self):
         return {"id": self.id, "framework_id": self.framework.id, "slave_id": self.agent, "state": self.state,
@@ -155,12 +182,15 @@ class Framework:
             "hostname": name, "url": {"scheme": "http", "address": {"hostname": name, "ip": "127.0.0.1", "port": port}},
             "attributes": [{"name": key, "type": "TEXT", "text": {"value": value}}
                            for key, value in agents()[name].get("attributes", {}).items()],
-            "resources": template["resources"][:1] + [
-                {"name": key.split("/")[0], "type": "SCALAR", "scalar": {"value": float(amount)},
-                 "role": key.partition("/")[2] or "*", "allocation_info": {"role": role}} for key, amount in free.items()]}
+            "resources": template["resources"][:1] + [resource_entry(key, amount, role) for key, amount in free.items()]}
+
+    def rescind(self, name):
+        for offer_id in [key for key, (owner, agent, _) in offers.items() if owner is self and agent == name]:
+            del offers[offer_id]
+            self.emit("RESCIND", {"offer_id": {"value": offer_id}})
 
     def use_offers(self, call):
-        used = [offers.pop(item["value"], None) for item in call["offer_ids"]]
+        used = [offers.pop(item["value"]) if offers.get(item["value"], [None])[0] is self else None for item in call["offer_ids"]]
         for _, name, _ in filter(None, used):
             self.refused_until[name] = time.time() + call["filters"]["refuse_seconds"]
         return used
@@ -170,13 +200,13 @@ class Framework:
         is_valid = all(used) and len({name for _, name, _ in used}) == 1 and not settings.pop("rescind_once", None)
         room = dict(used[0][2]) if is_valid else {}
         for info in call["operations"][0]["launch"]["task_infos"]:
-            for key, amount in amounts(info["resources"]).items():
-                room[key] = room.get(key, 0) - amount
             refusal = settings.get("refuse", {}).get(info["task_id"]["value"])
             if not is_valid:
                 refusal = {"state": "TASK_DROPPED", "reason": "REASON_INVALID_OFFERS", "message": "Task launched with invalid offers"}
-            elif min(room.values()) < 0 or info["agent_id"]["value"] != used[0][1]:
-                refusal = {"state": "TASK_ERROR", "reason": "REASON_TASK_INVALID", "message": "More than available"}
+            elif message := task_error(info, used[0][1], room):
+                refusal = {"state": "TASK_ERROR", "reason": "REASON_TASK_INVALID", "message": message}
+            elif info["task_id"]["value"] in self.tasks:
+                fault(f"{info['task_id']['value']} is launched twice")
             if refusal:
                 self.emit("UPDATE", {"status": {"task_id": info["task_id"], "source": "SOURCE_MASTER", **refusal}})
             else:
@@ -185,11 +215,27 @@ class Framework:
     def listed_tasks(self):
         return [task for task in self.tasks.values() if not (self.is_recovered and task.agent in absent_agents)]
 
+    def shown_tasks(self):
+        """`hidden` is what the ACLs keep from the client: "tasks", or "frameworks" with their tasks."""
+        return [] if settings.get("hidden") else self.listed_tasks()
+
+    def is_known(self):
+        return bool(self.listed_tasks()) or not self.is_recovered
+
     def plain(self):
-        cpus = sum(total(task.amounts, "cpus") for task in self.tasks.values() if task.state in LIVE)
+        cpus = sum(total(task.amounts, "cpus") for task in self.listed_tasks() if task.list_name() == "tasks" and task.state in LIVE)
         return {"id": self.id, "name": self.info["name"], "user": self.info["user"], "connected": self.is_connected,
                 "recovered": self.is_recovered, "used_resources": {"cpus": cpus},
-                "completed_tasks" if self.is_removed else "tasks": [task.plain() for task in self.listed_tasks()]}
+                **by_list(self.shown_tasks(), Task.plain)}
+
+
+def by_list(tasks, form):
+    return {name: [form(task) for task in tasks if task.list_name() == name]
+            for name in ("tasks", "completed_tasks", "unreachable_tasks")}
+
+
+def shown_tasks():
+    return [task for framework in frameworks.values() for task in framework.shown_tasks()]
 
 
 def allocate(agent_port):
@@ -203,6 +249,7 @@ def allocate(agent_port):
 
 def restart():
     """Subscriptions end, and no agent has returned yet."""
+    awaited_agents.update(agents())
     absent_agents.update(agents())
     for framework in list(frameworks.values()):
         framework.disconnect()
@@ -213,6 +260,9 @@ def restart():
 
 def lose_agent(name):
     absent_agents.add(name)
+    awaited_agents.discard(name)
+    for framework in frameworks.values():
+        framework.rescind(name)
     for task in all_tasks():
         if task.agent == name and task.state in LIVE:
             task.state = "TASK_UNREACHABLE"
@@ -221,6 +271,7 @@ def lose_agent(name):
 def return_agents():
     returning = set(absent_agents)
     absent_agents.clear()
+    awaited_agents.clear()
     for task in all_tasks():
         if task.agent in returning and task.state in LIVE and task.process.returncode is None:
             task.state = "TASK_RUNNING"
@@ -245,6 +296,7 @@ def stream(request, stream_id, next_event):
         for piece in filter(None, (data[:1], data[1:9], data[9:-3], data[9:][-3:])):
             request.wfile.write(b"%x\r\n%s\r\n" % (len(piece), piece))
             time.sleep(0.002)
+    request.wfile.write(b"0\r\n\r\n")
 
 
 def framed(event):
@@ -257,12 +309,14 @@ def subscribe(request):
         return recorded("400-stream-id-on-subscribe")
     info = request.json["subscribe"]["framework_info"]
     canned = settings.get("stream", "").encode()
-    if ".." in info["roles"][0]:
+    if re.search(r"\s|^-|^\.\.?$", info["roles"][0]):
         canned = framed(next(recorded_events("stream-bad-role")))
+    elif {"type": "MULTI_ROLE"} not in info["capabilities"]:
+        canned = framed(next(recorded_events("stream-roles-without-multi-role")))
     if canned:
         return lambda: stream(request, "canned", iter([canned, None]).__next__)
     framework = Framework(info)
-    if not (framework.has("MULTI_ROLE") and info["checkpoint"] and info["failover_timeout"] > 0):
+    if not (framework.has("PARTITION_AWARE") and info["checkpoint"] and info["failover_timeout"] > 0):
         fault("the job would not outlive its submitter")
 
     def next_event():
@@ -285,11 +339,10 @@ def subscribe(request):
 
 def scheduler_call(request):
     call = request.json
-    check_fields(call)
     if call["type"] == "SUBSCRIBE":
         return subscribe(request)
     framework = frameworks.get(call["framework_id"]["value"])
-    if not framework or framework.is_removed:
+    if not framework or framework.is_removed or not framework.is_known():
         return recorded("400-unknown-framework")
     if not framework.is_connected:
         return recorded("403-not-subscribed")
@@ -298,7 +351,7 @@ def scheduler_call(request):
     {
         "ACCEPT": lambda: framework.accept(call["accept"]),
         "DECLINE": lambda: framework.use_offers(call["decline"]),
-        "ACKNOWLEDGE": lambda: framework.tasks[call["acknowledge"]["task_id"]["value"]].acknowledge(call["acknowledge"]["uuid"]),
+        "ACKNOWLEDGE": lambda: framework.tasks[call["acknowledge"]["task_id"]["value"]].acknowledge(call["acknowledge"]),
         "SUPPRESS": lambda: setattr(framework, "is_suppressed", True),
         "TEARDOWN": framework.remove,
     }[call["type"]]()
@@ -306,13 +359,10 @@ def scheduler_call(request):
 
 
 def operator_call(call):
-    check_fields(call)
     if call["type"] == "GET_TASKS":
-        return 200, {"get_tasks": {"tasks": [
-            {"task_id": {"value": task.id}, "framework_id": {"value": task.framework.id}, "state": task.state,
-             "statuses": task.statuses} for task in all_tasks()]}}
+        return 200, {"get_tasks": by_list(shown_tasks(), Task.for_operator)}
     framework = frameworks.get(call["teardown"]["framework_id"]["value"])
-    if not framework or framework.is_removed:
+    if not framework or framework.is_removed or not framework.is_known():
         return recorded("operator-again-400")
     framework.remove()
     return (200,)
@@ -323,20 +373,24 @@ def state():
                "resources": {good: total(agent, good) for good in ("cpus", "mem", "gpus")},
                "used_resources": {"cpus": total(agent, "cpus") - total(free_amounts(name), "cpus")}}
               for name, agent in agents().items()]
-    known = [f for f in frameworks.values() if f.listed_tasks() or not f.is_recovered]
-    return {"slaves": slaves, "unreachable_slaves": float(len(absent_agents)),
+    known = [f for f in frameworks.values() if f.is_known() and settings.get("hidden") != "frameworks"]
+    return {"slaves": slaves, "unreachable_slaves": float(len(absent_agents - awaited_agents)),
+            "recovered_slaves": [{"id": name, "hostname": name} for name in sorted(awaited_agents)],
             "frameworks": [f.plain() for f in known if not f.is_removed],
             "completed_frameworks": [f.plain() for f in known if f.is_removed]}
 
 
 def task_page(query):
     strangers = [{"id": str(n), "framework_id": "other", "state": "TASK_RUNNING"} for n in range(settings.get("other_tasks", 0))]
-    tasks = strangers + [task.plain() for f in frameworks.values() for task in f.listed_tasks()]
+    tasks = strangers + [task.plain() for task in shown_tasks()]
     tasks = [task for task in tasks if query.get("framework_id") in (None, task["framework_id"])]
     return {"tasks": tasks[int(query.get("offset", 0)) :][: int(query.get("limit", 100))]}
 
 
 def answer(request):
+    shape = {"/api/v1/scheduler": protocol.SCHEDULER_CALL, "/api/v1": protocol.OPERATOR_CALL}.get(request.route)
+    if shape and (refusal := protocol.refusal(request, shape)):
+        return refusal
     handler = {
         "POST /api/v1/scheduler": lambda: scheduler_call(request),
         "POST /api/v1": lambda: operator_call(request.json),
