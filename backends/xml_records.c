@@ -13,6 +13,7 @@ struct xml_records {
 	void (*take)(void *context, const struct xml_record *record);
 	void *context;
 	const char *root;
+	struct text input; /* between feeds, a character that is not whole yet */
 
 	struct arena *record_arena; /* NULL between records */
 	struct xml_record record;
@@ -91,6 +92,7 @@ struct xml_records *xml_records_open(struct arena *a, const char *element,
 		.element = element,
 		.take = take,
 		.context = context,
+		.input.arena = a,
 		.leaf_text.arena = a };
 	r->parser = xmlCreatePushParserCtxt(&handler, r, NULL, 0, NULL);
 	if (!r->parser)
@@ -99,16 +101,46 @@ struct xml_records *xml_records_open(struct arena *a, const char *element,
 	return r;
 }
 
+/*
+ * Grid Engine copies a job's environment into its XML byte for byte, and one escape character or
+ * Latin-1 letter would end the document. What XML forbids becomes '?'. Returns how many bytes are
+ * ready: the others may begin a character that the next piece ends.
+ */
+static size_t mend_characters(struct text *input)
+{
+	enum { CHARACTER_MOST_BYTES = 4 };
+	for (size_t at = 0; at < input->length; at++) {
+		char *bytes = input->data + at;
+		unsigned char first = (unsigned char)*bytes;
+		if ((first >= ' ' && first < 0x80) || first == '\n' || first == '\t' ||
+		    first == '\r')
+			continue;
+		size_t length = first < ' ' ? 0 : utf8_character_length(bytes);
+		if (!length && first >= 0x80 && input->length - at < CHARACTER_MOST_BYTES)
+			return at;
+		if (!length || string_starts_with(bytes, "\xef\xbf\xbe") ||
+		    string_starts_with(bytes, "\xef\xbf\xbf"))
+			*bytes = '?';
+		else
+			at += length - 1;
+	}
+	return input->length;
+}
+
 bool xml_records_feed(void *records, const char *bytes, size_t length)
 {
 	struct xml_records *r = records;
-	xmlParseChunk(r->parser, bytes, (int)length, false);
+	text_add_bytes(&r->input, bytes, length);
+	size_t ready_bytes = mend_characters(&r->input);
+	xmlParseChunk(r->parser, r->input.data, (int)ready_bytes, false);
+	r->input.length -= ready_bytes;
+	memmove(r->input.data, r->input.data + ready_bytes, r->input.length);
 	return true;
 }
 
 const char *xml_records_close(struct xml_records *records)
 {
-	xmlParseChunk(records->parser, NULL, 0, true);
+	xmlParseChunk(records->parser, records->input.data, (int)records->input.length, true);
 	bool is_whole = records->parser->wellFormed;
 	xmlFreeParserCtxt(records->parser);
 	arena_free(records->record_arena);

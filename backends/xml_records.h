@@ -1,6 +1,7 @@
 /*
  * Streams a scheduler's XML as flat records: the leaf elements below each element of one name.
  * Memory stays that of one record. No entity is expanded and nothing is fetched. Needs libxml2.
+ * Bytes that XML forbids are read as question marks.
  */
 #pragma once
 

@@ -22,10 +22,12 @@ static bool needs_reservation(struct survey *s, const struct sge_request *reques
 {
 	const struct site *site = s->run->site;
 	char key[256];
-	/* Only rules look at names. */
-	int length = snprintf(key, sizeof key, "%lld %lld %lld %d %s %s", (long long)request->slots,
-	    (long long)request->wall_s, (long long)request->gpus, request->is_exclusive,
-	    request->queue ? request->queue : "", site->rules.count ? request->name : "");
+	if (!site->rules.count)
+		return sge_request_needs_reservation(request, site);
+	int length = snprintf(key, sizeof key, "%lld %lld %lld %lld %lld %d %s %s",
+	    (long long)request->slots, (long long)request->wall_s, (long long)request->ram_mib,
+	    (long long)request->vmem_mib, (long long)request->gpus, request->is_exclusive,
+	    request->queue ? request->queue : "", request->name);
 	const bool *known = name_set_get(&s->verdicts, key);
 	if (known && (size_t)length < sizeof key)
 		return *known;
@@ -91,7 +93,7 @@ static enum outcome stream_qstat(struct survey *s, const char *const *argv, cons
 	struct child qstat = sge_command(s->run->arena, s->run->site, argv);
 	qstat.consume = xml_records_feed;
 	qstat.consumer = xml_records_open(s->run->arena, element, take, s);
-	struct child_result result = child_run(s->run->arena, &qstat);
+	struct child_result result = cron_run_child(s->run, s->run->arena, qstat);
 	const char *root = xml_records_close(qstat.consumer);
 	if (result.exit_code == 0 &&
 	    (string_equals(root, wanted_root) || string_equals(root, "unknown_jobs")))
@@ -122,7 +124,7 @@ static void warn_of_obstacles(const struct survey *s)
 	struct arena *a = s->run->arena;
 	struct diags *d = s->run->diags;
 	struct child qconf = sge_command(a, s->run->site, CHILD_ARGV("qconf", "-ssconf"));
-	struct strings words = strings_split(a, child_run(a, &qconf).out, BLANKS);
+	struct strings words = strings_split(a, cron_run_child(s->run, a, qconf).out, BLANKS);
 	for (size_t i = 0; i + 1 < words.count; i++) {
 		if (string_equals(words.items[i], "max_reservation") &&
 		    string_equals(words.items[i + 1], "0")) {
@@ -140,11 +142,13 @@ static void warn_of_obstacles(const struct survey *s)
 			    d, "set default_duration with qconf -msconf, or h_rt in sge_request");
 		}
 	}
-	if (s->wildcard_id)
+	if (s->wildcard_id) {
 		diag_warning(d, NOWHERE, "wildcard-pe",
 		    "job %s names its parallel environment by a pattern, for which slots cannot be "
 		    "reserved well",
 		    s->wildcard_id);
+		diag_hint(d, "name one with qalter -pe; for jobs from cebatch, set sge.pe");
+	}
 }
 
 static int compare_priorities(const void *left, const void *right)
@@ -199,7 +203,7 @@ static enum outcome alter(const struct survey *s, const struct strings *ids)
 	struct arena *scratch = arena_new();
 	struct child qalter = sge_command(scratch, s->run->site,
 	    CHILD_ARGV("qalter", "-R", "y", strings_join(scratch, ids, ",")));
-	struct child_result result = child_run(scratch, &qalter);
+	struct child_result result = cron_run_child(s->run, scratch, qalter);
 	size_t failed_count = 0;
 	FOR_EACH (id, ids) {
 		struct waiting_job *job = name_set_get(&s->by_id, *id);

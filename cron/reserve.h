@@ -11,7 +11,9 @@ struct sge_request {
 	const char *name;
 	const char *queue;
 	int64_t wall_s;
-	int64_t gpus; /* as requested: see sge.gpu_per */
+	int64_t ram_mib;  /* as requested: see sge.ram_per */
+	int64_t vmem_mib; /* for each slot */
+	int64_t gpus;     /* as requested: see sge.gpu_per */
 	bool is_exclusive;
 };
 

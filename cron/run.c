@@ -54,11 +54,20 @@ bool cron_run_is_overdue(const struct cron_run *run)
 	return true;
 }
 
+struct child_result cron_run_child(const struct cron_run *run, struct arena *a, struct child child)
+{
+	int64_t left_s = divide_up(larger_of(run->deadline_ms - monotonic_ms(), 1), 1000);
+	child.timeout_s = smaller_of(child.timeout_s, left_s);
+	return child_run(a, &child);
+}
+
 enum outcome cron_run_query_failed(const struct cron_run *run, const struct child_result *result)
 {
 	diag_error(run->diags, NOWHERE, "scheduler-unavailable", "%s%s", result->words,
 	    result->exit_code == 0 ? ", but its answer is not the one asked for" : "");
 	if (result->end == CHILD_NOT_STARTED)
 		diag_hint(run->diags, "set bin_dir in the site file's section for this scheduler");
+	if (result->end == CHILD_TIMED_OUT && !cron_run_is_overdue(run))
+		diag_hint(run->diags, "a busy scheduler may need a higher site.timeout_seconds");
 	return OUTCOME_TRY_LATER;
 }

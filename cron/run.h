@@ -27,5 +27,8 @@ enum outcome cron_run_lock(struct cron_run *run, const char *tool);
 /* Reports it, if so. */
 bool cron_run_is_overdue(const struct cron_run *run);
 
+/* child_run, but the child ends at the run's deadline if that comes before its own. */
+struct child_result cron_run_child(const struct cron_run *run, struct arena *a, struct child child);
+
 /* Reports a scheduler's command that failed or printed nonsense; returns OUTCOME_TRY_LATER. */
 enum outcome cron_run_query_failed(const struct cron_run *run, const struct child_result *result);

@@ -48,7 +48,11 @@ static enum outcome journal_load(struct holds *h)
 			strings_add(h->run->arena, &h->ids, arena_strdup(h->run->arena, id));
 	}
 	json_decref(stored);
-	return is_sound ? OUTCOME_OK : journal_failed(h, "it is damaged, or of a later format");
+	if (is_sound)
+		return OUTCOME_OK;
+	enum outcome outcome = journal_failed(h, "it is damaged, or of a later format");
+	diag_hint(h->run->diags, "release the jobs that it names with qrls, and remove it");
+	return outcome;
 }
 
 static enum outcome journal_save(const struct holds *h)
@@ -84,14 +88,34 @@ static bool has_vanished(const struct child_result *result)
 	        result, CHILD_ARGV("Unknown Job Id", "Job has finished", "invalid for state"));
 }
 
+static bool is_unauthorized(const struct child_result *result)
+{
+	return child_said(result, "Unauthorized");
+}
+
+static enum outcome control_failed(const struct holds *h, const struct child_result *result)
+{
+	if (!is_unauthorized(result))
+		return cron_run_query_failed(h->run, result);
+	diag_error(h->run->diags, NOWHERE, "scheduler-refused", "%s", result->words);
+	diag_hint(h->run->diags, "run unblock as an account in the server's %s list",
+	    *h->type == 's' ? "managers" : "operators");
+	return OUTCOME_REFUSED;
+}
+
 /* What cannot be released stays on record for the next run. */
 static enum outcome release_all(struct holds *h)
 {
 	struct strings left = { 0 };
 	enum outcome outcome = OUTCOME_OK;
+	bool is_server_away = false; /* asking on would cost a deadline and an error for each job */
 	FOR_EACH (id, &h->ids) {
 		if (h->run->is_dry_run) {
 			h->listener(h->context, "would release", *id);
+			continue;
+		}
+		if (is_server_away) {
+			strings_add(h->run->arena, &left, *id);
 			continue;
 		}
 		struct child_result result = control(h, "qrls", *id);
@@ -102,22 +126,25 @@ static enum outcome release_all(struct holds *h)
 			h->listener(h->context, "vanished", *id);
 		} else {
 			strings_add(h->run->arena, &left, *id);
-			outcome = cron_run_query_failed(h->run, &result);
-			/* A server that hangs would cost a deadline for each job. */
-			while (
-			    result.end == CHILD_TIMED_OUT && id + 1 < h->ids.items + h->ids.count)
-				strings_add(h->run->arena, &left, *++id);
+			outcome = control_failed(h, &result);
+			is_server_away =
+			    result.end != CHILD_EXITED || child_said(&result, "connect to server");
 		}
 	}
 	h->ids = left;
 	return h->run->is_dry_run ? outcome : outcome_combine(outcome, journal_save(h));
 }
 
+static bool is_told_to_stop(const sigset_t *stops, int64_t wait_s)
+{
+	return sigtimedwait(stops, NULL, &(struct timespec){ .tv_sec = wait_s }) > 0;
+}
+
 /* Leaves in `ids` those that may have been held. */
-static enum outcome hold_all(struct holds *h)
+static enum outcome hold_all(struct holds *h, const sigset_t *stops)
 {
 	for (size_t i = 0; i < h->ids.count; i++) {
-		if (cron_run_is_overdue(h->run)) {
+		if (is_told_to_stop(stops, 0) || cron_run_is_overdue(h->run)) {
 			h->ids.count = i;
 			return OUTCOME_TRY_LATER;
 		}
@@ -125,14 +152,14 @@ static enum outcome hold_all(struct holds *h)
 		if (result.exit_code == 0) {
 			h->listener(h->context, "held", h->ids.items[i]);
 		} else if (!has_vanished(&result)) {
-			h->ids.count = i + !child_said(&result, "Unauthorized");
-			return cron_run_query_failed(h->run, &result);
+			h->ids.count = i + !is_unauthorized(&result);
+			return control_failed(h, &result);
 		}
 	}
 	return OUTCOME_OK;
 }
 
-/* A request to stop only cuts the wait short, so that the jobs are still released. */
+/* A request to stop only cuts the holding short, so that the jobs are still released. */
 static enum outcome hold_and_wait(struct holds *h)
 {
 	sigset_t stops;
@@ -142,10 +169,11 @@ static enum outcome hold_and_wait(struct holds *h)
 	sigaddset(&stops, SIGHUP);
 	sigprocmask(SIG_BLOCK, &stops, NULL);
 	signal(SIGPIPE, SIG_IGN);
-	enum outcome outcome = hold_all(h);
+	enum outcome outcome = hold_all(h, &stops);
+	int64_t held_at_ms = monotonic_ms();
 	if (outcome == OUTCOME_OK)
-		sigtimedwait(&stops, NULL,
-		    &(struct timespec){ .tv_sec = h->run->site->cron_hold_seconds.number });
+		is_told_to_stop(&stops, h->run->site->cron_hold_seconds.number);
+	h->run->deadline_ms += monotonic_ms() - held_at_ms;
 	return outcome;
 }
 

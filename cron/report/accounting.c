@@ -209,10 +209,14 @@ static enum outcome read_sacct(struct reader *r)
 	sacct.consumer = r;
 	r->file = (struct reader_file){ .name = "sacct" };
 	struct child_result result = child_run(r->run->arena, &sacct);
-	if (result.exit_code != 0)
-		return cron_run_query_failed(r->run, &result);
-	finish_file(r);
-	return OUTCOME_OK;
+	if (result.exit_code == 0) {
+		finish_file(r);
+		return OUTCOME_OK;
+	}
+	enum outcome outcome = cron_run_query_failed(r->run, &result);
+	if (child_said(&result, "storage is disabled"))
+		diag_hint(r->run->diags, "set cron.accounting to the JobCompLoc of slurm.conf");
+	return outcome;
 }
 
 static enum outcome read_site_accounting(struct reader *r)

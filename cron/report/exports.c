@@ -36,12 +36,13 @@ static const struct {
 /* NAN if unknown. */
 static double measure(const struct tally *tally, enum metric metric)
 {
+	bool is_measured = tally_has_cpu(tally);
 	const double values[METRIC_COUNT] = {
 		[JOBS] = (double)tally->jobs,
 		[EFFICIENCY] = tally_efficiency(tally),
 		[CORE_S] = tally->core_s,
-		[CPU_S] = tally->cpu_s,
-		[WASTED_HOURS] = tally_wasted_core_s(tally) / HOUR_S,
+		[CPU_S] = is_measured ? tally->cpu_s : NAN,
+		[WASTED_HOURS] = is_measured ? tally->wasted_core_s / HOUR_S : NAN,
 		[MEAN_WAIT_S] = tally_mean_wait_s(tally),
 		[LONGEST_WAIT_S] = tally->waiting_jobs ? tally->longest_wait_s : NAN,
 	};
@@ -140,19 +141,31 @@ const char *report_as_csv(struct arena *a, const struct summary *summary, unsign
 	return text_string(&out);
 }
 
+/* A stray byte is spelt out, so that two names in Latin-1 do not become the same series. */
 static const char *label_value(struct arena *a, const char *name)
 {
-	name = string_printable(a, string_as_utf8(a, name));
-	return string_replace(a, string_replace(a, name, "\\", "\\\\"), "\"", "\\\"");
+	struct text value = { .arena = a };
+	while (*name) {
+		size_t length = utf8_character_length(name);
+		unsigned char first = (unsigned char)*name;
+		if (first == '\\' || first == '"')
+			text_printf(&value, "\\%c", first);
+		else if (!length || first < ' ')
+			text_printf(&value, "\\\\x%02x", first);
+		else
+			text_add_bytes(&value, name, length);
+		name += length ? length : 1;
+	}
+	return text_string(&value);
 }
 
 /* Each grouping has families of its own, so that a sum over a family counts each job once. */
-static void add_family(
-    struct text *out, enum metric metric, const char *label, const struct tallies *rows)
+static void add_family(struct text *out, const char *prefix, enum metric metric, const char *label,
+    const struct tallies *rows)
 {
 	struct arena *a = out->arena;
 	const char *family = arena_printf(
-	    a, "cebatch_report_%s%s%s", label ? label : "", label ? "_" : "", metrics[metric].name);
+	    a, "%s_%s%s%s", prefix, label ? label : "", label ? "_" : "", metrics[metric].name);
 	text_printf(out, "# HELP %s %s\n# TYPE %s gauge\n", family, metrics[metric].help, family);
 	FOR_EACH (row, rows) {
 		if (isnan(measure(*row, metric)))
@@ -166,18 +179,21 @@ static void add_family(
 
 const char *report_as_prometheus(struct arena *a, const struct summary *summary, unsigned groupings)
 {
+	/* One collector may serve both reports, and refuses a series that comes twice. */
+	const char *prefix = summary->is_of_running_jobs ? "cebatch_running" : "cebatch_report";
 	struct text out = { .arena = a };
 	struct tally total = summary->total;
+	struct tallies totals = { &(struct tally *){ &total }, 1, 1 };
 	for (int metric = 0; metric < METRIC_COUNT; metric++) {
-		add_family(
-		    &out, metric, NULL, &(struct tallies){ &(struct tally *){ &total }, 1, 1 });
+		add_family(&out, prefix, metric, NULL, &totals);
 		for (int by = 0; by < GROUPING_COUNT; by++)
 			if (groupings & 1U << by)
-				add_family(&out, metric, grouping_names[by], &summary->rows[by]);
+				add_family(
+				    &out, prefix, metric, grouping_names[by], &summary->rows[by]);
 	}
 	text_printf(&out,
-	    "# HELP cebatch_report_bad_lines Lines that were left out.\n"
-	    "# TYPE cebatch_report_bad_lines gauge\ncebatch_report_bad_lines %" PRId64 "\n",
-	    summary->bad_lines);
+	    "# HELP %s_bad_lines Lines that were left out.\n"
+	    "# TYPE %s_bad_lines gauge\n%s_bad_lines %" PRId64 "\n",
+	    prefix, prefix, prefix, summary->bad_lines);
 	return text_string(&out);
 }

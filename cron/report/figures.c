@@ -64,11 +64,10 @@ const char *figure_period(struct arena *a, const struct summary *summary)
 		return summary->is_of_running_jobs ? "No job is running"
 		                                   : "No job ended in this period";
 	const char *end = figure_time(a, (double)summary->last_end_epoch_s, "%F %R %Z");
-	int64_t begin_epoch_s = larger_of(summary->first_start_epoch_s, summary->since_epoch_s);
 	if (summary->is_of_running_jobs)
 		return arena_printf(a, "Jobs running at %s", end);
 	return arena_printf(a, "Jobs that ended from %s to %s",
-	    figure_time(a, (double)begin_epoch_s, "%F %R"), end);
+	    figure_time(a, (double)summary->first_end_epoch_s, "%F %R"), end);
 }
 
 struct strings figure_omissions(struct arena *a, const struct summary *summary)
@@ -93,12 +92,12 @@ struct strings figure_omissions(struct arena *a, const struct summary *summary)
 
 void figure_tally_cells(struct arena *a, const struct tally *tally, struct strings *cells)
 {
-	bool is_measured = tally->measured_core_s > 0 || tally->cpu_s > 0;
+	bool is_measured = tally_has_cpu(tally);
 	strings_add(a, cells, figure_count(a, (double)tally->jobs));
 	strings_add(a, cells, figure_hours(a, tally->core_s));
 	strings_add(a, cells, figure_hours(a, is_measured ? tally->cpu_s : NAN));
 	strings_add(a, cells, figure_percent(a, tally_efficiency(tally)));
-	strings_add(a, cells, figure_hours(a, is_measured ? tally_wasted_core_s(tally) : NAN));
+	strings_add(a, cells, figure_hours(a, is_measured ? tally->wasted_core_s : NAN));
 	strings_add(a, cells, figure_span(a, tally_mean_wait_s(tally)));
 	strings_add(a, cells, figure_span(a, tally->waiting_jobs ? tally->longest_wait_s : NAN));
 }
@@ -112,5 +111,5 @@ void figure_worst_cells(struct arena *a, const struct worst_job *job, struct str
 	strings_add(a, cells, format_integer(a, job->cores));
 	strings_add(a, cells, figure_span(a, job->wall_s));
 	strings_add(a, cells, figure_percent(a, tally_efficiency(&job->sums)));
-	strings_add(a, cells, figure_hours(a, tally_wasted_core_s(&job->sums)));
+	strings_add(a, cells, figure_hours(a, job->sums.wasted_core_s));
 }

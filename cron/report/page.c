@@ -46,7 +46,7 @@ static void add_cards(struct text *out, const struct summary *summary)
 	    arena_printf(a, "jobs: %s<br/>multicore jobs: %s", figure_count(a, (double)total->jobs),
 	        figure_count(a, (double)multi->jobs)));
 	add_card(out, "Wasted core-hours",
-	    figure_hours(a, total->measured_core_s > 0 ? tally_wasted_core_s(total) : NAN),
+	    figure_hours(a, total->measured_core_s > 0 ? total->wasted_core_s : NAN),
 	    "taken by a job and left idle");
 	add_card(out, "Mean wait", figure_span(a, tally_mean_wait_s(total)),
 	    arena_printf(a, "single-core %s<br/>multicore %s",

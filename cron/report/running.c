@@ -17,7 +17,7 @@ static void add_running(struct summary *summary, struct usage *usage)
 	usage->end_epoch_s = time(NULL);
 	if (usage->wall_s == 0)
 		usage->wall_s = (double)larger_of(usage->end_epoch_s - usage->start_epoch_s, 0);
-	summary->bad_lines += !summary_add(summary, usage);
+	summary->bad_lines += !usage->start_epoch_s || !summary_add(summary, usage);
 }
 
 static const char *text_before(struct arena *a, const char *text, const char *separators)
@@ -47,11 +47,12 @@ static void take_sge_job(void *context, const struct xml_record *job)
 
 static enum outcome read_sge(const struct cron_run *run, struct summary *summary)
 {
+	/* -ext adds the CPU time and drops the start time, which -pri brings back. */
 	struct child qstat = sge_command(
-	    run->arena, run->site, CHILD_ARGV("qstat", "-xml", "-ext", "-s", "r", "-u", "*"));
+	    run->arena, run->site, CHILD_ARGV("qstat", "-xml", "-ext", "-pri", "-s", "r", "-u", "*"));
 	qstat.consume = xml_records_feed;
 	qstat.consumer = xml_records_open(run->arena, "job_list", take_sge_job, summary);
-	struct child_result result = child_run(run->arena, &qstat);
+	struct child_result result = cron_run_child(run, run->arena, qstat);
 	bool is_listing = string_equals(xml_records_close(qstat.consumer), "job_info");
 	return is_listing && result.exit_code == 0 ? OUTCOME_OK
 	                                           : cron_run_query_failed(run, &result);
@@ -85,7 +86,7 @@ static void take_pbs_job(struct arena *a, struct summary *summary, const struct 
 static enum outcome read_pbs(const struct cron_run *run, struct summary *summary)
 {
 	struct child qstat = pbs_command(run->arena, run->site, CHILD_ARGV("qstat", "-t", "-f"));
-	struct child_result result = child_run(run->arena, &qstat);
+	struct child_result result = cron_run_child(run, run->arena, qstat);
 	if (result.exit_code != 0)
 		return cron_run_query_failed(run, &result);
 	struct pbs_listing jobs = pbs_listing_parse(run->arena, result.out);
@@ -103,8 +104,12 @@ static void add_step_times(const struct cron_run *run, const char *ids, const st
 	struct child sstat = slurm_command(a, run->site,
 	    CHILD_ARGV("sstat", "--allsteps", "--noheader", "--parsable2", "--format",
 	        "JobID,NTasks,AveCPU", "--jobs", ids));
-	struct strings lines = strings_split(a, child_run(a, &sstat).out, "\n");
+	struct strings lines = strings_split(a, cron_run_child(run, a, sstat).out, "\n");
+	struct name_set steps = { .arena = a };
 	FOR_EACH (line, &lines) {
+		/* One task of an array has the array's own id, which lists the others again. */
+		if (name_set_put(&steps, text_before(a, *line, "|"), &steps))
+			continue;
 		struct strings fields = strings_split(a, *line, "|");
 		struct usage *job = name_set_get(jobs, text_before(a, *line, ".|"));
 		int64_t tasks;
@@ -143,7 +148,7 @@ static enum outcome read_slurm(const struct cron_run *run, struct summary *summa
 	    CHILD_ARGV("squeue", "--all", "--noheader", "--states=RUNNING",
 	        "--format=%A|%u|%g|%P|%C|%V|%S|%j"));
 	squeue.settings = CHILD_ARGV("SLURM_TIME_FORMAT=%s");
-	struct child_result result = child_run(a, &squeue);
+	struct child_result result = cron_run_child(run, a, squeue);
 	if (result.exit_code != 0)
 		return cron_run_query_failed(run, &result);
 

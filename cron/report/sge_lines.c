@@ -16,17 +16,19 @@ enum {
 	WALL = 13,
 	SLOTS = 34,
 	ARRAY_TASK = 35,
-	CPU = 36, /* not ru_utime, which misses the processes of a killed job */
+	CPU = 36,     /* not ru_utime, which misses the processes of a killed job */
+	IO_WAIT = 40, /* these two come later if the requests before them hold a colon */
 	PE_TASK = 41,
-	FIELD_COUNT = 43, /* later versions add more */
+	FEWEST_FIELDS = 43, /* later versions add more */
+	MOST_FIELDS = 96,
 };
 
 /* Fields are a few bytes long, so a loop without branches beats a search for each colon. */
-static bool split(char *line, size_t length, const char *fields[FIELD_COUNT])
+static size_t split(char *line, size_t length, const char *fields[MOST_FIELDS])
 {
-	size_t colons[FIELD_COUNT];
+	size_t colons[MOST_FIELDS];
 	size_t count = 0;
-	for (size_t i = 0; i < length && count < FIELD_COUNT - 1; i++) {
+	for (size_t i = 0; i < length && count < MOST_FIELDS - 1; i++) {
 		colons[count] = i;
 		count += line[i] == ':';
 	}
@@ -35,7 +37,17 @@ static bool split(char *line, size_t length, const char *fields[FIELD_COUNT])
 		line[colons[i]] = '\0';
 		fields[i + 1] = line + colons[i] + 1;
 	}
-	return count == FIELD_COUNT - 1;
+	return count + 1;
+}
+
+/* Grid Engine does not escape `-l arch=a:b`. The I/O wait is known by its decimals. */
+static const char *find_pe_task(const char *const *fields, size_t count)
+{
+	double io_wait_s;
+	for (size_t i = IO_WAIT; i + 1 < count; i++)
+		if (strchr(fields[i], '.') && usage_parse_number(fields[i], &io_wait_s))
+			return fields[i + 1];
+	return fields[PE_TASK];
 }
 
 /* Univa's versions count milliseconds. */
@@ -69,8 +81,9 @@ static enum line_kind join_tasks(const char *pe_task, json_t *task_cpu_s, struct
 
 enum line_kind sge_line_parse(char *line, size_t length, json_t *task_cpu_s, struct usage *usage)
 {
-	const char *fields[FIELD_COUNT];
-	if (!split(line, length, fields))
+	const char *fields[MOST_FIELDS];
+	size_t count = split(line, length, fields);
+	if (count < FEWEST_FIELDS)
 		return LINE_BAD;
 	usage->id = fields[NUMBER];
 	usage->task = strcmp(fields[ARRAY_TASK], "0") == 0 ? NULL : fields[ARRAY_TASK];
@@ -86,5 +99,5 @@ enum line_kind sge_line_parse(char *line, size_t length, json_t *task_cpu_s, str
 	    !usage_parse_number(fields[WALL], &usage->wall_s) ||
 	    !usage_parse_number(fields[CPU], &usage->cpu_s))
 		return LINE_BAD;
-	return join_tasks(fields[PE_TASK], task_cpu_s, usage);
+	return join_tasks(find_pe_task(fields, count), task_cpu_s, usage);
 }

@@ -22,7 +22,7 @@ struct summary *summary_new(struct arena *a)
 	summary->arena = a;
 	summary->total.name = "total";
 	summary->until_epoch_s = INT64_MAX;
-	summary->first_start_epoch_s = INT64_MAX;
+	summary->first_end_epoch_s = INT64_MAX;
 	for (int by = 0; by < GROUPING_COUNT; by++)
 		summary->rows_by_name[by].arena = a;
 	return summary;
@@ -81,6 +81,8 @@ static struct tally tally_of_job(const struct usage *usage)
 		.core_s = core_s,
 		.measured_core_s = usage->has_cpu ? core_s : 0,
 		.cpu_s = usage->cpu_s,
+		.wasted_core_s =
+		    usage->has_cpu && core_s > usage->cpu_s ? core_s - usage->cpu_s : 0,
 		.waiting_jobs = has_wait,
 		.wait_s = wait_s,
 		.longest_wait_s = wait_s,
@@ -93,6 +95,7 @@ static struct tally *add_to(struct tally *row, const struct tally *job)
 	row->core_s += job->core_s;
 	row->measured_core_s += job->measured_core_s;
 	row->cpu_s += job->cpu_s;
+	row->wasted_core_s += job->wasted_core_s;
 	row->waiting_jobs += job->waiting_jobs;
 	row->wait_s += job->wait_s;
 	if (job->longest_wait_s > row->longest_wait_s)
@@ -112,11 +115,10 @@ static void add_to_band(struct tally *row, const struct tally *job)
 
 static void rank(struct summary *summary, const struct usage *usage, const struct tally *job)
 {
-	double wasted_core_s = tally_wasted_core_s(job);
 	size_t place = summary->worst_count;
-	while (place && wasted_core_s > tally_wasted_core_s(&summary->worst[place - 1].sums))
+	while (place && job->wasted_core_s > summary->worst[place - 1].sums.wasted_core_s)
 		place--;
-	if (place == WORST_JOB_COUNT || wasted_core_s <= 0)
+	if (place == WORST_JOB_COUNT || job->wasted_core_s <= 0)
 		return;
 
 	summary->worst_count += summary->worst_count < WORST_JOB_COUNT;
@@ -157,8 +159,7 @@ bool summary_add(struct summary *summary, const struct usage *usage)
 	timeline_add(&summary->timeline, usage, summary->since_epoch_s);
 	rank(summary, usage, &job);
 	summary->jobs_without_cpu += !usage->has_cpu;
-	summary->first_start_epoch_s =
-	    smaller_of(summary->first_start_epoch_s, usage->start_epoch_s);
+	summary->first_end_epoch_s = smaller_of(summary->first_end_epoch_s, usage->end_epoch_s);
 	summary->last_end_epoch_s = larger_of(summary->last_end_epoch_s, usage->end_epoch_s);
 	return true;
 }
@@ -187,6 +188,11 @@ void summary_sort(struct summary *summary)
 			    by == BY_CORES || by == BY_DAY ? compare_names : compare_core_times);
 }
 
+bool tally_has_cpu(const struct tally *tally)
+{
+	return tally->measured_core_s > 0 || tally->cpu_s > 0 || tally->core_s == 0;
+}
+
 double tally_efficiency(const struct tally *tally)
 {
 	return tally->measured_core_s > 0 ? tally->cpu_s / tally->measured_core_s : NAN;
@@ -195,9 +201,4 @@ double tally_efficiency(const struct tally *tally)
 double tally_mean_wait_s(const struct tally *tally)
 {
 	return tally->waiting_jobs ? tally->wait_s / (double)tally->waiting_jobs : NAN;
-}
-
-double tally_wasted_core_s(const struct tally *tally)
-{
-	return tally->measured_core_s > tally->cpu_s ? tally->measured_core_s - tally->cpu_s : 0;
 }

@@ -19,6 +19,7 @@ struct tally {
 	double core_s;
 	double measured_core_s; /* of the jobs whose CPU time is known */
 	double cpu_s;
+	double wasted_core_s; /* job by job, so that one above 100% hides no other's waste */
 	int64_t waiting_jobs; /* those whose wait is known */
 	double wait_s;
 	double longest_wait_s;
@@ -57,7 +58,7 @@ struct summary {
 	struct worst_job worst[WORST_JOB_COUNT]; /* the most wasted core time first */
 	size_t worst_count;
 
-	int64_t first_start_epoch_s;
+	int64_t first_end_epoch_s;
 	int64_t last_end_epoch_s;
 	int64_t jobs_without_cpu;
 	int64_t jobs_never_started;
@@ -70,7 +71,8 @@ bool summary_add(struct summary *summary, const struct usage *usage);
 /* After the last job: cores and days in rising order, the rest by falling core time. */
 void summary_sort(struct summary *summary);
 
+/* False if jobs took cores and none of them has a CPU time on record. */
+bool tally_has_cpu(const struct tally *tally);
 /* These are NAN where there is nothing to divide by. */
 double tally_efficiency(const struct tally *tally);
 double tally_mean_wait_s(const struct tally *tally);
-double tally_wasted_core_s(const struct tally *tally);
