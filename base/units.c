@@ -58,22 +58,38 @@ static bool round_up(long double exact, int64_t *rounded)
 	return true;
 }
 
-bool parse_duration_s(const char *text, int64_t *duration_s)
+/* 0 for a name that is no unit of time. */
+static int64_t time_unit_s(const char *name)
 {
 	static const struct {
-		const char *name;
+		const char *names[5];
 		int64_t unit_s;
 	} units[] = {
-		{ "", 1 },
-		{ "s", 1 },
-		{ "m", MINUTE_S },
-		{ "min", MINUTE_S },
-		{ "h", HOUR_S },
-		{ "d", DAY_S },
+		{ { "", "s", "sec", "second", "seconds" }, 1 },
+		{ { "m", "min", "minute", "minutes" }, MINUTE_S },
+		{ { "h", "hour", "hours" }, HOUR_S },
+		{ { "d", "day", "days" }, DAY_S },
 	};
+	for (size_t i = 0; i < COUNT_OF(units); i++)
+		for (size_t k = 0; k < COUNT_OF(units[i].names) && units[i].names[k]; k++)
+			if (strcasecmp(name, units[i].names[k]) == 0)
+				return units[i].unit_s;
+	return 0;
+}
+
+bool parse_duration_s(const char *text, int64_t *duration_s)
+{
 	long double total;
 	if (!read_decimal(&text, &total))
 		return false;
+	/* Slurm's D-HH:MM:SS. Its shorter forms count from the other end, and are not taken. */
+	if (*text == '-' && strchr(text, ':') != strrchr(text, ':')) {
+		long double hours;
+		text++;
+		if (!read_decimal(&text, &hours) || *text != ':')
+			return false;
+		total = total * DAY_S / HOUR_S + hours;
+	}
 	for (int colons = 0; *text == ':' && colons < 2; colons++) {
 		long double part;
 		text++;
@@ -81,10 +97,8 @@ bool parse_duration_s(const char *text, int64_t *duration_s)
 			return false;
 		total = total * MINUTE_S + part;
 	}
-	for (size_t i = 0; i < COUNT_OF(units); i++)
-		if (strcasecmp(text, units[i].name) == 0)
-			return round_up(total * units[i].unit_s, duration_s);
-	return false;
+	int64_t unit_s = time_unit_s(text);
+	return unit_s && round_up(total * unit_s, duration_s);
 }
 
 bool parse_size_bytes(const char *text, int64_t unit_bytes, int64_t *size_bytes)

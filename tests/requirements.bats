@@ -119,3 +119,10 @@ wall_is() {
     contains "$(remarks job.jdl)" '[cpu-time-short]'
     lacks "$(remarks --set site.cpu_time=core job.jdl)" '[cpu-time-short]'
 }
+
+@test "virtual memory below RAM is a note" {
+    requires "$RAM > 8000 && $VMEM > 4000"
+    contains "$(remarks --strict job.jdl)" 'note: 4000 MiB of virtual memory are less than the 8000 MiB of RAM'
+    requires "$RAM > 8000 && $VMEM > 8000"
+    equals "$(remarks job.jdl)" ''
+}

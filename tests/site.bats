@@ -125,3 +125,131 @@ load lib/translate
     contains "$(directives job.jdl)" '--nodes=1'
     job 'BatchSystem = "local";' && refused backend-not-enabled
 }
+
+# site_error TEXT LINE...: a site file of these lines is refused with this text.
+site_error() {
+    printf '%s\n' "${@:2}" >bad.conf
+    run -78 cebatch describe --site bad.conf - <<<'Executable = "/bin/true"'
+    contains "$output" "$1"
+}
+
+@test "a refusal's message keeps its punctuation" {
+    job
+    while IFS='|' read -r written expected; do
+        printf '%s\n' '[rule r]' "refuse = $written" '; a comment' '[rule s]' 'queue = q' >r.conf
+        refused refused-by-rule --site r.conf
+        contains "$stderr" "error: $expected [refused-by-rule]"
+    done <<'END'
+Too wide; see ticket #12 :-(|Too wide; see ticket #12 :-(
+Closed.   ; until May|Closed.
+"a ; b # c"; why|a ; b # c
+END
+    job 'CpuNumber = 600;' && refused refused-by-rule --site "$ROOT/examples/slurm.conf"
+    contains "$stderr" "need an allocation; ask the site's help desk."
+}
+
+@test "a condition goes on before && or ||, past comments, and after a backslash" {
+    site '[rule a]' 'when = cores == 1' '  ; && gpus > 0' '' '  && gpus ==\' '  0' '  || cores == 3' 'queue = q1' 'node_property = x \' '  y'
+    job
+    equals "$(directives --strict job.jdl)" '-q q1 -l x=true -l y=true'
+    job 'GPUNumber = 1;'
+    equals "$(directives --strict job.jdl)" '-l gpu=1'
+}
+
+@test "a key on a header's line is not dropped" {
+    site_error 'bad.conf:1:8: error: nothing but a comment' '[site] backend = pbs'
+    site '[sge]  ; fine' '[pbs]# fine'
+    job
+    cebatch describe job.jdl
+}
+
+@test "times take words and Slurm's days, and ambiguous numbers are refused" {
+    job
+    for time in '2 days' 48H '2880 minutes' 2-00:00:00 1-24:00:00 48:00:00 172800; do
+        equals "$time $(directives --set "rule.r.default_wall_seconds=$time" job.jdl)" "$time -l h_rt=172800"
+    done
+    equals "$(directives --set 'rule.r.default_ram_mib=1.5 GB' job.jdl)" '-l h_rss=1536M'
+    site_error 'hours or minutes?' '[rule r]' 'max_wall_seconds = 48:00'
+    site_error 'cannot be 2-12' '[rule r]' 'max_wall_seconds = 2-12'
+    site_error 'thousands without a point' '[rule r]' 'max_ram_mib = 2.000'
+}
+
+@test "a condition that no job could answer is the site's mistake, not the job's" {
+    site_error 'member("TEXT", LIST)' '[rule r]' 'when = gpus > 5 && tags == "GPU"'
+    site_error 'numbers take no quotes' '[rule r]' 'when = wall_seconds > "2h"'
+    site_error 'flags are true or false' '[rule r]' 'when = whole_nodes == "yes"'
+    site_error 'a value and then a list' '[rule r]' 'when = member(tags, "GPU")'
+    site_error 'is malformed' '[rule r]' 'when = regexp("[", subject)'
+    site_error 'did you mean && or ||?' '[rule r]' 'when = cores > 1 & gpus > 0'
+    site_error 'there is no back end torque' '[rule r]' 'when = backend == "torque"'
+    site_error 'the condition is a string' '[rule r]' 'when = queue'
+    site '[rule r]' 'when = cores > 1 && ram_mib / (cores - 1) > 10 && fqans[0] isnt "x"'
+    job
+    cebatch describe job.jdl
+}
+
+@test "a job is not refused for a default or minimum that passes a maximum" {
+    site '[sge]' 'pe = smp' '[rule all]' 'default_wall_seconds = 24h' 'min_ram_mib_per_core = 1000' 'max_ram_mib = 6000' \
+        '[rule short]' 'when = queue == "short"' 'max_wall_seconds = 1h'
+    requires "$RAM > 100" 'QueueName = "short"; CpuNumber = 8;'
+    equals "$(directives --strict job.jdl)" '-pe smp 8 -R y -q short -l h_rt=3600 -l h_rss=750M'
+    contains "$(remarks --explain job.jdl)" 'default_wall_seconds = 86400 s; lowered by rule short: max_wall_seconds = 3600 s'
+    contains "$(remarks job.jdl)" 'raised from 13 to 750 MiB by rule all'
+    requires "$W > 61" 'QueueName = "short";' && refused above-maximum
+}
+
+@test "a rule that replaces the submitter's queue says so, and --set names a misspelt rule" {
+    site '[rule long]' 'queue = long'
+    job
+    contains "$(remarks --queue short job.jdl)" 'rule long replaces short with long'
+    contains "$(remarks --set rule.lnog.queue=x job.jdl)" 'did you mean long?'
+}
+
+@test "[glue] takes bare words, and lines as an information system prints them" {
+    requires "Member(\"MPI-START\", $TAGS) && Member(\"VO-cms-7.1\", $TAGS)"
+    tags=${TAGS#other.}
+    for lines in "$tags = {MPI-START, VO-cms-7.1}" "$TAGS = MPI-START, VO-cms-7.1" "$tags: MPI-START|$tags: VO-cms-7.1" \
+        "$tags = \"MPI-START\"|$tags = {\"VO-cms-7.1\"}"; do
+        tr '|' '\n' <<<"[glue]|$lines" >glue.conf
+        equals "$lines: $(remarks --site glue.conf job.jdl)" "$lines: "
+    done
+    refused requirement-not-met --site glue.conf --set "glue.$tags=MPI-START"
+
+    id=ce01.$(printf 'long%.0s' {1..30}).example:8443/cream-sge-long
+    site '[glue]' "GlueCEUniqueID: $id" 'GlueHostOperatingSystemName: Scientific Linux' "${W#other.} = \"300\""
+    requires "other.GlueCEUniqueID == \"$id\" && other.GlueHostOperatingSystemName == \"Scientific Linux\""
+    equals "$(remarks job.jdl)" ''
+    requires "$W > 301" && refused requirement-not-met
+}
+
+@test "[glue] reports what would answer no job" {
+    site_error 'without a unit, in minutes' '[glue]' "${W#other.} = 48h"
+    site_error 'double quotes' '[glue]' "${TAGS#other.} = {\"A\", B}"
+    site '[glue]' 'GlueHostMainMemoryRAMSise = 1' 'GLUE2ComputingShareMinWallTime = 1' 'X = 1' 'X = 2'
+    job
+    equals "$(remarks job.jdl | grep -o 'did you mean.*\|X is set again' | xargs)" 'did you mean GlueHostMainMemoryRAMSize? X is set again'
+}
+
+@test "the site file is --site, else CEBATCH_SITE" {
+    site 'queue = from-variable'
+    printf '%s\n' '[site]' 'queue = from-option' 'project = p' >other.conf
+    job
+    equals "$(directives job.jdl)" '-q from-variable'
+    equals "$(directives --site other.conf job.jdl)" '-q from-option -P p'
+}
+
+@test "rules see times, memory and GPUs, and can set spread, host size and whole nodes" {
+    site 'backend = slurm' 'cores_per_host = 8' \
+        '[rule fat]' 'when = ram_mib > 1000 && cpu_seconds >= 60' 'cores_per_host = 32' \
+        '[rule loose]' 'when = vmem_mib > 0' 'spread = yes' \
+        '[rule shared]' 'whole_nodes = no' 'max_hosts = 2' 'max_gpus = 1'
+    requires "$RAM > 2000 && $CPU > 1" 'CpuNumber = 24;'
+    equals "$(directives job.jdl)" '--nodes=1 --ntasks=1 --cpus-per-task=24 --mem=2000M'
+    requires "$VMEM > 5" 'CpuNumber = 24;'
+    equals "$(directives job.jdl)" '--ntasks=24'
+    job 'WholeNodes = true;'
+    contains "$(remarks job.jdl)" 'rule shared denies whole nodes'
+    job 'CpuNumber = 24;' && refused above-maximum
+    contains "$stderr" 'hosts: the job asks for 3, but rule shared allows 2'
+    job 'GPUNumber = 2;' && refused above-maximum
+}

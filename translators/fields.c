@@ -150,6 +150,41 @@ struct jdl_ad *fields_of(struct arena *a, const struct plan *plan)
 	return fields;
 }
 
+struct jdl_ad *fields_sample(struct arena *a, const struct site *site)
+{
+	const struct label text = { .text = "1" };
+	const struct amount number = { .is_set = true, .value = 1 };
+	struct job job = {
+		.at.src = source_from_text(a, text.text, ""),
+		.type = text.text,
+		.name = text,
+		.queue = text,
+		.project = text,
+		.gpu_model = text,
+		.identity = &(struct identity){ .subject = text.text, .vo = text.text },
+		.shape.hosts = number,
+		.sizes = { .layout = { .cores = 1,
+		               .hosts = 1,
+		               .chunks = { { 1, 1 } },
+		               .chunk_count = 1 },
+		    .gpus = number,
+		    .wall_s = number,
+		    .cpu_s = number,
+		    .ram.per_host_mib = number,
+		    .vmem.per_host_mib = number },
+		.payload = { .main.executable = text,
+		    .prologue.executable = text,
+		    .epilogue.executable = text,
+		    .std_input = text,
+		    .std_output = text,
+		    .std_error = text },
+		.parameters.task_count = 1,
+	};
+	struct plan plan = plan_as_asked(site, &job);
+	plan.profile = text;
+	return fields_of(a, &plan);
+}
+
 static void add_program(struct text *all, const struct program *program)
 {
 	FOR_EACH (word, &program->arguments) {

@@ -26,17 +26,22 @@ bool grant_resolve(struct grant *g)
 	return false;
 }
 
-static struct amount measure(const struct grant *g, const struct measure_row *row)
+static struct amount measure_in(
+    struct arena *a, const struct sizes *sizes, const struct measure_row *row)
 {
-	const struct sizes *sizes = &g->plan.sizes;
 	if (row->resource <= RESOURCE_CPU_S)
 		return row->resource == RESOURCE_WALL_S ? sizes->wall_s : sizes->cpu_s;
 	const struct memory *memory =
 	    row->resource == RESOURCE_RAM_MIB ? &sizes->ram : &sizes->vmem;
-	struct amount on_host = memory_peak(g->arena, memory, &sizes->layout);
+	struct amount on_host = memory_peak(a, memory, &sizes->layout);
 	if (row->scope == PER_CORE)
 		on_host.value = divide_up(on_host.value, sizes->layout.chunks[0].cores_each);
 	return on_host;
+}
+
+static struct amount measure(const struct grant *g, const struct measure_row *row)
+{
+	return measure_in(g->arena, &g->plan.sizes, row);
 }
 
 static bool is_requested(const struct grant *g, enum resource resource)
@@ -149,8 +154,15 @@ void grant_take_profile(struct grant *g, struct label name)
 	}
 }
 
-static void raise_to_minima(struct grant *g)
+struct raise {
+	const struct measure_row *row; /* NULL where nothing was raised */
+	struct amount asked;
+	const char *rule;
+};
+
+static void raise_to_minima(struct grant *g, struct raise raised_by[RESOURCE_COUNT])
 {
+	const struct sizes before = g->plan.sizes;
 	for (size_t i = 0; i < MEASURE_COUNT; i++) {
 		const struct limit *least = &g->minima[i];
 		if (!least->setting)
@@ -158,26 +170,73 @@ static void raise_to_minima(struct grant *g)
 		struct amount asked = measure(g, &measures[i]);
 		if (!asked.is_set || asked.value >= least->setting->number)
 			continue;
-		const char *unit = resource_unit(measures[i].resource);
-		diag_note(g->diags, asked.from, "raised-to-minimum",
-		    "%s is raised from %" PRId64 " to %" PRId64 " %s by rule %s", measures[i].words,
-		    asked.value, least->setting->number, unit, least->rule);
+		/* Of two minima for one resource, the second starts from the request too. */
+		if (raised_by[measures[i].resource].row)
+			asked = measure_in(g->arena, &before, &measures[i]);
+		const char *cause = g->is_default[measures[i].resource]
+		    ? asked.how
+		    : arena_printf(g->arena, "the job asks for %" PRId64 " %s", asked.value,
+		          resource_unit(measures[i].resource));
 		set_measure(g, &measures[i], least->setting,
-		    arena_printf(g->arena, "the job asks for %" PRId64 " %s; rule %s: min_",
-		        asked.value, unit, least->rule));
+		    arena_printf(g->arena, "%s; rule %s: min_", cause, least->rule));
+		raised_by[measures[i].resource] =
+		    (struct raise){ &measures[i], asked, least->rule };
 		grant_resolve(g);
 	}
 }
 
-void grant_enforce_limits(struct grant *g)
+/* A job is not refused for what the site gave it: defaults and minima stop at the maxima. */
+static void lower_to_maxima(struct grant *g, const struct demand *own)
 {
-	raise_to_minima(g);
+	for (size_t i = 0; i < MEASURE_COUNT; i++) {
+		const struct limit *most = &g->maxima[i];
+		enum resource resource = measures[i].resource;
+		if (!most->setting)
+			continue;
+		struct amount given = measure(g, &measures[i]);
+		if (!given.is_set || given.value <= most->setting->number)
+			continue;
+		memset(g->demand.of[resource], 0, sizeof g->demand.of[resource]);
+		if (!g->is_default[resource])
+			memcpy(g->demand.of[resource], own->of[resource], sizeof own->of[resource]);
+		set_measure(g, &measures[i], most->setting,
+		    arena_printf(g->arena, "%s; lowered by rule %s: max_", given.how, most->rule));
+		grant_resolve(g);
+	}
+}
+
+static void note_raise(struct grant *g, const struct raise *raise)
+{
+	if (!raise->row || g->is_default[raise->row->resource])
+		return;
+	diag_note(g->diags, raise->asked.from, "raised-to-minimum",
+	    "%s is raised from %" PRId64 " to %" PRId64 " %s by rule %s", raise->row->words,
+	    raise->asked.value, measure(g, raise->row).value, resource_unit(raise->row->resource),
+	    raise->rule);
+}
+
+static void enforce_measures(struct grant *g)
+{
+	bool fits = true;
 	for (size_t i = 0; i < MEASURE_COUNT; i++)
-		if (g->maxima[i].setting)
-			check_most(g, measures[i].words, measure(g, &measures[i]),
+		if (g->maxima[i].setting && !g->is_default[measures[i].resource])
+			fits &= check_most(g, measures[i].words, measure(g, &measures[i]),
 			    resource_unit(measures[i].resource), g->maxima[i].setting, "rule",
 			    g->maxima[i].rule);
+	if (!fits)
+		return;
 
+	struct demand own = g->demand;
+	struct raise raised_by[RESOURCE_COUNT] = { 0 };
+	raise_to_minima(g, raised_by);
+	lower_to_maxima(g, &own);
+	for (size_t i = 0; i < RESOURCE_COUNT; i++)
+		note_raise(g, &raised_by[i]);
+}
+
+void grant_enforce_limits(struct grant *g)
+{
+	enforce_measures(g);
 	const struct layout *layout = &g->plan.sizes.layout;
 	check_most(g, "cores", cores_of(g), "", g->most_cores.setting, "rule", g->most_cores.rule);
 	check_most(g, "hosts", amount_of(layout->hosts, layout->from, NULL), "",

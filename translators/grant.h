@@ -15,6 +15,7 @@ struct grant {
 	struct plan plan;
 	struct shape shape;
 	struct demand demand;
+	struct label asked_queue;        /* by the job or its submitter */
 	bool is_default[RESOURCE_COUNT]; /* so a later rule or a profile may replace it */
 	struct limit minima[MEASURE_COUNT];
 	struct limit maxima[MEASURE_COUNT];
@@ -30,5 +31,5 @@ bool grant_resolve(struct grant *g);
 void grant_take_limits(struct grant *g, const struct rule *rule);
 void grant_take_profile(struct grant *g, struct label name);
 
-/* After the last rule: raises to the minima, and refuses what is above a maximum. */
+/* After the last rule: refuses a request above a maximum, and raises one below a minimum. */
 void grant_enforce_limits(struct grant *g);

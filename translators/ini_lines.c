@@ -7,6 +7,7 @@
 #include <ini.h>
 #include <stdio.h>
 #include <string.h>
+#include <strings.h>
 
 #include "base/text.h"
 
@@ -32,20 +33,54 @@ static struct span trimmed_span(const struct reader *r, size_t begin, size_t end
 	return (struct span){ r->src, (uint32_t)begin, (uint32_t)end };
 }
 
+/* The value is a sentence, in which "wide; see #12" holds no comment and brackets need not pair. */
+static bool is_message(const struct reader *r)
+{
+	static const char key[] = "refuse";
+	return r->key.end - r->key.begin == strlen(key) &&
+	    strncasecmp(r->text + r->key.begin, key, strlen(key)) == 0;
+}
+
 static bool starts_comment(const struct reader *r, size_t at, size_t value_begin)
 {
 	const char *c = r->text + at;
+	if (*c != '#' && *c != ';')
+		return false;
+	bool follows_blank = strchr(BLANKS, c[-1]) != NULL;
+	bool precedes_blank = strchr(BLANKS, c[1]) != NULL;
 	if (*c == '#')
-		return at > value_begin && strchr(BLANKS, c[-1]);
-	return *c == ';' && (strchr(BLANKS, c[-1]) || strchr(BLANKS, c[1]));
+		return at > value_begin && follows_blank && (precedes_blank || !is_message(r));
+	if (is_message(r))
+		return follows_blank || (c[-1] == '"' && r->text[value_begin] == '"');
+	return follows_blank || precedes_blank;
 }
 
-/* A value goes on over the next line while a bracket is open, and after && or ||. */
+static const char *skip_comments(const char *c)
+{
+	for (c += strspn(c, BLANKS); *c == ';' || *c == '#'; c += strspn(c, BLANKS))
+		c += strcspn(c, "\r\n");
+	return c;
+}
+
+static bool starts_entry(const char *line)
+{
+	size_t name_length = strspn(line, LETTERS DIGITS "_ \t");
+	return *line == '[' ||
+	    (name_length && line[name_length] == '=' && !strchr("=?!", line[name_length + 1]));
+}
+
+static bool is_logical_operator(const char *c)
+{
+	return string_starts_with(c, "&&") || string_starts_with(c, "||");
+}
+
+/* A value goes on over the next line while a bracket is open, around && and ||, and after a \. */
 static struct span read_value(struct reader *r, size_t begin)
 {
 	int open_brackets = 0;
 	bool is_quoted = false;
-	bool ends_in_operator = false;
+	bool is_unfinished = false;
+	const char *next_text = NULL;
 	size_t at = begin + strspn(r->text + begin, " \t");
 	begin = at;
 
@@ -54,13 +89,16 @@ static struct span read_value(struct reader *r, size_t begin)
 		if (!is_quoted && starts_comment(r, at, begin))
 			memset(c, ' ', strcspn(c, "\r\n"));
 		if (*c == '\r' || *c == '\n') {
-			const char *next = c + strspn(c, BLANKS);
-			size_t name_length = strspn(next, LETTERS DIGITS "_ \t");
-			bool is_new_entry = *next == '[' ||
-			    (name_length && next[name_length] == '=' &&
-			        !strchr("=?!", next[name_length + 1]));
-			if (is_quoted || is_new_entry || (open_brackets <= 0 && !ends_in_operator))
+			if (next_text && c < next_text)
+				continue;
+			next_text = skip_comments(c);
+			bool goes_on =
+			    open_brackets > 0 || is_unfinished || is_logical_operator(next_text);
+			if (!goes_on || is_quoted || is_message(r) || starts_entry(next_text))
 				break;
+		} else if (*c == '\\' && !is_quoted && strchr("\r\n", c[1])) {
+			*c = ' ';
+			is_unfinished = true;
 		} else if (is_quoted && *c == '\\' && c[1] && strchr("\"\\", c[1])) {
 			at++;
 		} else if (*c == '"') {
@@ -69,7 +107,7 @@ static struct span read_value(struct reader *r, size_t begin)
 			open_brackets += (*c == '(' || *c == '{') - (*c == ')' || *c == '}');
 		}
 		if (!strchr(BLANKS, *c))
-			ends_in_operator = (*c == '&' || *c == '|') && c[-1] == *c;
+			is_unfinished = is_logical_operator(c - 1);
 	}
 	r->offset = at;
 	return trimmed_span(r, begin, at);
@@ -79,6 +117,22 @@ static void report_line(struct reader *r, struct span line)
 {
 	diag_error(r->diags, line, "syntax", "expected [section] or key = value");
 	diag_hint(r->diags, "a comment starts with ; or #");
+}
+
+/* inih would drop whatever follows the bracket. */
+static void check_header(struct reader *r)
+{
+	const char *start = r->text + r->header.begin;
+	const char *bracket = memchr(start, ']', r->header.end - r->header.begin);
+	if (!bracket) {
+		report_line(r, r->header);
+		return;
+	}
+	struct span rest = trimmed_span(r, (size_t)(bracket + 1 - r->text), r->header.end);
+	if (rest.begin < rest.end && !strchr(";#", r->text[rest.begin])) {
+		diag_error(r->diags, rest, "syntax", "nothing but a comment may follow a header");
+		diag_hint(r->diags, "put each key on a line of its own");
+	}
 }
 
 static char *next_line(char *line, int room_bytes, void *stream)
@@ -98,8 +152,7 @@ static char *next_line(char *line, int room_bytes, void *stream)
 	r->awaits_handler = !strchr("[;#", *start);
 	if (*start == '[') {
 		r->header = trimmed_span(r, begin, r->offset);
-		if (!memchr(start, ']', length))
-			report_line(r, r->header);
+		check_header(r);
 	} else if (r->awaits_handler) {
 		r->key = trimmed_span(r, begin, begin + key_length);
 		if (key_length < length) {

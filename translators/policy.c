@@ -5,7 +5,6 @@
 #include <strings.h>
 #include <time.h>
 
-#include "base/spelling.h"
 #include "base/units.h"
 #include "jdl/eval.h"
 #include "translators/fields.h"
@@ -82,7 +81,7 @@ static void apply_rule(struct grant *g, const struct rule *rule)
 		    g->diags, "this is %s, at %s", how, span_place(g->arena, rule->refuse.at));
 		return;
 	}
-	replace_label(g, &plan->queue, &plan->job->queue, label_from_setting(&rule->queue, how));
+	replace_label(g, &plan->queue, &g->asked_queue, label_from_setting(&rule->queue, how));
 	replace_label(
 	    g, &plan->project, &plan->job->project, label_from_setting(&rule->project, how));
 	replace_label(g, &plan->pe, &(struct label){ 0 }, label_from_setting(&rule->pe, how));
@@ -172,6 +171,20 @@ static void check_times(const struct plan *plan, struct diags *d)
 	}
 }
 
+static void check_memory(const struct plan *plan, struct diags *d)
+{
+	const struct sizes *sizes = &plan->sizes;
+	struct amount ram = memory_peak(d->arena, &sizes->ram, &sizes->layout);
+	struct amount vmem = memory_peak(d->arena, &sizes->vmem, &sizes->layout);
+	if (vmem.is_set && vmem.value < ram.value) {
+		diag_note(d, vmem.from, "vmem-below-ram",
+		    "%" PRId64 " MiB of virtual memory are less than the %" PRId64
+		    " MiB of RAM: where that limit is enforced, the job cannot use all its RAM",
+		    vmem.value, ram.value);
+		diag_hint(d, "virtual memory includes RAM");
+	}
+}
+
 static void check_proxy(const struct plan *plan, struct diags *d)
 {
 	const struct identity *identity = plan->job->identity;
@@ -209,6 +222,7 @@ static struct plan try_demand(struct arena *a, const struct plan *asked,
 	check_name(d, choices->queue.text ? choices->queue : g.plan.queue, "queue");
 	check_name(d, g.plan.project, "project");
 	replace_label(&g, &g.plan.queue, &asked->job->queue, choices->queue);
+	g.asked_queue = g.plan.queue;
 	if (!g.plan.queue.text)
 		g.plan.queue = label_from_setting(&site->site_queue, "site.queue");
 	if (!g.plan.project.text)
@@ -249,56 +263,7 @@ const struct plan *policy_apply(struct arena *a, const struct site *site, const 
 	}
 	diags_append(d, &remarks);
 	check_times(&plan, d);
+	check_memory(&plan, d);
 	check_proxy(&plan, d);
 	return d->error_count == errors_before ? arena_copy(a, &plan, sizeof plan) : NULL;
-}
-
-static void check_condition(
-    const struct jdl_node *node, const struct jdl_ad *fields, struct diags *d)
-{
-	const char *mistake = node->kind == JDL_CALL ? jdl_call_mistake(d->arena, node) : NULL;
-	if (mistake)
-		diag_error(d, node->at, "bad-rule", "%s", mistake);
-	if (node->kind == JDL_NAME && !jdl_ad_find(fields, node->text) &&
-	    strcasecmp(node->text, "other") != 0) {
-		struct spelling spelling = { .written = node->text };
-		FOR_EACH (field, fields)
-			spelling_offer(&spelling, (*field)->name);
-		diag_error(d, node->at, "bad-rule", "a job has no field %s",
-		    string_excerpt(d->arena, node->text));
-		if (spelling.best)
-			diag_hint(d, "did you mean %s?", spelling.best);
-		else
-			diag_hint(
-			    d, "cebatch describe prints the fields; text needs double quotes");
-	}
-	struct jdl_nodes children = jdl_children(d->arena, node);
-	FOR_EACH (child, &children)
-		check_condition(*child, fields, d);
-}
-
-void policy_check_rules(struct arena *a, const struct site *site, struct diags *d)
-{
-	if (!site->rules.count)
-		return;
-	struct plan blank = plan_as_asked(site, &(struct job){ 0 });
-	const struct jdl_ad *fields = fields_of(a, &blank);
-
-	FOR_EACH (entry, &site->rules) {
-		const struct rule *rule = *entry;
-		if (rule->when.expression)
-			check_condition(rule->when.expression, fields, d);
-		if (rule->profile.text && !site_find_profile(site, rule->profile.text))
-			diag_error(d, rule->profile.at, "unknown-profile",
-			    "there is no [profile %s]", rule->profile.text);
-		for (size_t i = 0; i < MEASURE_COUNT; i++) {
-			const struct setting *most = &rule->maxima[i];
-			if (most->text &&
-			    larger_of(rule->minima[i].number, rule->defaults[i].number) >
-			        most->number)
-				diag_error(d, most->at, "bad-rule",
-				    "this maximum is below the default or minimum of rule %s",
-				    rule->name);
-		}
-	}
 }

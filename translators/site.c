@@ -5,10 +5,12 @@
 #include <strings.h>
 
 #include "base/name_set.h"
-#include "jdl/parse.h"
+#include "base/spelling.h"
+#include "jdl/tree.h"
 #include "translators/glue.h"
 #include "translators/ini_lines.h"
 #include "translators/policy.h"
+#include "translators/site_glue.h"
 #include "translators/site_keys.h"
 
 struct loader {
@@ -18,29 +20,8 @@ struct loader {
 	struct name_set named_sections; /* "rule gpu" to its struct rule or profile */
 	struct name_set headers;        /* "rule gpu" to the span of its header */
 	struct span refused_header;
+	bool is_overriding;
 };
-
-static void set_glue(struct loader *l, const struct ini_entry *entry)
-{
-	struct arena *a = l->arena;
-	const char *name = string_replace(a, entry->key, ".", "");
-	bool is_quoted_list =
-	    string_starts_with(entry->value.src->text + entry->value.begin, "\"{");
-	const struct jdl_node *value =
-	    (is_quoted_list ? site_parse_expression : jdl_parse_expression)(
-	        a, entry->value, l->diags);
-	if (!value)
-		return;
-	/* Information systems publish bare words, such as Production or a host name. */
-	if (value->kind == JDL_NAME || value->kind == JDL_SELECT)
-		value = jdl_string_new(a, span_excerpt(a, value->at), value->at);
-	if (value->kind == JDL_STRING && glue_is_tag_list(name)) {
-		struct jdl_node *list = jdl_node_new(a, JDL_LIST, value->at);
-		VECTOR_PUSH(a, &list->items, value);
-		value = list;
-	}
-	jdl_ad_add(l->site->glue, entry->key_at, name, value);
-}
 
 static void *add_named_section(struct loader *l, bool is_rule, const char *name)
 {
@@ -54,6 +35,18 @@ static void *add_named_section(struct loader *l, bool is_rule, const char *name)
 	profile->name = name;
 	VECTOR_PUSH(l->arena, &l->site->profiles, profile);
 	return profile;
+}
+
+/* --set may add a rule, and one without a condition applies to every job. */
+static void warn_of_misspelt_rule(const struct loader *l, const char *name, struct span at)
+{
+	struct spelling spelling = { .written = name };
+	FOR_EACH (rule, &l->site->rules)
+		spelling_offer(&spelling, (*rule)->name);
+	if (spelling.best && strlen(name) > 2) {
+		diag_warning(l->diags, at, "unknown-section", "this adds a new rule, %s", name);
+		diag_hint(l->diags, "did you mean %s?", spelling.best);
+	}
 }
 
 /* The site, rule or profile that a header such as [rule gpu] stands for. */
@@ -75,6 +68,8 @@ static void *find_owner(struct loader *l, const struct strings *header, struct s
 	const char *title = strings_join(l->arena, header, " ");
 	const struct span *first = name_set_get(&l->headers, title);
 	if (!first) {
+		if (is_rule && l->is_overriding)
+			warn_of_misspelt_rule(l, header->items[1], at);
 		name_set_put(&l->headers, title, arena_copy(l->arena, &at, sizeof at));
 		name_set_put(
 		    &l->named_sections, title, add_named_section(l, is_rule, header->items[1]));
@@ -97,7 +92,7 @@ static void apply_entry(struct loader *l, const struct ini_entry *entry)
 		return;
 	}
 	if (strcasecmp(header.items[0], "glue") == 0) {
-		set_glue(l, entry);
+		site_glue_set(l->arena, l->site->glue, entry, l->diags);
 		return;
 	}
 	if (l->refused_header.src == entry->section_at.src &&
@@ -170,6 +165,7 @@ struct site *site_load(
 		FOR_EACH (entry, &entries)
 			apply_entry(&l, entry);
 	}
+	l.is_overriding = true;
 	FOR_EACH (override, overrides)
 		apply_override(&l, *override);
 	publish_host_size(a, l.site);

@@ -126,7 +126,7 @@ static bool is_word(const char *text)
 
 static bool parse_words(struct arena *a, const struct site_key *key, struct setting *setting)
 {
-	setting->words = strings_split(a, setting->text, ", \t");
+	setting->words = strings_split(a, setting->text, "," BLANKS);
 	FOR_EACH (word, &setting->words) {
 		if (key->choices)
 			*word = find_choice(a, key->choices, *word);
@@ -134,6 +134,18 @@ static bool parse_words(struct arena *a, const struct site_key *key, struct sett
 			return false;
 	}
 	return true;
+}
+
+/* How else to write a time or size that could be read in two ways; NULL if it is clear. */
+static const char *clearer_form(const struct site_key *key, const char *text)
+{
+	const char *colon = strchr(text, ':');
+	if (key->kind == KEY_SECONDS && colon && colon == strrchr(text, ':'))
+		return "hours or minutes? write HH:MM:SS, or give a unit, as in 48h";
+	if ((key->kind == KEY_SECONDS || key->kind == KEY_MIB) && strchr(text, '.') &&
+	    string_is_made_of(text, DIGITS "."))
+		return "write thousands without a point, and a fraction with its unit";
+	return NULL;
 }
 
 static bool parse_value(struct arena *a, const struct site_key *key, struct setting *setting)
@@ -229,10 +241,14 @@ bool site_key_assign(
 		setting->expression = site_parse_expression(a, value, d);
 		return setting->expression != NULL;
 	}
-	if (parse_value(a, key, setting))
+	const char *advice = clearer_form(key, text);
+	if (!advice && parse_value(a, key, setting))
 		return true;
 	diag_error(d, value, "bad-setting", "%s cannot be %s", key->name, string_excerpt(a, text));
-	diag_hint(d, "it takes %s", site_key_expectation(a, key));
+	if (advice)
+		diag_hint(d, "%s", advice);
+	else
+		diag_hint(d, "it takes %s", site_key_expectation(a, key));
 	return false;
 }
 
