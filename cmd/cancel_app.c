@@ -17,6 +17,10 @@ enum outcome cancel_app(const struct invocation *call, const char *app_id)
 	struct http_reply reply = marathon_request(a, marathon, "GET", app_id);
 	json_t *body = http_reply_json(a, &reply);
 	reply.may_have_acted = false;
+	if (reply.status == HTTP_NOT_FOUND) {
+		diag_error(call->diags, NOWHERE, "scheduler-refused", "%s", reply.words);
+		return OUTCOME_REFUSED;
+	}
 	if (!body)
 		return http_report(&reply, call->diags);
 	struct job_status job = { .record =

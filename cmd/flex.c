@@ -29,12 +29,14 @@ static enum outcome list(const struct invocation *call)
 {
 	struct arena *a = call->arena;
 	struct myriad_profiles profiles = { 0 };
+	if (option_is_given(call, "profile") || option_is_given(call, "instances") ||
+	    option_is_given(call, "constraint"))
+		return usage_error(
+		    call, "--profile, --instances and --constraint are for flex up and down");
 	struct http_service *myriad = myriad_service(a, call->site, call->diags);
-	if (!myriad)
-		return OUTCOME_BAD_SITE;
-	if (!myriad_read_profiles(a, myriad, &profiles, call->diags) ||
+	if (!myriad || !myriad_read_profiles(a, myriad, &profiles, call->diags) ||
 	    !myriad_count_managers(a, myriad, &profiles, call->diags))
-		return OUTCOME_TRY_LATER;
+		return http_failure(myriad);
 	if (!option_is_given(call, "json"))
 		puts("PROFILE            CPUS      MIB  PENDING  STAGING   ACTIVE KILLABLE");
 	FOR_EACH (profile, &profiles)

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# shellcheck disable=SC2016,SC2154
+# shellcheck disable=SC2016,SC2030,SC2031,SC2154
 # The HTTP client: leaders, TLS, credentials, and replies that are late, large or not JSON.
 
 load lib/common
@@ -83,6 +83,48 @@ use_password() {
     lacks "$output" hidden
     echo abc.def >token
     cebatch submit --backend marathon --wait job.jdl
+}
+
+@test "an agent that wants a password gets its own" {
+    start_servers
+    server set "{\"guarded\": [\"agent\"], \"authorization\": \"Basic $(printf reader:word | base64)\"}"
+    script_job 'echo hello'
+    id=$(cebatch submit --wait --set site.shared_filesystem=no job.jdl)
+    run -75 cebatch output --output-dir out "$id"
+    contains "$output" 'answered 401'
+    echo reader:word >password
+    cebatch output --output-dir out --set "mesos.agent_credentials_file=$PWD/password" "$id"
+    equals "$(cat out/stdout)" hello
+}
+
+# every_command STATUS CODE ARGUMENT...
+every_command() {
+    for command in 'submit job.jdl' 'submit --backend marathon job.jdl' sweep 'flex list' 'flex up --profile large'; do
+        read -ra words <<<"$command"
+        run "-$1" cebatch "${words[@]}" "${@:3}"
+        contains "$output" "[$2]"
+    done
+}
+
+# answer_all REPLY: from the first path that each of those commands asks for.
+answer_all() {
+    server set "$(jq '. as $reply | {canned: (["/api/v1/scheduler", "/state", "/v2/apps", "/api/config"] | map({(.): $reply}) | add)}' <<<"$1")"
+}
+
+@test "a wrong URL, password or CA file is the site's fault, not the job's or the moment's" {
+    start_servers
+    answer_all '"404-path"'
+    every_command 78 bad-url
+    answer_all '{"status": 301, "headers": {"Location": "https://elsewhere.invalid/"}}'
+    every_command 78 bad-url
+    contains "$output" 'it points to https://elsewhere.invalid/'
+    answer_all '"401-state"'
+    every_command 78 bad-credentials
+    answer_all '{"status": 429}'
+    every_command 75 scheduler-unavailable
+    site '[mesos]' "masters = ${MASTER/http/https}" '[marathon]' "urls = ${MARATHON/http/https}" '[myriad]' "url = ${MYRIAD/http/https}"
+    every_command 78 bad-ca-file --set "http.ca_file=$PWD/absent"
+    every_command 78 bad-ca-file --set "http.ca_file=$PWD/job.jdl"
 }
 
 @test "redirects that go round are given up" {

@@ -23,6 +23,13 @@ static const char *explanation(struct arena *a, const struct http_reply *reply)
 	return string_printable(a, string_one_line(a, string_as_utf8(a, start)));
 }
 
+/* Only a master's 307 is followed. Any other redirect comes from something in front of it. */
+static bool has_moved(const struct http_reply *reply)
+{
+	return reply->status >= HTTP_FIRST_REDIRECT && reply->status < HTTP_BAD_REQUEST &&
+	    reply->status != HTTP_REDIRECT;
+}
+
 static void describe(struct arena *a, const struct http_service *service, struct http_reply *reply)
 {
 	struct text words = { .arena = a };
@@ -32,6 +39,8 @@ static void describe(struct arena *a, const struct http_service *service, struct
 	const char *more = reply->status >= HTTP_BAD_REQUEST ? explanation(a, reply) : reply->words;
 	if (more && *more)
 		text_printf(&words, ": %s", more);
+	if (has_moved(reply) && reply->location)
+		text_printf(&words, ": it points to %.*s", QUOTED_MOST_BYTES, reply->location);
 	if (reply->status == HTTP_UNAUTHORIZED && service->authorization &&
 	    !strings_contain(&service->origins, reply->origin))
 		text_add(&words, " (the site file does not name it, so it got no credentials)");
@@ -117,15 +126,48 @@ json_t *http_reply_json(struct arena *a, struct http_reply *reply)
 	return NULL;
 }
 
+static bool report_bad_credentials(const struct http_reply *reply, struct diags *d)
+{
+	diag_error(d, NOWHERE, "bad-credentials", "%s", reply->words);
+	diag_hint(d, "check credentials_file or token_file in the site file");
+	return true;
+}
+
+/* Returns whether the reply shows a mistake in the site file. */
+static bool report_site_fault(const struct http_reply *reply, struct diags *d)
+{
+	if (reply->status == HTTP_UNAUTHORIZED)
+		return report_bad_credentials(reply, d);
+	if (reply->has_bad_ca_file) {
+		diag_error(d, NOWHERE, "bad-ca-file", "%s", reply->words);
+		diag_hint(d, "http.ca_file must be a readable file of PEM certificates");
+		return true;
+	}
+	if (reply->status != HTTP_NOT_FOUND && reply->status != HTTP_WRONG_METHOD &&
+	    !has_moved(reply))
+		return false;
+	diag_error(d, NOWHERE, "bad-url", "%s", reply->words);
+	diag_hint(d, "check the URL's scheme, port and path in the site file");
+	return true;
+}
+
 json_t *http_get_json(
     struct arena *a, struct http_service *service, const char *path, struct diags *d)
 {
 	struct http_reply reply =
 	    http_send(a, service, &(struct http_request){ .method = "GET", .path = path });
 	json_t *body = http_reply_json(a, &reply);
-	if (!body)
+	service->is_misconfigured = reply.status == HTTP_FORBIDDEN
+	    ? report_bad_credentials(&reply, d)
+	    : report_site_fault(&reply, d);
+	if (!body && !service->is_misconfigured)
 		diag_error(d, NOWHERE, "scheduler-unavailable", "%s", reply.words);
 	return body;
+}
+
+enum outcome http_failure(const struct http_service *service)
+{
+	return !service || service->is_misconfigured ? OUTCOME_BAD_SITE : OUTCOME_TRY_LATER;
 }
 
 enum outcome http_report(const struct http_reply *reply, struct diags *d)
@@ -134,12 +176,10 @@ enum outcome http_report(const struct http_reply *reply, struct diags *d)
 		diag_error(d, NOWHERE, "outcome-unknown", "%s", reply->words);
 		return OUTCOME_UNKNOWN;
 	}
-	if (reply->status == HTTP_UNAUTHORIZED) {
-		diag_error(d, NOWHERE, "bad-credentials", "%s", reply->words);
-		diag_hint(d, "check credentials_file or token_file in the site file");
+	if (report_site_fault(reply, d))
 		return OUTCOME_BAD_SITE;
-	}
-	bool is_refusal = reply->status >= HTTP_BAD_REQUEST && reply->status < HTTP_SERVER_ERROR;
+	bool is_refusal = reply->status >= HTTP_BAD_REQUEST && reply->status < HTTP_SERVER_ERROR &&
+	    reply->status != HTTP_TIMED_OUT && reply->status != HTTP_TOO_MANY_REQUESTS;
 	diag_error(d, NOWHERE, is_refusal ? "scheduler-refused" : "scheduler-unavailable", "%s",
 	    reply->words);
 	return is_refusal ? OUTCOME_REFUSED : OUTCOME_TRY_LATER;

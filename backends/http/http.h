@@ -10,11 +10,16 @@ enum {
 	HTTP_OK = 200,
 	HTTP_CREATED = 201,
 	HTTP_ACCEPTED = 202,
+	HTTP_FIRST_REDIRECT = 300,
 	HTTP_REDIRECT = 307,
 	HTTP_BAD_REQUEST = 400,
 	HTTP_UNAUTHORIZED = 401,
+	HTTP_FORBIDDEN = 403,
 	HTTP_NOT_FOUND = 404,
+	HTTP_WRONG_METHOD = 405,
+	HTTP_TIMED_OUT = 408,
 	HTTP_CONFLICT = 409,
+	HTTP_TOO_MANY_REQUESTS = 429,
 	HTTP_SERVER_ERROR = 500,
 	HTTP_UNAVAILABLE = 503,
 };
@@ -44,6 +49,7 @@ struct http_reply {
 	const char *stream_id;
 	const char *words;   /* one line for a message: who was asked, and what came of it */
 	bool may_have_acted; /* some server may have carried the request out without saying so */
+	bool has_bad_ca_file;
 };
 
 struct transfer;
@@ -60,6 +66,11 @@ json_t *http_reply_json(struct arena *a, struct http_reply *reply);
 /* Both in one, for a GET. NULL means that d says why. */
 json_t *http_get_json(
     struct arena *a, struct http_service *service, const char *path, struct diags *d);
+/* After a failed GET, or for a service that is NULL: BAD_SITE or TRY_LATER. */
+enum outcome http_failure(const struct http_service *service);
 
-/* Reports a reply that is not the wanted one: REFUSED, TRY_LATER, UNKNOWN or BAD_SITE. */
+/*
+ * Reports a reply that is not the wanted one: REFUSED, TRY_LATER, UNKNOWN or BAD_SITE. It takes 404
+ * to mean a wrong URL in the site file.
+ */
 enum outcome http_report(const struct http_reply *reply, struct diags *d);

@@ -11,7 +11,8 @@ struct http_service {
 	const char *ca_file;
 	int64_t timeout_s;
 	int64_t most_reply_bytes;
-	const char *leader; /* the origin that answered last; it is tried first */
+	const char *leader;    /* the origin that answered last; it is tried first */
+	bool is_misconfigured; /* the last GET failed in a way that waiting will not mend */
 };
 
 struct http_service_keys {

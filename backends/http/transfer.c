@@ -173,6 +173,7 @@ struct http_reply transfer_await(struct arena *a, struct transfer *t)
 	if (!is_open_stream(t) && (!t->is_done || t->result != CURLE_OK)) {
 		reply.end = sent_bytes ? HTTP_CUT_OFF : HTTP_NOT_SENT;
 		reply.words = failure_words(a, t);
+		reply.has_bad_ca_file = t->result == CURLE_SSL_CACERT_BADFILE;
 		return reply;
 	}
 	reply.status = t->status;

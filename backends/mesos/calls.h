@@ -4,6 +4,7 @@
 #include "backends/mesos/placement.h"
 
 #define MESOS_FRAMEWORK_PREFIX "cebatch:"
+#define MESOS_SCHEDULER_PATH "/api/v1/scheduler"
 
 struct task_scripts {
 	const char *lead;

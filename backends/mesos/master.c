@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "backends/json_text.h"
+#include "backends/mesos/calls.h"
 
 struct http_service *mesos_master(struct arena *a, const struct site *site, struct diags *d)
 {
@@ -24,8 +25,22 @@ json_t *mesos_fetch_state(
 		state = NULL;
 	}
 	if (!state)
-		*outcome = master ? OUTCOME_TRY_LATER : OUTCOME_BAD_SITE;
+		*outcome = http_failure(master);
 	return state;
+}
+
+/* The master looks a framework up before it refuses a call that has no subscription. */
+bool mesos_has_detached_framework(
+    struct arena *a, const struct site *site, const char *framework_id)
+{
+	struct http_service *master = mesos_master(a, site, &(struct diags){ .arena = a });
+	if (!master)
+		return false;
+	struct http_reply reply = http_send(a, master,
+	    &(struct http_request){ .method = "POST",
+	        .path = MESOS_SCHEDULER_PATH,
+	        .json = mesos_bare_call(a, framework_id, "SUPPRESS") });
+	return reply.status == HTTP_FORBIDDEN && strstr(reply.body, "not subscribed");
 }
 
 enum outcome mesos_teardown(

@@ -4,10 +4,10 @@
 
 #include "backends/http/transfer.h"
 #include "backends/json_path.h"
+#include "backends/mesos/calls.h"
 #include "backends/mesos/recordio.h"
 #include "base/units.h"
 
-#define SCHEDULER_PATH "/api/v1/scheduler"
 enum { MOMENT_MS = 100, MOST_MISSED_HEARTBEATS = 5 };
 
 static void fail(struct session *s, const char *why)
@@ -86,10 +86,10 @@ enum outcome session_open(struct session *s, const char *subscribe_call, struct 
 {
 	struct http_reply reply = http_open_stream(s->arena, s->master,
 	    &(struct http_request){
-	        .method = "POST", .path = SCHEDULER_PATH, .json = subscribe_call },
+	        .method = "POST", .path = MESOS_SCHEDULER_PATH, .json = subscribe_call },
 	    &s->stream);
-	reply.may_have_acted =
-	    false; /* at worst there is a framework with no task, for the sweep */
+	/* At worst there is a framework with no task, for the sweep. */
+	reply.may_have_acted = false;
 	if (!s->stream)
 		return http_report(&reply, d);
 	s->unread.arena = s->arena;
@@ -106,7 +106,7 @@ bool session_call(struct session *s, const char *call)
 	struct arena *scratch = arena_new();
 	struct http_reply reply = http_send(scratch, s->master,
 	    &(struct http_request){ .method = "POST",
-	        .path = SCHEDULER_PATH,
+	        .path = MESOS_SCHEDULER_PATH,
 	        .json = call,
 	        .stream_id = s->stream_id,
 	        .acts_each_time = true });

@@ -125,7 +125,7 @@ static enum outcome check_profile(struct arena *a, const struct site *site,
 {
 	struct myriad_profiles profiles = { 0 };
 	if (!myriad_read_profiles(a, myriad, &profiles, d))
-		return OUTCOME_TRY_LATER;
+		return http_failure(myriad);
 	const struct myriad_profile *profile = profile_named(&profiles, flex->profile);
 	if (profile)
 		return !flex->is_up || !site->mesos_masters.text ||

@@ -51,6 +51,11 @@ def start_process(argv, sandbox, variables):
     return process
 
 
+def ending(code):
+    """The executor's words for a process's return code."""
+    return f"Command exited with status {code}" if code >= 0 else f"Command terminated with signal {signal.strsignal(-code)}"
+
+
 def signal_process(process, number):
     if process.returncode is None:
         try:

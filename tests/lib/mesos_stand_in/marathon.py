@@ -3,7 +3,7 @@ import re
 import signal
 import uuid
 
-from common import fault, later, settings, signal_process, start_process, stop_process, when_ended
+from common import ending, fault, later, settings, signal_process, start_process, stop_process, when_ended
 
 LABEL = r"[a-z0-9]([a-z0-9-]*[a-z0-9])?"
 apps, processes, managers = {}, {}, []
@@ -23,7 +23,8 @@ def launch(app):
 
     def replace(code):
         app["tasks"].remove(task)
-        app["lastTaskFailure"] = {"taskId": task["id"], "message": f"Command ended with {code}"}
+        app["tasksRunning"] = len(app["tasks"])
+        app["lastTaskFailure"] = {"taskId": task["id"], "message": ending(code)}
         later(0.1, launch, app)
 
     when_ended(processes[task["id"]], replace)

@@ -10,7 +10,7 @@ import time
 import uuid
 
 import protocol
-from common import (fault, later, recorded, recorded_events, settings, signal_process,
+from common import (ending, fault, later, recorded, recorded_events, settings, signal_process,
                     start_process, stop_process, when_ended)
 
 LIVE = ("TASK_STAGING", "TASK_STARTING", "TASK_RUNNING", "TASK_UNREACHABLE")
@@ -122,8 +122,7 @@ class Task:
     def end(self, code):
         if self.state not in LIVE or self.agent in absent_agents:
             return
-        how = f"exited with status {code}" if code >= 0 else f"terminated with signal {signal.strsignal(-code)}"
-        self.update("TASK_FAILED" if code else "TASK_FINISHED", message=f"Command {how}", **self.cause)
+        self.update("TASK_FAILED" if code else "TASK_FINISHED", message=ending(code), **self.cause)
 
     def list_name(self):
         return "completed_tasks" if self.framework.is_removed else "unreachable_tasks" if self.state == "TASK_UNREACHABLE" else "tasks"
