@@ -2,6 +2,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
 
 #include "backends/handover.h"
 #include "backends/interrupt.h"
@@ -81,6 +83,20 @@ static enum outcome read_request(const struct invocation *call, struct request *
 	return read_input_options(call, r);
 }
 
+static void note_what_stays_here(const struct invocation *call)
+{
+	int waiting_bytes = 0;
+	if (!option_is_given(call, "input") && !option_is_given(call, "input-to") &&
+	    !isatty(STDIN_FILENO) && ioctl(STDIN_FILENO, FIONREAD, &waiting_bytes) == 0 &&
+	    waiting_bytes > 0)
+		diag_note(call->diags, NOWHERE, "not-passed-on",
+		    "the tasks do not get this standard input; give them a file with --input");
+	FOR_EACH (variable, option_values(call, "env"))
+		if (!strchr(*variable, '=') && !getenv(*variable))
+			diag_note(call->diags, NOWHERE, "not-passed-on",
+			    "--env names %s, which is not set here", *variable);
+}
+
 static void add_line(struct shell *sh, const char *source, const char *quoted)
 {
 	text_add(&sh->text, source);
@@ -120,7 +136,8 @@ static void fill_payload(
 	struct arena *a = call->arena;
 	const char *input = string_equals(r->input_to, "none") ? NULL : option_text(call, "input");
 	const char *arguments[] = { "-c", embedded_cmd_run_first_node_sh, "cebatch-run",
-		r->directory, format_integer(a, r->nodes), input ? path_base_name(input) : "",
+		r->directory, format_integer(a, r->nodes),
+		format_integer(a, r->nodes * r->ranks_each), input ? path_base_name(input) : "",
 		node_script(call, r) };
 	payload->main.executable.text = "/bin/sh";
 	payload->main.path = word_literal(a, "/bin/sh");
@@ -183,6 +200,7 @@ static enum outcome run(struct invocation *call)
 	enum outcome outcome = read_request(call, &request);
 	if (outcome != OUTCOME_OK)
 		return outcome;
+	note_what_stays_here(call);
 	const struct job *job = job_of(call, &request);
 	if (!job)
 		return OUTCOME_REFUSED;

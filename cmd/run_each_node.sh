@@ -2,6 +2,7 @@
 # Starts this node's ranks. The settings and the command are above, quoted.
 export CEBATCH_NODES="$cebatch_nodes" CEBATCH_RANKS=$((cebatch_nodes * cebatch_ranks_each))
 export CEBATCH_RANK CEBATCH_LOCAL_RANK=0
+[ ! -e "$cebatch_directory/hosts" ] || export CEBATCH_HOSTFILE="$cebatch_directory/hosts"
 
 while [ "$CEBATCH_LOCAL_RANK" -lt "$cebatch_ranks_each" ]; do
 	CEBATCH_RANK=$((CEBATCH_NODE_RANK * cebatch_ranks_each + CEBATCH_LOCAL_RANK))

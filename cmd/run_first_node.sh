@@ -1,11 +1,12 @@
 # shellcheck shell=dash
-# The job of `cebatch run`: DIRECTORY NODES INPUT NODE_SCRIPT. It has every node run the script,
-# and ends with the largest exit code of any rank.
-directory=$1 nodes=$2 input=$3
+# The job of `cebatch run`: DIRECTORY NODES RANKS INPUT NODE_SCRIPT. It has every node run the
+# script, and ends with the largest exit code of any rank.
+directory=$1 nodes=$2 ranks=$3 input=$4
 
 (umask 077 && mkdir -p "$directory") || exit
 [ -z "$input" ] || cp "./$input" "$directory/input" || exit
-printf %s "$4" >"$directory/node.sh" || exit
+[ -z "$CEBATCH_HOSTFILE" ] || cp "$CEBATCH_HOSTFILE" "$directory/hosts" || exit
+printf %s "$5" >"$directory/node.sh" || exit
 if [ "$nodes" -gt 1 ]; then
 	cp "$directory/node.sh" "$CEBATCH_SPAWN_FILE.new" && mv "$CEBATCH_SPAWN_FILE.new" "$CEBATCH_SPAWN_FILE" || exit
 fi
@@ -19,5 +20,11 @@ while [ "$node" -lt "$nodes" ]; do
 	done
 	node=$((node + 1))
 done
-worst=$(find "$directory" -name '*.exit' -exec cat {} + | sort -n | tail -n 1)
-exit "${worst:-1}"
+codes=$(find "$directory" -name '*.exit' -exec cat {} + | sort -n)
+worst=$(echo "$codes" | tail -n 1)
+unheard=$((ranks - $(echo "$codes" | grep -c .)))
+if [ "$unheard" -gt 0 ]; then
+	echo "cebatch: $unheard of $ranks ranks left no exit code" >>"$directory/0.err"
+	[ "${worst:-0}" != 0 ] || worst=1
+fi
+exit "$worst"

@@ -12,7 +12,14 @@
 #include "base/units.h"
 #include "cmd/job_list.h"
 
-enum { LOOK_MS = 100, FIRST_QUERY_PAUSE_MS = 500, BLOCK_BYTES = 64 * 1024, MOST_NAMED_RANKS = 5 };
+enum {
+	LOOK_MS = 100,
+	LONGEST_REST_MS = 2000,
+	FIRST_QUERY_PAUSE_MS = 500,
+	PATIENCE_MS = 3000,
+	BLOCK_BYTES = 64 * 1024,
+	MOST_NAMED_RANKS = 5
+};
 
 struct rank_file {
 	const char *path;
@@ -76,13 +83,31 @@ static bool show_news(const struct rank_files *files, bool has_ended)
 	return has_more;
 }
 
-static bool has_ended(const struct site *site, const struct record *record)
+/* A job that waits or is out of reach shows nothing, so each such spell gets one note. */
+static void note_delay(
+    const struct invocation *call, const struct task_status *status, enum job_state *noted)
 {
+	bool is_delayed = status->state != STATE_RUNNING && !job_state_is_final(status->state);
+	if (is_delayed && status->state != *noted)
+		diag_note(call->diags, NOWHERE, "scheduler-notice", "the job is %s%s%s",
+		    job_state_name(status->state), status->reason ? ": " : "",
+		    status->reason ? status->reason : "");
+	diags_print(call->diags, stderr);
+	*noted = status->state;
+}
+
+/* `noted` NULL notes nothing. */
+static bool has_ended(
+    const struct invocation *call, const struct record *record, enum job_state *noted)
+{
+	const struct site *site = call->site;
 	struct arena *a = arena_new();
 	struct job_status job = { .record = record_load(
 		                      a, site, record->key, &(struct diags){ .arena = a }) };
 	if (job.record)
 		status_find(a, site, &job, 1);
+	if (job.record && noted)
+		note_delay(call, &job.whole, noted);
 	bool is_over = !job.record || job_state_is_final(job.whole.state);
 	arena_free(a);
 	return is_over;
@@ -150,16 +175,21 @@ enum outcome run_watch(
 	const char *result = task_file(call->arena, record, 0, "result");
 	int64_t pause_ms = FIRST_QUERY_PAUSE_MS;
 	int64_t query_ms = monotonic_ms() + pause_ms;
+	int64_t patience_end_ms = monotonic_ms() + PATIENCE_MS;
+	enum job_state noted = STATE_RUNNING;
 	signal(SIGPIPE, SIG_IGN); /* a reader that leaves cancels the job, as Ctrl-C does */
 
 	for (bool is_over = false; !is_over;) {
+		/* Thousands of files on NFS take a while, so rest at least as long again. */
+		int64_t look_start_ms = monotonic_ms();
 		if (!show_news(&files, false))
-			sleep_ms(LOOK_MS);
+			sleep_ms(smaller_of(
+			    larger_of(LOOK_MS, monotonic_ms() - look_start_ms), LONGEST_REST_MS));
 		if (interrupt_pending() || ferror(stdout))
 			return cancel_run(call, &job);
 		if (monotonic_ms() < query_ms && !file_exists(result))
 			continue;
-		is_over = has_ended(call->site, record);
+		is_over = has_ended(call, record, monotonic_ms() < patience_end_ms ? NULL : &noted);
 		pause_ms = smaller_of(2 * pause_ms, call->site->site_poll_seconds.number * 1000);
 		query_ms = monotonic_ms() + pause_ms;
 	}

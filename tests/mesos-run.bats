@@ -49,6 +49,27 @@ teardown() {
     run -65 cebatch run --backend local -N 2 true
 }
 
+@test "a rank that leaves no exit code fails the run" {
+    run -1 cebatch run -N 2 sh -c '[ $CEBATCH_RANK = 0 ] || kill -KILL $PPID'
+    contains "$output" '1 of 2 ranks left no exit code'
+}
+
+@test "every rank has the host file, and run says what it does not pass on" {
+    echo text >input
+    run -0 --separate-stderr cebatch run -N 2 --shared --env NOT_SET sh -c 'cat - "$CEBATCH_HOSTFILE" | xargs' <input
+    equals "$output" $'node1 node2\nnode1 node2'
+    contains "$stderr" 'the tasks do not get this standard input'
+    contains "$stderr" '--env names NOT_SET, which is not set here'
+}
+
+@test "run says why its job waits" {
+    cebatch run --backend marathon -N 4 true 2>notes &
+    eventually 30 grep 'the job is pending: 3 of 4 instances run' notes
+    kill -INT $!
+    wait $! || equals $? 1
+    equals "$(apps)" 0
+}
+
 @test "run shows output as it comes, and Ctrl-C cancels" {
     cebatch run -N 2 sh -c 'echo $$; exec sleep 600' >pids &
     eventually 60 bash -c 'test "$(wc -l <pids)" = 2'
