@@ -31,12 +31,12 @@ static bool is_in_scope(const struct invocation *call, const json_t *owned)
 	    string_equals(json_text_at(owned, "user"), mesos_user(call->arena, call->site));
 }
 
-/* The scheduler may forget a job of ours only once its record says how it ended. */
+/* The scheduler may forget a job of ours only once its record says how it ended, or is to end. */
 static bool is_end_stored(const struct invocation *call, struct record *record)
 {
 	struct job_status job = { .record = record };
 	status_find(call->arena, call->site, &job, 1);
-	return job.whole.is_settled;
+	return job.whole.is_settled || record->cancelled_epoch_s;
 }
 
 static enum outcome sweep_away(const struct invocation *call, struct http_service *service,
@@ -88,11 +88,13 @@ static struct leftover judge_framework(
 	double quiet_s = (double)time(NULL) - census.last_news_epoch_s;
 	if (leftover.record && (leftover.record->ended.count || leftover.record->cancelled_epoch_s))
 		leftover.why = "its record says that its job is over";
-	else if (leftover.record && census.live_leads && census.failed_holders)
+	/* Of an array, only the record can tell whether every task is over. */
+	else if ((leftover.record || census.leads == 1) && census.live_leads &&
+	    census.failed_holders)
 		leftover.why = "its job has lost a host";
-	else if (census.live_leads || may_miss_tasks)
+	else if (census.live_leads || census.hides_tasks || may_miss_tasks)
 		return leftover;
-	else if (!census.leads)
+	else if (!census.leads && !(leftover.record && leftover.record->native_id))
 		return (struct leftover){ leftover.kind, leftover.id,
 			"its submitter went away before the job started", NULL };
 	else if (leftover.record || census.live_holders ||
@@ -119,42 +121,57 @@ static enum outcome sweep_mesos(const struct invocation *call)
 	return outcome;
 }
 
+struct app {
+	struct leftover leftover;
+	struct inquiry inquiry; /* has a record if only Marathon can tell whether the job is over */
+};
+
 /* A result is in the spool, so deleting its app loses nothing, whoever it belongs to. */
-static struct leftover judge_app(const struct invocation *call, const json_t *app)
+static struct app judge_app(const struct invocation *call, const json_t *json)
 {
 	struct arena *a = call->arena;
-	const char *job_dir = json_text_at(app, "labels." MARATHON_LABEL_JOB_DIR);
-	struct leftover leftover = { "app", json_text_at(app, "id"), NULL,
-		marathon_record_of(a, call->site, app) };
-	struct record *record = leftover.record;
-	bool is_over = *job_dir &&
-	    file_exists(task_file(a, &(struct record){ .job_dir = job_dir }, 0, "result"));
-	if (record && (record->ended.count || record->cancelled_epoch_s))
-		is_over = true;
-	if (record && record->native_id && !is_over) {
-		struct inquiry inquiry = { .record = record };
-		marathon_query(
-		    a, call->site, &(struct inquiries){ (struct inquiry *[]){ &inquiry }, 1, 1 });
-		is_over = inquiry.sightings.count && inquiry.sightings.items[0].is_verdict;
-	}
-	leftover.why = is_over ? "its job has ended" : NULL;
-	return leftover;
+	struct app app = { .leftover = { "app", json_text_at(json, "id"), NULL,
+		               marathon_record_of(a, call->site, json) } };
+	const struct record *own = app.leftover.record;
+	struct record labelled = { .backend_data = app.leftover.id,
+		.job_dir = json_text_at(json, "labels." MARATHON_LABEL_JOB_DIR) };
+	if (!*labelled.job_dir)
+		return app;
+	if (file_exists(task_file(a, &labelled, 0, "result")) ||
+	    (own && (own->ended.count || own->cancelled_epoch_s)))
+		app.leftover.why = "its job has ended";
+	else
+		app.inquiry.record = arena_copy(a, &labelled, sizeof labelled);
+	return app;
 }
 
 static enum outcome sweep_marathon(const struct invocation *call)
 {
-	enum outcome outcome = OUTCOME_OK;
-	struct http_service *marathon = marathon_service(call->arena, call->site, call->diags);
-	json_t *listing =
-	    marathon ? marathon_list_apps(call->arena, marathon, true, call->diags) : NULL;
+	struct arena *a = call->arena;
+	struct http_service *marathon = marathon_service(a, call->site, call->diags);
+	json_t *listing = marathon ? marathon_list_apps(a, marathon, true, call->diags) : NULL;
 	if (!listing)
-		return marathon ? OUTCOME_TRY_LATER : OUTCOME_BAD_SITE;
-	JSON_FOR_EACH (app, json_at(listing, "apps")) {
-		if (!json_at(app, "labels." MARATHON_LABEL_TAG) || !is_in_scope(call, app))
-			continue;
-		struct leftover leftover = judge_app(call, app);
+		return http_failure(marathon);
+	struct {
+		VECTOR_OF(struct app);
+	} apps = { 0 };
+	JSON_FOR_EACH (json, json_at(listing, "apps"))
+		if (json_at(json, "labels." MARATHON_LABEL_TAG) && is_in_scope(call, json))
+			VECTOR_PUSH(a, &apps, judge_app(call, json));
+
+	struct inquiries inquiries = { 0 };
+	FOR_EACH (app, &apps)
+		if (app->inquiry.record)
+			VECTOR_PUSH(a, &inquiries, &app->inquiry);
+	if (inquiries.count)
+		marathon_query(a, call->site, &inquiries);
+
+	enum outcome outcome = OUTCOME_OK;
+	FOR_EACH (app, &apps) {
+		if (app->inquiry.sightings.count && app->inquiry.sightings.items[0].is_verdict)
+			app->leftover.why = "its job has lost an instance";
 		outcome = outcome_combine(
-		    outcome, sweep_away(call, marathon, marathon_delete_app, &leftover));
+		    outcome, sweep_away(call, marathon, marathon_delete_app, &app->leftover));
 	}
 	json_decref(listing);
 	return outcome;

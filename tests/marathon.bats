@@ -71,6 +71,41 @@ for line in open("apps.json"):
     equals "$(cat runs) $(apps)" 'run 0'
 }
 
+@test "the sweep for all accounts deletes an app that has lost an instance, and no other" {
+    waiting_job
+    lost=$(cebatch submit job.jdl)
+    eventually 60 test -s runs
+    server kill_instances
+    live=$(cebatch submit job.jdl)
+    eventually 30 bash -c 'cebatch sweep --all-users --set "site.state_dir=$PWD/admin" | grep "has lost an instance"'
+    equals "$(apps '.[].id') $(field "$lost" state)" "/cebatch/${live##*/} failed"
+}
+
+@test "a job whose wrapper alone is killed does not run for ever" {
+    script_job 'kill -KILL $PPID'
+    run -1 cebatch submit --wait job.jdl
+    contains "$output" 'the job is not run again'
+    equals "$(apps)" 0
+}
+
+@test "what a job starts on its other hosts ends with it, before the app is deleted" {
+    echo "echo \$\$ >$PWD/pid.\$CEBATCH_NODE_RANK; exec sleep 600" >spawn
+    script_job "cp $PWD/spawn .; mv spawn \$CEBATCH_SPAWN_FILE; until [ -s $PWD/pid.1 -a -s $PWD/pid.2 ]; do sleep 0.1; done" "$THREE_HOSTS"
+    cebatch submit job.jdl
+    eventually 60 bash -c 'ls state/*/spool/*/run/0/result'
+    eventually 30 bash -c "! grep -qs sleep /proc/$(cat pid.1)/cmdline /proc/$(cat pid.2)/cmdline"
+    equals "$(apps '.[].tasksRunning')" 3
+}
+
+@test "a node that does not see the spool runs nothing, and status says so" {
+    waiting_job
+    cebatch submit --dry-run --set "site.spool_dir=$PWD/absent" job.jdl >app.json
+    curl -fsS --noproxy '*' -H 'Content-Type: application/json' "$MARATHON/v2/apps" -d @app.json
+    id=marathon/20261225/$(jq -r '.id | split("/")[-1]' app.json)
+    eventually 30 bash -c "cebatch status $id | grep 'cannot write to spool_dir'"
+    [[ ! -e runs && ! -e absent ]]
+}
+
 @test "a job ends at its wall time, or by a signal, although its instance lives on" {
     script_job 'kill -SEGV $$'
     run -1 cebatch submit --wait job.jdl
@@ -148,6 +183,7 @@ for line in open("apps.json"):
     contains "$output" '[profile-too-large]'
     run -64 cebatch flex up --profile large --instances 0
     run -64 cebatch flex down
+    run -64 cebatch flex list --instances 2
     run -76 cebatch flex up --profile large --set "myriad.url=$MYRIAD $MYRIAD/"
     equals "$(requests 'select(.method == "PUT") | .path')" /api/cluster/flexup
 }

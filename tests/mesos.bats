@@ -194,6 +194,60 @@ TASK='.accept.operations[0].launch.task_infos[0]'
     await_state "$id" "done"
 }
 
+@test "a cancel that a restarted master cannot carry out is not reported done" {
+    waiting_job
+    id=$(cebatch submit job.jdl)
+    server restart
+    run -75 cebatch cancel "$id"
+    contains "$output" 'cannot end the job until node1 returns'
+    is_in_state "$id" unknown
+    server 'lose_agent?name=node1'
+    run -0 cebatch cancel "$id"
+    contains "$output" 'if that returns, run cebatch sweep'
+    server return_agents
+    contains "$(cebatch sweep)" 'its record says that its job is over'
+    equals "$(field "$id" state) $(frameworks)" 'cancelled 0'
+}
+
+@test "a job that the master's ACLs hide is unknown, and neither status nor sweep ends it" {
+    waiting_job
+    id=$(cebatch submit job.jdl)
+    for hidden in tasks frameworks; do
+        server set "{\"hidden\": \"$hidden\"}"
+        equals "$(field "$id" state): $(field "$id" reason)" 'unknown: the master has the job, but its ACLs hide the tasks from this account'
+        equals "$(cebatch sweep)$(cebatch sweep --all-users --set "site.state_dir=$PWD/admin")" ''
+    done
+    touch go
+    await_state "$id" "done"
+}
+
+@test "a cancel that the master forbids leaves the job running" {
+    waiting_job
+    id=$(cebatch submit job.jdl)
+    server set '{"canned": {"/api/v1": "403-teardown"}}'
+    run -65 cebatch cancel "$id"
+    contains "$output" 'answered 403'
+    is_in_state "$id" running
+}
+
+@test "an offer that is rescinded while it is held is not used" {
+    job 'CpuNumber = 4; SMPGranularity = 1;'
+    server set '{"agents": {"lost": {"cpus": 1, "mem": 900}, "a": {"cpus": 1, "mem": 900}, "useless": {"cpus": 1, "mem": 1}}}'
+    cebatch submit --wait --set mesos.offer_hold_seconds=60 job.jdl &
+    eventually 30 has_calls DECLINE
+    server 'lose_agent?name=lost'
+    server set "$(jq -n '{agents: ([("a", "b", "c", "d") | {key: ., value: {cpus: 1, mem: 900}}] | from_entries)}')"
+    wait $!
+    equals "$(calls SUBSCRIBE | wc -l) $(calls ACCEPT ".body$TASK.agent_id.value" | sort | xargs)" '1 a b c d'
+}
+
+@test "a job that is to run as another account is warned of the private spool" {
+    job
+    run -0 cebatch submit --dry-run --set mesos.user=other job.jdl
+    contains "$output" '[other-user]'
+    cebatch submit --dry-run --strict --set mesos.user=other --set site.shared_filesystem=no job.jdl
+}
+
 @test "a lost agent: unknown, then running again; and such a job can be cancelled" {
     waiting_job
     id=$(cebatch submit job.jdl)
@@ -213,6 +267,14 @@ TASK='.accept.operations[0].launch.task_infos[0]'
     await_state "$id" failed
     contains "$(field "$id" reason)" 'it has lost host 2 (TASK_FAILED: Command terminated with signal Killed)'
     equals "$(frameworks)" 0
+}
+
+@test "the sweep for all accounts frees a job that has lost a host, and its owner learns why" {
+    waiting_job "$THREE_HOSTS"
+    id=$(cebatch submit job.jdl)
+    server 'kill_task?id=cebatch.0.1'
+    eventually 30 bash -c 'cebatch sweep --all-users --set "site.state_dir=$PWD/admin" | grep "has lost a host"'
+    contains "$(frameworks) $(field "$id" state): $(field "$id" reason)" '0 failed: it has lost host 1 (TASK_FAILED'
 }
 
 @test "with no shared file system, results and outputs come from the agent" {

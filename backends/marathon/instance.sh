@@ -1,11 +1,12 @@
 # shellcheck shell=dash disable=SC2154
 # Marathon numbers no instances, starts them when it can, and restarts each one that exits. So
-# each claims a rank in the spool, the first runs the job once all are there, and none ever exits.
+# each claims a rank in the spool, the first runs the job once all are there, and then they idle.
 
 # Sets CEBATCH_NODE_RANK. A replacement finds no rank free.
 cebatch_claim_rank() {
 	local rank=0
-	(umask 077 && mkdir -p "$cebatch_ranks_dir") || exit 1
+	# A spool of the node's own would let the job run again on the next node.
+	[ -d "${cebatch_ranks_dir%/*/*}" ] && (umask 077 && mkdir -p "$cebatch_ranks_dir") || exit 72
 	while [ "$rank" -lt "$cebatch_instances" ]; do
 		if ln -s "$MESOS_TASK_ID ${HOST:-$(uname -n)}" "$cebatch_ranks_dir/$rank" 2>/dev/null; then
 			export CEBATCH_NODE_RANK="$rank"
@@ -38,6 +39,8 @@ cebatch_serve() {
 			cebatch_await_instances
 			cebatch_write_host_file
 			cebatch_job
+			# If the wrapper itself was killed, only this instance's end can tell.
+			[ -e "$cebatch_shared_dir/result" ] || exit 1
 		else
 			cebatch_hold_host 2000000000
 		fi

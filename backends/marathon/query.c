@@ -10,6 +10,9 @@
 #include "base/files.h"
 #include "base/units.h"
 
+/* How instance.sh ends on a node that lacks the spool. */
+#define NO_SPOOL_MESSAGE "Command exited with status 72"
+
 struct claim {
 	const char *task_id;
 	const char *host;
@@ -59,6 +62,8 @@ static const char *why_waiting(struct arena *a, const json_t *app, const json_t 
 	if (json_at(app, "lastTaskFailure"))
 		text_printf(
 		    &why, "; the last failure: %s", json_text_at(app, "lastTaskFailure.message"));
+	if (string_equals(json_text_at(app, "lastTaskFailure.message"), NO_SPOOL_MESSAGE))
+		text_add(&why, " (the node cannot write to spool_dir: is it shared?)");
 	return text_string(&why);
 }
 

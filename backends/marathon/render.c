@@ -62,6 +62,7 @@ static const char *script_of(struct arena *a, const struct order *order)
 	shell_add_quoted(&sh, path_join(a, order->job_dir, MARATHON_RANKS_DIR));
 	text_add(&sh.text, "\n");
 	mesos_add_node_code(&sh, order, "0");
+	text_add(&sh.text, embedded_backends_wrapper_processes_sh);
 	text_printf(&sh.text, "\ncebatch_job() (\n%s)\n\n%s\ncebatch_serve\n",
 	    wrapper_render(
 	        a, order, &(struct wrapper_host){ .job_id = name, .enforces_nothing = true }),

@@ -31,8 +31,9 @@ struct task_scripts mesos_scripts(struct arena *a, const struct order *order)
 		.sandbox_dir = "$cebatch_sandbox/job",
 	};
 	return (struct task_scripts){ wrapper_render(a, order, &host),
-		arena_printf(a, "%scebatch_job_id=%s\n%scebatch_hold_host %" PRId64 "\n",
-		    shell_preamble, host.job_id, code, head_start_s(order->plan->site)) };
+		arena_printf(a, "%scebatch_job_id=%s\n%s%scebatch_hold_host %" PRId64 "\n",
+		    shell_preamble, host.job_id, code, embedded_backends_wrapper_processes_sh,
+		    head_start_s(order->plan->site)) };
 }
 
 /* Mesos kills without notice, so where the wrapper must save outputs it ends the job itself. */

@@ -25,21 +25,23 @@ cebatch_idle() {
 }
 
 # cebatch_hold_host PATIENCE_S: keeps a host for the job until the first host has written the
-# result, and runs the script that the job may leave in its spawn file.
+# result. Until then it runs the script that the job may leave in its spawn file.
 cebatch_hold_host() {
 	local waited_s=0 spawned=''
 	[ -n "$cebatch_shared_dir" ] || cebatch_idle
+	cebatch_mark=$cebatch_job_id.$CEBATCH_NODE_RANK.$$
 	# Listing the directory makes an NFS client look again.
 	until ls "$cebatch_shared_dir" >/dev/null 2>&1 && [ -e "$cebatch_shared_dir/result" ]; do
 		case $(readlink "$cebatch_shared_dir/started") in
 		"$cebatch_job_id "*)
 			if [ -z "$spawned" ] && [ -f "$cebatch_shared_dir/spawn" ]; then
 				spawned=yes
-				/bin/sh "$cebatch_shared_dir/spawn" &
+				CEBATCH_TASK=$cebatch_mark /bin/sh "$cebatch_shared_dir/spawn" &
 			fi
 			;;
 		*) [ "$((waited_s += 1))" -le "$1" ] || return 1 ;;
 		esac
 		sleep 1
 	done
+	[ -z "$spawned" ] || cebatch_end_processes ''
 }

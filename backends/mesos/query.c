@@ -18,10 +18,16 @@ struct crew {
 	int64_t troubled_rank;
 };
 
-static bool is_troubled(const struct mesos_task *task)
+/* By how well it explains a job's end. A teardown kills every task, so that says little. */
+enum trouble { TROUBLE_NONE, TROUBLE_UNREACHABLE, TROUBLE_KILLED, TROUBLE_FAILED };
+
+static enum trouble trouble_of(const struct mesos_task *task)
 {
-	return string_equals(task->state, "TASK_UNREACHABLE") ||
-	    (mesos_state_is_terminal(task->state) && !string_equals(task->state, "TASK_FINISHED"));
+	if (!task || string_equals(task->state, "TASK_FINISHED"))
+		return TROUBLE_NONE;
+	if (mesos_state_is_terminal(task->state))
+		return string_equals(task->state, "TASK_KILLED") ? TROUBLE_KILLED : TROUBLE_FAILED;
+	return string_equals(task->state, "TASK_UNREACHABLE") ? TROUBLE_UNREACHABLE : TROUBLE_NONE;
 }
 
 static struct crew *crews_of(
@@ -37,8 +43,7 @@ static struct crew *crews_of(
 		struct crew *crew = &crews[task];
 		if (!rank)
 			crew->lead = *item;
-		else if (is_troubled(*item) &&
-		    (!crew->troubled_holder || mesos_state_is_terminal((*item)->state)))
+		else if (trouble_of(*item) > trouble_of(crew->troubled_holder))
 			*crew = (struct crew){ crew->lead, *item, rank };
 	}
 	return crews;
@@ -50,7 +55,9 @@ static struct sighting crew_sighting(
 {
 	struct sighting sighting = task_sighting(a, record, crew->lead);
 	const struct mesos_task *holder = crew->troubled_holder;
-	if (!holder || sighting.status.state != STATE_RUNNING)
+	bool is_swept = trouble_of(crew->lead) == TROUBLE_KILLED &&
+	    trouble_of(holder) == TROUBLE_FAILED && !record->cancelled_epoch_s;
+	if (!holder || (sighting.status.state != STATE_RUNNING && !is_swept))
 		return sighting;
 	const char *trouble = arena_printf(
 	    a, "it has lost host %" PRId64 " (%s)", crew->troubled_rank, task_words(a, holder));
@@ -68,7 +75,7 @@ static void answer(struct task_index *index, const struct site *site, struct inq
 	struct launch launch = launch_of(a, record);
 	struct crew *crews = crews_of(a, record, tasks);
 	FOR_EACH (task, tasks)
-		if (is_troubled(*task) && !inquiry->failure)
+		if (trouble_of(*task) != TROUBLE_NONE && !inquiry->failure)
 			inquiry->failure = tasks_add_reasons(index);
 
 	for (int64_t task = 0; task < record_task_total(record) && !inquiry->failure; task++) {
@@ -124,6 +131,24 @@ static const json_t *find_by_id(const json_t *items, const char *id)
 	return NULL;
 }
 
+/* The master filters its listings by its ACLs without a word. */
+static bool is_hidden(
+    struct arena *a, const struct site *site, const json_t *state, const char *framework_id)
+{
+	const json_t *framework = find_by_id(json_at(state, "frameworks"), framework_id);
+	return framework ? mesos_framework_census(a, framework).hides_tasks
+	                 : mesos_has_detached_framework(a, site, framework_id);
+}
+
+static const char *why_unseen(const json_t *state, const struct lead *lead, bool is_job_hidden)
+{
+	if (!find_by_id(json_at(state, "slaves"), lead->agent_id))
+		return "its agent has not returned to the master; the job may still be running";
+	return is_job_hidden
+	    ? "the master has the job, but its ACLs hide the tasks from this account"
+	    : NULL;
+}
+
 /* A master that has restarted knows no task until its agent returns. */
 void mesos_recall(struct arena *a, const struct site *site, struct inquiry *inquiry)
 {
@@ -134,6 +159,7 @@ void mesos_recall(struct arena *a, const struct site *site, struct inquiry *inqu
 		return;
 	json_t *state = mesos_fetch_state(a, site, &(enum outcome){ 0 }, &problems);
 	inquiry->failure = state ? NULL : diags_summary(&problems);
+	bool is_job_hidden = state && is_hidden(a, site, state, launch.framework_id);
 	for (int64_t task = 0; state && task < (int64_t)launch.count; task++) {
 		const struct lead *lead = &launch.items[task];
 		bool is_sighted = false;
@@ -142,12 +168,11 @@ void mesos_recall(struct arena *a, const struct site *site, struct inquiry *inqu
 		if (is_sighted)
 			continue;
 		sandbox_fetch_result(a, site, record, &launch, task);
-		if (!find_by_id(json_at(state, "slaves"), lead->agent_id))
+		const char *reason = why_unseen(state, lead, is_job_hidden);
+		if (reason)
 			VECTOR_PUSH(a, &inquiry->sightings,
-			    (struct sighting){ task,
-			        .status = { .host = lead->host,
-			            .reason = "its agent has not returned to the master; the job "
-			                      "may still be running" } });
+			    (struct sighting){
+			        task, .status = { .host = lead->host, .reason = reason } });
 	}
 	json_decref(state);
 }
@@ -166,7 +191,9 @@ enum search mesos_find(
 		framework = find_by_id(json_at(state, "completed_frameworks"), launch.framework_id);
 
 	/* A master that never lost sight of the framework has seen all that it launched. */
-	bool is_proof = framework && !json_is_true(json_at(framework, "connected")) &&
+	struct census census = mesos_framework_census(a, framework);
+	bool is_proof = framework && !census.hides_tasks &&
+	    !json_is_true(json_at(framework, "connected")) &&
 	    !json_is_true(json_at(framework, "recovered"));
 	/* Else, once the agents are back, the start marker in a shared spool settles it. */
 	bool are_agents_back = true;
@@ -175,12 +202,46 @@ enum search mesos_find(
 	enum search search = is_proof || (!framework && record->is_shared && are_agents_back)
 	    ? SEARCH_ABSENT
 	    : SEARCH_FAILED;
-	if (mesos_framework_census(a, framework).leads) {
+	if (census.leads) {
 		record->native_id = launch.framework_id;
 		search = SEARCH_FOUND;
 	}
 	json_decref(state);
 	return search;
+}
+
+/*
+ * A master that has restarted learns of a framework from its agents. Until then a teardown finds
+ * nothing, and the job would run on. Once the master has given up on an agent, so do we.
+ */
+static bool check_reach(
+    struct arena *a, const struct site *site, const struct record *record, struct diags *d)
+{
+	struct launch launch = launch_of(a, record);
+	if (record->ended.count || !launch.count)
+		return true;
+	json_t *state =
+	    mesos_fetch_state(a, site, &(enum outcome){ 0 }, &(struct diags){ .arena = a });
+	bool is_known = !state || find_by_id(json_at(state, "frameworks"), launch.framework_id) ||
+	    find_by_id(json_at(state, "completed_frameworks"), launch.framework_id);
+	const char *awaited_host = NULL;
+	const char *lost_host = NULL;
+	FOR_EACH (lead, &launch) {
+		if (find_by_id(json_at(state, "recovered_slaves"), lead->agent_id))
+			awaited_host = lead->host;
+		else if (!find_by_id(json_at(state, "slaves"), lead->agent_id))
+			lost_host = lead->host;
+	}
+	json_decref(state);
+	if (!is_known && awaited_host)
+		return diag_error(d, NOWHERE, "scheduler-unavailable",
+		    "the master has restarted, and cannot end the job until %s returns to it",
+		    awaited_host);
+	if (!is_known && lost_host)
+		diag_note(d, NOWHERE, "scheduler-notice",
+		    "the master knows neither the job nor %s; if that returns, run cebatch sweep",
+		    lost_host);
+	return true;
 }
 
 enum outcome mesos_control(struct arena *a, const struct site *site, const struct record *record,
@@ -191,6 +252,8 @@ enum outcome mesos_control(struct arena *a, const struct site *site, const struc
 		    "Mesos has no queue, so it cannot hold or release a job");
 		return OUTCOME_REFUSED;
 	}
+	if (!check_reach(a, site, record, d))
+		return OUTCOME_TRY_LATER;
 	struct http_service *master = mesos_master(a, site, d);
 	return master ? mesos_teardown(a, master, record->native_id, d) : OUTCOME_BAD_SITE;
 }

@@ -191,5 +191,7 @@ struct census mesos_framework_census(struct arena *a, const json_t *framework)
 					    json_number_at(status, "timestamp");
 		}
 	}
+	census.hides_tasks = !census.live_leads && !census.live_holders &&
+	    json_number_at(framework, "used_resources.cpus") > 0;
 	return census;
 }

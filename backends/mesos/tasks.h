@@ -45,6 +45,7 @@ struct census {
 	size_t live_leads;
 	size_t live_holders;
 	size_t failed_holders;
+	bool hides_tasks; /* it uses CPUs, but the master's ACLs show us no live task */
 	double last_news_epoch_s;
 };
 

@@ -76,6 +76,17 @@ static void report_unexpressed(const struct order *order, struct diags *d)
 		    plan->reservation.how);
 }
 
+static void check_user(struct arena *a, const struct order *order, struct diags *d)
+{
+	const struct setting *user = &order->plan->site->mesos_user;
+	if (!order->is_shared || !user->text || string_equals(user->text, "root") ||
+	    string_equals(user->text, own_user_name(a)))
+		return;
+	diag_warning(d, user->at, "other-user",
+	    "the job runs as %s, who cannot write to this account's spool", user->text);
+	diag_hint(d, "submit as %s, or set site.shared_filesystem = no", user->text);
+}
+
 void mesos_explain_terms(
     struct submission *s, const struct order *order, int64_t cores, struct diags *d)
 {
@@ -107,4 +118,5 @@ void mesos_explain_terms(
 		    reason_join(a, plan->project.how, "only a label: Mesos keeps no accounts"),
 		    "project=%s", plan->project.text);
 	report_unexpressed(order, d);
+	check_user(a, order, d);
 }

@@ -22,6 +22,8 @@ struct attribute mesos_attribute_of(struct arena *a, const char *property);
 
 /* Adds node.sh, and the variables that it needs. `task` is shell source. */
 void mesos_add_node_code(struct shell *sh, const struct order *order, const char *task);
+/* What cebatch_hold_host needs besides. */
+extern const char embedded_backends_wrapper_processes_sh[];
 void mesos_check_script(struct arena *a, const char *script, struct diags *d);
 
 /* Explains what both back ends ask for alike, and reports what neither can. */
