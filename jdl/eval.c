@@ -249,11 +249,15 @@ static struct jdl_value evaluate_node(struct jdl_evaluator *e, struct jdl_bound 
 struct jdl_value jdl_evaluate(struct jdl_evaluator *e, struct jdl_bound expression)
 {
 	struct jdl_value value = { 0 };
-	e->is_exhausted |= ++e->depth > MOST_EVALUATION_DEPTH;
-	if (jdl_spend(e, 1))
+	e->open_evaluations++;
+	e->is_in_cycle |= ++e->depth > MOST_EVALUATION_DEPTH;
+	if (jdl_spend(e, 1) && !e->is_in_cycle)
 		value = evaluate_node(e, expression);
 	e->depth--;
-	if (e->is_exhausted)
+	bool has_failed = e->is_exhausted || e->is_in_cycle;
+	if (--e->open_evaluations == 0)
+		e->is_in_cycle = false;
+	if (has_failed)
 		return value_error(
 		    "attributes refer to each other in a cycle, or take too much work");
 	return value;

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/spelling.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "jdl/operators.h"
@@ -17,6 +18,7 @@ struct call {
 	int variant; /* from the table, where one C function serves several names */
 };
 
+enum { SPELLING_STEPS = 100 };
 enum { ROUND_TOWARDS_ZERO, ROUND_DOWN, ROUND_UP, ROUND_NEAREST };
 
 static struct jdl_value is_kind(const struct call *call)
@@ -203,6 +205,13 @@ static struct jdl_value extreme(const struct call *call)
 	return has_real && jdl_as_real(best, &real) ? value_real(real) : best;
 }
 
+/* Matches storage elements, of which only a broker knows. */
+static struct jdl_value gang_match(const struct call *call)
+{
+	(void)call;
+	return (struct jdl_value){ .kind = JDL_UNDEFINED };
+}
+
 static const struct function {
 	const char *name;
 	size_t fewest_arguments;
@@ -214,6 +223,8 @@ static const struct function {
 	{ "identicalMember", 2, 2, member, JDL_IS },
 	{ "regexp", 2, 3, regexp, 0 },
 	{ "regexpMember", 2, 3, regexp_member, 0 },
+	{ "anyMatch", 2, 2, gang_match, 0 },
+	{ "allMatch", 2, 2, gang_match, 0 },
 	{ "strcat", 0, SIZE_MAX, concatenate, 0 },
 	{ "string", 1, 1, concatenate, 0 },
 	{ "toLower", 1, 1, change_case, false },
@@ -245,13 +256,24 @@ static const struct function *find_function(const char *name)
 	return NULL;
 }
 
+static const char *tell_unknown(struct arena *a, const char *name)
+{
+	struct spelling spelling = { .written = name };
+	for (size_t i = 0; i < COUNT_OF(functions); i++)
+		spelling_offer(&spelling, functions[i].name);
+	if (spelling.best)
+		return arena_printf(
+		    a, "there is no function %s; did you mean %s?", name, spelling.best);
+	return arena_printf(a, "there is no function %s", string_excerpt(a, name));
+}
+
 const char *jdl_call_mistake(struct arena *a, const struct jdl_node *call)
 {
 	static const struct function choice = { "ifThenElse", 3, 3, NULL, 0 };
 	const struct function *function =
 	    strcasecmp(call->text, choice.name) == 0 ? &choice : find_function(call->text);
 	if (!function)
-		return arena_printf(a, "there is no function %s", string_excerpt(a, call->text));
+		return tell_unknown(a, call->text);
 	if (call->items.count < function->fewest_arguments ||
 	    call->items.count > function->most_arguments)
 		return arena_printf(a, "%s cannot take %s", function->name,
@@ -263,8 +285,10 @@ struct jdl_value apply_function(struct jdl_evaluator *e, struct jdl_bound call)
 {
 	const struct jdl_nodes *nodes = &call.node->items;
 	const char *mistake = jdl_call_mistake(e->arena, call.node);
-	if (mistake)
+	if (mistake) {
+		jdl_spend(e, SPELLING_STEPS);
 		return value_error(mistake);
+	}
 	const struct function *function = find_function(call.node->text);
 	if (!function)
 		return apply_choice(

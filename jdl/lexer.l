@@ -23,6 +23,7 @@ BLANK		[ \t\r\n\f\v\x1a]|\xc2\xa0|\xe2\x80\x8b|\xef\xbb\xbf
 %%
 
 ({BLANK})+			;
+\\[ \t]*[\r\n]			; /* a continued line, as in a shell */
 ("#"|"//")[^\r\n]*		;
 "/*"([^*]|\*+[^*/])*\*+"/"	;
 "/*"([^*]|\*+[^*/])*\**		{

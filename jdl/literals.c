@@ -36,6 +36,10 @@ static size_t decode_character(const char *in, bool keeps_lines, char *decoded)
 	}
 	if (*in != '\\')
 		return 1;
+	/* A continued line, as in a shell: only the break counts. */
+	size_t length = 1 + strspn(in + 1, " \t");
+	if (in[length] == '\r' || in[length] == '\n')
+		return length + decode_character(in + length, keeps_lines, decoded);
 	/* CREAM's guide escapes these for the shell with three backslashes; one must remain. */
 	if (string_starts_with(in, "\\\\\\") && in[3] && strchr("&|<>", in[3]))
 		return 3;

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/text.h"
 #include "jdl/grammar.h"
 
 static bool run(struct parser *p, int first_token)
@@ -77,5 +78,8 @@ const struct jdl_node *jdl_parse_embedded(
 	};
 	if (!p.is_computed)
 		locate_bytes(&p, string);
+	/* A line copied from Requirements brings its semicolon along. */
+	while (p.length > 1 && strchr(";" BLANKS, p.text[p.length - 1]))
+		p.length--;
 	return run(&p, TOKEN_START_EXPRESSION) ? p.expression : NULL;
 }

@@ -96,7 +96,15 @@ static void report_after_value(
 		diag_hint(p->diags, "close what was opened before this");
 	} else if (p->current.kind == ',') {
 		diag_error(p->diags, p->current.at, "syntax", "a comma cannot stand here");
-		diag_hint(p->diags, "attributes end with ; and lists need braces: {\"a\", \"b\"}");
+		if (p->is_expression)
+			diag_hint(
+			    p->diags, "join conditions with &&, and write numbers as 2000 or 1.5");
+		else
+			diag_hint(p->diags,
+			    "attributes end with ; and lists need braces: {\"a\", \"b\"}");
+	} else if (p->current.kind == '[' && p->previous.kind == ']') {
+		diag_error(p->diags, p->current.at, "syntax", "a second description begins here");
+		diag_hint(p->diags, "give each job a file, or make them the Nodes of a Collection");
 	} else {
 		diag_error(p->diags, p->current.at, "syntax", "unexpected %s", found);
 		diag_hint(p->diags, "an operator or the end of the value should come here");
@@ -130,7 +138,12 @@ void parser_report_syntax(struct parser *p, const struct expectation *expected)
 	} else if (expected->name && is_between_attributes(p)) {
 		diag_error(
 		    p->diags, p->current.at, "syntax", "expected an attribute, found %s", found);
-		diag_hint(p->diags, "write Name = value; and start a comment with #");
+		if (p->previous.kind == '[' && p->current.kind == TOKEN_STRING)
+			diag_hint(p->diags, "a list takes braces: {\"a\", \"b\"}");
+		else if (p->current.kind == ']')
+			diag_hint(p->diags, "no [ is open here");
+		else
+			diag_hint(p->diags, "write Name = value; and start a comment with #");
 	} else {
 		report_after_value(p, expected, found);
 	}

@@ -171,3 +171,40 @@ END
     run -0 cebatch submit --help
     contains "$output" '--output-dir DIR'
 }
+
+@test "a backslash at the end of a line continues it, inside strings and outside" {
+    job 'Arguments = "a \' '  b \\' ' c";' 'OutputSandbox = {"x", \ ' '"y"};' "CERequirements = \"$W > 5 && \\" "$RAM > 7;\";"
+    sed 's/$/\r/' job.jdl >dos.jdl
+    for file in job.jdl dos.jdl; do
+        equals "$(described '[.arguments, .outputs, .wall_seconds, .ram_mib]' $file)" '[["a","b"," ","c"],["x","y"],300,7]'
+    done
+}
+
+@test "a no-break space between arguments gets a warning" {
+    job $'Arguments = "a\xc2\xa0b";'
+    contains "$(remarks job.jdl)" 'no-break space, which does not separate them'
+    job $'Arguments = "\'a\xc2\xa0b\'";'
+    equals "$(remarks job.jdl)" ''
+}
+
+@test "an attribute that refers to itself is one mistake, and hides no other" {
+    job 'JobName = jobName;' 'StdOutput = out;' 'CpuNumber = 2;'
+    run -65 cebatch describe job.jdl
+    equals "$(grep -o '^job.jdl:[0-9]*' <<<"$output" | xargs)" 'job.jdl:1 job.jdl:2'
+    contains "$output" 'text needs double quotes: "out"'
+}
+
+@test "habits from other languages get a hint that fits" {
+    while IFS='|' read -r text hint; do
+        contains "$(remarks - <<<"$text")" "$hint"
+    done <<'END'
+Executable = '/bin/ls';|double quotes: "/bin/ls"
+Executable = "/x"; InputSandbox = ["a", "b"];|a list takes braces
+Executable = "/x"; ]|no [ is open here
+[ Executable = "/x" ] [ Executable = "/y" ]|a second description begins here
+Executable = "/x"; CERequirements = "other.GlueHostMainMemoryRAMSize > 2,000"|write numbers as 2000
+Executable = "/x"; CERequirements = "Walltime > 5 & other.GlueHostMainMemoryRAMSize > 5"|joined with &&
+Executable = "/x"; CERequirements = "Member('A', other.X)"|single quotes make a name
+Executable = "/x"; CERequirements = Memebr("A", other.X)|did you mean member?
+END
+}

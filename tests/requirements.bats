@@ -126,3 +126,22 @@ wall_is() {
     requires "$RAM > 8000 && $VMEM > 8000"
     equals "$(remarks job.jdl)" ''
 }
+
+@test "a request that || passes over is named" {
+    requires "$W > 600 || $RAM > 2000"
+    contains "$(remarks --strict job.jdl)" "note: another alternative of || is taken, so this is not used: $RAM > 2000"
+    requires "$W == 0 || $W > 600"
+    equals "$(remarks job.jdl)" ''
+    site '[glue]' "${W#other.} = 300"
+    contains "$(remarks job.jdl)" 'hint: the job asks for 600; the site offers 300'
+    contains "$(remarks job.jdl)" "note: no wall time is requested, so the site's default applies"
+    requires "$RAM > 5 && ($W > 200 || $W > 10)"
+    contains "$(remarks --set rule.r.max_wall_seconds=1h job.jdl)" "not used: $W > 200"
+}
+
+@test "a broker's question about storage is unknown, not an error" {
+    site 'use_requirements = yes'
+    job "Requirements = $W > 5 && anyMatch(other.storage.CloseSEs, target.GlueSAStateAvailableSpace > 204800);"
+    equals "$(described .wall_seconds)" 300
+    contains "$(remarks job.jdl)" '[requirement-unknown]'
+}

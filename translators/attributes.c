@@ -56,7 +56,8 @@ static void report_value(const struct attribute_reader *r, const char *name, str
 		const char *missing = span_excerpt(r->arena, value.origin.node->at);
 		diag_error(r->diags, value.origin.node->at, "undefined-name",
 		    "%s refers to %s, which the job does not define", name, missing);
-		diag_hint(r->diags, "text needs double quotes: \"%s\"", missing);
+		diag_hint(r->diags, "text needs double quotes: \"%s\"",
+		    string_replace(r->arena, missing, "'", ""));
 	} else if (value.kind == JDL_STRING) {
 		diag_error(r->diags, at, "wrong-type", "%s must be %s, not \"%s\"", name, expected,
 		    string_excerpt(r->arena, value.text));

@@ -105,6 +105,8 @@ static const char *tell_layout(
 	if (layout->fills_hosts || is_split_by_size)
 		text_printf(&how, ", as a host has %" PRId64 " (%s)", shape->host_size.value,
 		    span_place(a, shape->host_size.from));
+	else if (layout->whole_nodes.is_set)
+		text_add(&how, ", however many a host has, as site.cores_per_host is not set");
 	if (shape->cores.how)
 		text_printf(&how, ", by %s", shape->cores.how);
 	return text_string(&how);

@@ -15,6 +15,8 @@ struct conjunction {
 	const struct conjunction *right;
 	enum truth truth;
 	bool is_about_resources;
+	const struct term *request;     /* the first among them, or NULL */
+	const struct term *passed_over; /* a request that only another alternative makes */
 };
 
 /* Any one of them will do. None means that a mistake has been reported. */
@@ -46,6 +48,7 @@ static struct alternatives just(struct arena *a, const struct term *term)
 	alone->term = term;
 	alone->truth = term->truth;
 	alone->is_about_resources = term->kind != TERM_CONDITION;
+	alone->request = term->kind == TERM_REQUEST ? term : NULL;
 	VECTOR_PUSH(a, &one, alone);
 	return one;
 }
@@ -72,6 +75,11 @@ static bool has_room(const struct term_reader *r, size_t count, struct span at)
 	return true;
 }
 
+static const struct term *first_of(const struct term *left, const struct term *right)
+{
+	return left ? left : right;
+}
+
 static struct alternatives both(const struct term_reader *r, struct alternatives left,
     struct alternatives right, struct span at)
 {
@@ -87,6 +95,9 @@ static struct alternatives both(const struct term_reader *r, struct alternatives
 				.truth = (enum truth)smaller_of((*first)->truth, (*second)->truth),
 				.is_about_resources =
 				    (*first)->is_about_resources || (*second)->is_about_resources,
+				.request = first_of((*first)->request, (*second)->request),
+				.passed_over =
+				    first_of((*first)->passed_over, (*second)->passed_over),
 			};
 			VECTOR_PUSH(a, &product, arena_copy(a, &joined, sizeof joined));
 		}
@@ -113,6 +124,25 @@ static const struct term *merge_conditions(struct jdl_evaluator *e, const struct
 	return merged;
 }
 
+static const struct term *first_request(const struct alternatives *alternatives)
+{
+	FOR_EACH (alternative, alternatives)
+		if ((*alternative)->request)
+			return (*alternative)->request;
+	return NULL;
+}
+
+static void pass_over(struct arena *a, struct alternatives *chosen, const struct term *request)
+{
+	FOR_EACH (alternative, chosen) {
+		if (!request || (*alternative)->passed_over)
+			continue;
+		struct conjunction *marked = arena_copy(a, *alternative, sizeof **alternative);
+		marked->passed_over = request;
+		*alternative = marked;
+	}
+}
+
 static struct alternatives either(const struct term_reader *r, struct alternatives left,
     struct alternatives right, struct span at)
 {
@@ -122,6 +152,8 @@ static struct alternatives either(const struct term_reader *r, struct alternativ
 	if (left.count + right.count == 2 && !left.items[0]->is_about_resources &&
 	    !right.items[0]->is_about_resources)
 		return just(a, merge_conditions(r->evaluator, left.items[0], right.items[0], at));
+	pass_over(a, &left, first_request(&right));
+	pass_over(a, &right, first_request(&left));
 	FOR_EACH (alternative, &right)
 		VECTOR_PUSH(a, &left, *alternative);
 	return left;
@@ -211,11 +243,26 @@ static void weigh_bound(
 		    resource_name(bound->resource), span_excerpt(a, request->at),
 		    span_excerpt(a, bound->at));
 		diag_hint(remarks, "to ask for n, write the attribute >= n once");
+	} else if (!request && bound->kind == TERM_NO_LIMIT) {
+		diag_note(remarks, bound->at, "no-request",
+		    "no %s is requested, so the site's default applies",
+		    resource_name(bound->resource));
 	} else if (!request) {
 		diag_warning(remarks, bound->at, "no-request", "this requests no %s: %s",
 		    resource_name(bound->resource), span_excerpt(a, bound->at));
 		diag_hint(remarks, "the attribute is the site's limit, so ask for n with >= n");
 	}
+}
+
+static void note_passed_over(struct diags *remarks, const struct term *request)
+{
+	diag_note(remarks, request->at, "alternative-unused",
+	    "another alternative of || is taken, so this is not used: %s",
+	    span_excerpt(remarks->arena, request->at));
+	diag_hint(remarks, "%s",
+	    request->complaint
+	        ? request->complaint
+	        : "the first one that the site can satisfy counts; && asks for both");
 }
 
 static struct candidate weigh(const struct term_reader *r, const struct conjunction *all)
@@ -240,9 +287,12 @@ static struct candidate weigh(const struct term_reader *r, const struct conjunct
 			weigh_condition(&candidate, term);
 	}
 	FOR_EACH (term, &terms)
-		if (((*term)->kind == TERM_UPPER_BOUND || (*term)->kind == TERM_IDLE) &&
+		if ((*term)->kind != TERM_REQUEST && (*term)->kind != TERM_CONDITION &&
 		    jdl_spend(r->evaluator, JDL_STEP_BYTES * 4))
 			weigh_bound(&candidate, *term, largest[(*term)->resource][(*term)->scope]);
+	if (all->passed_over && !candidate.is_impossible &&
+	    jdl_spend(r->evaluator, JDL_STEP_BYTES * 4))
+		note_passed_over(&candidate.demand.remarks, all->passed_over);
 	return candidate;
 }
 

@@ -114,7 +114,7 @@ static enum reading read_number(const struct term_reader *r, struct jdl_bound ex
 		const char *name = string_excerpt(a, jdl_dotted_name(a, value.origin.node));
 		diag_error(r->diags, value.origin.node->at, "undefined-name",
 		    "the job has no attribute %s", name);
-		diag_hint(r->diags, "define it, as in %s = 2000;, or write a number", name);
+		diag_hint(r->diags, "add %s = ...; to the job, or write a number", name);
 		return READ_MISTAKE;
 	}
 	if (value.kind == JDL_ERROR)
@@ -278,8 +278,15 @@ static void note_tag(const struct term_reader *r, struct jdl_bound call, struct 
 		strings_add(r->evaluator->arena, &term->tags, tag.text);
 }
 
-static const char *tell_unknown(struct jdl_evaluator *e, struct jdl_value value)
+static const char *tell_unknown(
+    struct jdl_evaluator *e, const struct jdl_node *term, struct jdl_value value)
 {
+	if (term->kind == JDL_BINARY &&
+	    (term->operation == JDL_BIT_AND || term->operation == JDL_BIT_OR))
+		return "conditions are joined with && and ||";
+	if (value.origin.node && *span_excerpt(e->arena, value.origin.node->at) == '\'')
+		return "single quotes make a name; text needs double quotes, as \\\" inside a "
+		       "string";
 	const char *name = value.origin.node ? jdl_site_name(e, value.origin) : NULL;
 	if (!name)
 		return NULL;
@@ -303,7 +310,7 @@ static bool read_condition(
 
 	if (value.kind == JDL_UNDEFINED) {
 		term->truth = TRUTH_UNKNOWN;
-		term->complaint = tell_unknown(r->evaluator, value);
+		term->complaint = tell_unknown(r->evaluator, expression.node, value);
 	} else if (jdl_is_true(value) || jdl_is_false(value)) {
 		term->truth = jdl_is_true(value) != is_negated ? TRUTH_TRUE : TRUTH_FALSE;
 	} else if (value.kind == JDL_ERROR) {

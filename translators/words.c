@@ -6,7 +6,8 @@ struct splitter {
 	struct arena *arena;
 	const char *rest;
 	struct word word;
-	char shell_syntax; /* the first character that only a shell would act on */
+	bool has_no_break_space; /* unquoted, where it looks like a blank between words */
+	char shell_syntax;       /* the first character that only a shell would act on */
 };
 
 static size_t name_length(const char *text)
@@ -89,7 +90,9 @@ static void take_unquoted(struct splitter *s)
 		return;
 	}
 	take(s, PIECE_BARE, strcspn(start, " \t\n'\"\\$"));
-	const char *syntax = strpbrk(s->word.items[s->word.count - 1].text, ";&|<>`");
+	const char *taken = s->word.items[s->word.count - 1].text;
+	s->has_no_break_space |= strstr(taken, "\xc2\xa0") != NULL;
+	const char *syntax = strpbrk(taken, ";&|<>`");
 	if (syntax && !s->shell_syntax)
 		s->shell_syntax = *syntax;
 }
@@ -125,6 +128,11 @@ bool words_split(struct arena *a, const char *text, struct span at, bool warns_o
 		}
 		if (s.word.count)
 			VECTOR_PUSH(a, words, s.word);
+	}
+	if (s.has_no_break_space) {
+		diag_warning(d, at, "bad-character",
+		    "the arguments hold a no-break space, which does not separate them");
+		diag_hint(d, "type a plain space, or quote it to keep it");
 	}
 	if (s.shell_syntax && warns_of_shell_syntax) {
 		diag_warning(d, at, "shell-syntax",
