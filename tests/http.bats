@@ -46,6 +46,10 @@ use_password() {
     https_proxy=$CONTROL cebatch submit --wait job.jdl
     equals "$(requests .server | uniq | head -n 3 | xargs)" 'leaderless standby master'
     equals "$(calls ACCEPT .server)" master
+    cebatch run --backend marathon true
+    cebatch flex up --profile small
+    equals "$(requests 'select(.server == "marathon" or .server == "myriad") | "\(.server):\(.authorization)"' | sort -u | xargs)" \
+        'marathon:null myriad:null'
 }
 
 @test "TLS is verified: the issuer, and the name" {

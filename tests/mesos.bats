@@ -279,12 +279,13 @@ TASK='.accept.operations[0].launch.task_infos[0]'
 
 @test "with no shared file system, results and outputs come from the agent" {
     site '[site]' 'shared_filesystem = no'
-    script_job 'printf "\xff\0x"; mkdir -p d/e; echo deep >d/e/f' 'Epilogue = "/bin/false";'
+    script_job 'printf "\xff\0x"; mkdir -p d/e d/empty; echo deep >d/e/f' 'Epilogue = "/bin/false";'
     sed -i 's/"stderr"}/"d"}/' job.jdl
     run -1 --separate-stderr cebatch submit --wait job.jdl
     contains "$stderr" 'epilogue failed'
     cebatch output --output-dir out "$output"
     equals "$(od -An -tx1 out/stdout | xargs) $(cat out/d/e/f)" 'ff 00 78 deep'
+    [[ -d out/d/empty ]]
     waiting_job 'CERequirements = "other.GLUE2ComputingShareMaxWallTime > 3";'
     run -1 cebatch submit --wait --output-dir late job.jdl
     equals "$(cat late/stdout)" before

@@ -126,6 +126,8 @@ static void copy_matches(
 		if (*first && !string_equals(first, entry->name) &&
 		    fnmatch(first, entry->name, FNM_PERIOD) != 0)
 			continue;
+		if (*entry->mode == 'd' && !*rest)
+			directory_make(a, to, ACCESSPERMS); /* it may be empty */
 		if (*entry->mode == 'd')
 			copy_matches(s, from, rest, to, depth + 1);
 		else if (!*rest)
