@@ -147,3 +147,21 @@ states() {
     run -75 cebatch status --set pbs.dialect=torque pbs/20261225/312
     contains "$output" 'is pbs.dialect right?'
 }
+
+# verdict_after SED_SCRIPT: the end of job 303, which qdel ended after 16 s, in an edited reply.
+verdict_after() {
+    rm -rf state
+    stand_in qsub 'cat >/dev/null; echo 303.ce01'
+    stand_in qstat "sed '$1' '$REPLIES/qstat_-x.out'"
+    pbs status --json "$(pbs submit job.jdl)" | jq -r '"\(.state): \(.reason)"'
+}
+
+@test "a kill at a limit that looks like qdel is told by the usage" {
+    server torque-6
+    job 'CERequirements = "Walltime > 15";'
+    equals "$(verdict_after '')" 'failed: killed at the wall time limit of 15 s'
+    job 'CERequirements = "Walltime > 60 && other.GlueHostMainMemoryRAMSize > 50";'
+    limit='s,</exec_host>,&<Resource_List><mem>100mb</mem></Resource_List>,g'
+    contains "$(verdict_after "$limit; s,wn01/3,&+wn02/0,")" 'failed: killed at the memory limit of 100 MiB'
+    contains "$(verdict_after "$limit; s,wn01/3,&+wn01/2,")" 'cancelled: killed from outside'
+}

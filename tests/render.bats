@@ -187,3 +187,46 @@ setup() {
     done
     equals "$(wc -l <calls)" 2
 }
+
+@test "Grid Engine: RAM and virtual memory in one resource give the larger, once" {
+    site 'ram_resource = h_vmem'
+    for expression in "$RAM > 8000 && $VMEM > 4000" "$RAM > 4000 && $VMEM > 8000"; do
+        requires "$expression" 'CpuNumber = 4;'
+        equals "$(directives job.jdl)" '-pe smp 4 -R y -l h_vmem=2000M'
+        equals "$(directives --set sge.limits=soft job.jdl)" '-pe smp 4 -R y -l h_vmem=2000M -l s_vmem=2000M'
+        contains "$(remarks job.jdl)" '[resource-shared]'
+    done
+}
+
+@test "Grid Engine: a per-job RAM resource gets what one host needs" {
+    site 'ram_resource = mem_free' 'ram_per = job'
+    equals "$(directives "$CASES/two-hosts.jdl")" '-pe mpi 8 -R y -l mem_free=6000M'
+    contains "$(remarks "$CASES/two-hosts.jdl")" 'on the first host only'
+    requires "$RAM > 1000" 'JobType = "MPICH"; CpuNumber = 6;'
+    equals "$(directives --set site.memory=core job.jdl)" '-pe mpi 6 -R y -l mem_free=6000M'
+}
+
+@test "cores that are added to make hosts equal are mentioned" {
+    job 'CpuNumber = 10; SMPGranularity = 4;'
+    contains "$(remarks --set 'sge.pe_multi_host=mpi{n}' job.jdl)" 'takes 12 slots instead of 10'
+    contains "$(remarks --backend pbs --set pbs.scheduler=pbs_sched job.jdl)" 'takes 12 cores instead of 10'
+}
+
+@test "PBS: a queue on another server is refused, and a QOS that nothing reads is mentioned" {
+    job 'QueueName = "long@ce02";'
+    refused bad-name --backend pbs
+    equals "$(directives job.jdl)" '-q long@ce02'
+    job 'CpuNumber = 4;'
+    contains "$(remarks "${OPENPBS[@]}" --set pbs.qos=wide job.jdl)" 'only Maui and Moab read a QOS'
+    equals "$(remarks "${TORQUE[@]}" --set pbs.qos=wide job.jdl)" ''
+}
+
+@test "a raw directive that competes with the job's request gets a warning" {
+    requires "$W > 31" 'WholeNodes = true;'
+    for row in 'sge|#$ -l scratch=1,h_rt=60' 'pbs|-l walltime=60' 'pbs|-W x=FLAGS:ADVRES:r' 'slurm|--qos=a --time=1'; do
+        contains "$(remarks --backend "${row%|*}" --set "rule.r.directive=${row#*|}" job.jdl)" '[directive-clash]'
+    done
+    for row in 'sge|-l scratch=1 -p -5' 'sge|-R y' 'pbs|-W group_list=g' 'slurm|--export=ALL'; do
+        equals "$(remarks --backend "${row%|*}" --set "rule.r.directive=${row#*|}" job.jdl)" ''
+    done
+}

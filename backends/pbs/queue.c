@@ -32,6 +32,8 @@ struct listed {
 	const char *comment;
 	const char *used_wall;
 	const char *used_cpu;
+	const char *used_ram;
+	const char *granted_ram; /* over all hosts */
 };
 
 static bool has_reached(const char *used, int64_t limit_s)
@@ -61,6 +63,31 @@ static const char *reason_of_failure(
 	return arena_printf(a, "PBS could not run it (exit status %" PRId64 ")", code);
 }
 
+/* Torque 2 lists each core of one host too: wn02/1+wn02/0. */
+static bool spans_hosts(const char *exec_host)
+{
+	size_t first_length = strcspn(exec_host, "/") + 1;
+	for (const char *plus = strchr(exec_host, '+'); plus; plus = strchr(plus + 1, '+'))
+		if (strncmp(plus + 1, exec_host, first_length) != 0)
+			return true;
+	return false;
+}
+
+/* Maui at the wall time, and Torque at the memory of several hosts, kill just as qdel does. */
+static const char *reason_of_deletion(
+    struct arena *a, const struct record *record, const struct listed *job)
+{
+	int64_t used_bytes;
+	int64_t granted_bytes;
+	if (has_reached(job->used_wall, record->wall_s))
+		return reason_wall_time(a, record);
+	if (record->ram_mib && spans_hosts(job->exec_host) &&
+	    parse_size_bytes(job->used_ram, 1, &used_bytes) &&
+	    parse_size_bytes(job->granted_ram, 1, &granted_bytes) && used_bytes > granted_bytes)
+		return reason_memory(a, granted_bytes / MIB_BYTES);
+	return NULL;
+}
+
 static struct sighting judge_finished(
     const struct listing *l, const struct record *record, const struct listed *job)
 {
@@ -68,8 +95,12 @@ static struct sighting judge_finished(
 	if (!parse_integer(job->exit_status, &code))
 		return sighting_of_verdict(
 		    STATE_CANCELLED, "removed from the queue before it started");
-	if (code == EXIT_TERMINATED || code == EXIT_KILLED)
+	if (code == EXIT_TERMINATED || code == EXIT_KILLED) {
+		const char *limit = reason_of_deletion(l->arena, record, job);
+		if (limit && !record->cancelled_epoch_s)
+			return sighting_of_verdict(STATE_FAILED, limit);
 		return sighting_of_verdict(STATE_CANCELLED, "killed from outside, as qdel does");
+	}
 	if (code < 0)
 		return sighting_of_verdict(STATE_FAILED, reason_of_failure(l, record, job, code));
 	return sighting_of_exit((int)(code > SIGNAL_BASE ? code - SIGNAL_BASE / 2 : code));
@@ -116,6 +147,22 @@ static void take_listed(struct listing *l, const struct listed *job)
 	batch_add_sighting(l->arena, &l->batch, number, task_number, sighting);
 }
 
+enum resources { RESOURCES_USED, RESOURCES_GRANTED };
+
+/* resources_used comes before the state, and Resource_List, with the same names, after it. */
+static const char *torque_resource(
+    const struct xml_record *job, const char *name, enum resources wanted)
+{
+	enum resources part = RESOURCES_USED;
+	FOR_EACH (item, job) {
+		if (string_equals(item->element, "job_state"))
+			part = RESOURCES_GRANTED;
+		if (part == wanted && string_equals(item->element, name))
+			return item->text;
+	}
+	return "";
+}
+
 static void take_torque_job(void *context, const struct xml_record *job)
 {
 	struct listed listed = {
@@ -124,18 +171,11 @@ static void take_torque_job(void *context, const struct xml_record *job)
 		.exit_status = xml_record_text(job, "exit_status"),
 		.exec_host = xml_record_text(job, "exec_host"),
 		.comment = xml_record_text(job, "comment"),
-		.used_wall = "",
-		.used_cpu = "",
+		.used_wall = torque_resource(job, "walltime", RESOURCES_USED),
+		.used_cpu = torque_resource(job, "cput", RESOURCES_USED),
+		.used_ram = torque_resource(job, "mem", RESOURCES_USED),
+		.granted_ram = torque_resource(job, "mem", RESOURCES_GRANTED),
 	};
-	/* resources_used comes before the state, and Resource_List, with the same names, after it.
-	 */
-	for (size_t i = 0; i < job->count && !string_equals(job->items[i].element, "job_state");
-	     i++) {
-		if (string_equals(job->items[i].element, "walltime"))
-			listed.used_wall = job->items[i].text;
-		if (string_equals(job->items[i].element, "cput"))
-			listed.used_cpu = job->items[i].text;
-	}
 	take_listed(context, &listed);
 }
 
@@ -169,6 +209,8 @@ static bool read_openpbs(struct listing *l, const char *text)
 		        .comment = pbs_listed_value(job, "comment"),
 		        .used_wall = "",
 		        .used_cpu = "",
+		        .used_ram = "",
+		        .granted_ram = "",
 		    });
 	return jobs.count || !text[strspn(text, BLANKS)];
 }

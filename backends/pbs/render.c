@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "backends/directive_clash.h"
 #include "backends/pbs/pbs.h"
 #include "backends/wrapper.h"
 #include "base/units.h"
@@ -17,7 +18,8 @@ struct renderer {
 };
 
 /* Torque 6's pbs_sched puts the parts of 2:ppn=4+1:ppn=2 on the same hosts, and the job hangs. */
-static const struct layout *layout_in_one_part(struct arena *a, const struct layout *asked)
+static const struct layout *layout_in_one_part(
+    struct arena *a, const struct layout *asked, struct diags *d)
 {
 	struct layout *layout = arena_copy(a, asked, sizeof *asked);
 	layout->chunks[0].hosts = layout->hosts;
@@ -25,6 +27,10 @@ static const struct layout *layout_in_one_part(struct arena *a, const struct lay
 	layout->cores = layout->hosts * layout->chunks[0].cores_each;
 	layout->how = reason_join(a, layout->how,
 	    "rounded up to equal hosts, as pbs_sched cannot keep unequal ones apart");
+	diag_note(d, asked->from, "layout-rounded",
+	    "the job takes %" PRId64 " cores instead of %" PRId64
+	    ", as pbs_sched cannot keep unequal hosts apart",
+	    layout->cores, asked->cores);
 	return layout;
 }
 
@@ -121,6 +127,12 @@ static void add_torque_memory(const struct renderer *r)
 		    vmem.value);
 }
 
+static struct amount reservation_of(const struct renderer *r)
+{
+	return submission_reservation(
+	    r->arena, r->plan, "pbs.reserve_from_cores", &r->site->pbs_reserve_from_cores);
+}
+
 /* Maui and Moab read -W x=; Torque keeps only one, so they share it. */
 static void add_torque_extensions(const struct renderer *r)
 {
@@ -138,8 +150,7 @@ static void add_torque_extensions(const struct renderer *r)
 		}
 		return;
 	}
-	struct amount reservation = submission_reservation(
-	    r->arena, r->plan, "pbs.reserve_from_cores", &site->pbs_reserve_from_cores);
+	struct amount reservation = reservation_of(r);
 	struct text extensions = { .arena = r->arena };
 	const char *why = whole_nodes->how;
 	if (whole_nodes->is_set)
@@ -215,24 +226,38 @@ static void add_common(const struct renderer *r)
 	const struct plan *plan = r->plan;
 	struct submission *s = r->submission;
 	const struct sizes *sizes = r->sizes;
-	bool has_qos = !pbs_is_openpbs(r->site) &&
-	    !setting_is(&r->site->pbs_scheduler, "pbs_sched") && r->site->pbs_qos.text;
 	if (sizes->wall_s.is_set)
 		submission_add(s, sizes->wall_s.from, sizes->wall_s.how, "-l walltime=%s",
 		    format_duration(r->arena, sizes->wall_s.value));
 	if (sizes->cpu_s.is_set)
 		submission_add(s, sizes->cpu_s.from, sizes->cpu_s.how, "-l cput=%s",
 		    format_duration(r->arena, sizes->cpu_s.value));
+	if (plan->queue.text && strchr(plan->queue.text, '@')) {
+		diag_error(r->diags, plan->queue.from, "bad-name",
+		    "%s would send the job to another PBS server, where it could not be followed",
+		    plan->queue.text);
+		diag_hint(r->diags, "name the queue alone; PBS_DEFAULT chooses the server");
+	}
 	if (plan->queue.text)
 		submission_add(s, plan->queue.from, plan->queue.how, "-q %s", plan->queue.text);
 	if (plan->project.text)
 		submission_add(
 		    s, plan->project.from, plan->project.how, "-A %s", plan->project.text);
-	if (plan->reservation.value && !has_qos)
-		diag_note(r->diags, plan->reservation.from, "not-enforced",
+}
+
+static void note_missing_reservation(const struct renderer *r)
+{
+	const struct site *site = r->site;
+	const struct amount *by_rule = &r->plan->reservation;
+	bool reads_qos = !pbs_is_openpbs(site) && !setting_is(&site->pbs_scheduler, "pbs_sched");
+	if (by_rule->value && !(reads_qos && site->pbs_qos.text))
+		diag_note(r->diags, by_rule->from, "not-enforced",
 		    "%s asks for a reservation, but PBS has one only through pbs.qos under Maui or "
 		    "Moab",
-		    plan->reservation.how);
+		    by_rule->how);
+	else if (!reads_qos && site->pbs_qos.text && reservation_of(r).is_set)
+		diag_note(r->diags, site->pbs_qos.at, "not-enforced",
+		    "only Maui and Moab read a QOS, so this job gets no reservation");
 }
 
 static void add_housekeeping(struct submission *s, const struct order *order, bool is_openpbs)
@@ -264,13 +289,15 @@ const struct submission *pbs_render(struct arena *a, const struct order *order, 
 	} else {
 		if (r.layout->chunk_count > 1 &&
 		    setting_is(&plan->site->pbs_scheduler, "pbs_sched"))
-			r.layout = layout_in_one_part(a, r.layout);
+			r.layout = layout_in_one_part(a, r.layout, d);
 		add_torque_nodes(&r);
 		add_torque_memory(&r);
 		add_torque_extensions(&r);
 	}
 	add_common(&r);
+	note_missing_reservation(&r);
 	add_housekeeping(s, order, is_openpbs);
+	warn_of_directive_clashes(s, plan, d);
 	submission_add_raw(s, plan);
 	submission_finish_script(s,
 	    wrapper_render(a, order,

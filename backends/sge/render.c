@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "backends/directive_clash.h"
 #include "backends/sge/sge.h"
 #include "backends/wrapper.h"
 #include "base/units.h"
@@ -62,8 +63,13 @@ static void add_slots(struct renderer *r)
 		    string_replace(r->arena, pe.text, WIDTH_MARK, format_integer(r->arena, widest));
 		r->slots_on_each_host = widest;
 		r->slots = layout->hosts ? layout->hosts * widest : layout->cores;
-		if (r->slots > layout->cores)
+		if (r->slots > layout->cores) {
 			why = reason_join(r->arena, why, "rounded up, as every host gets the same");
+			diag_note(r->diags, layout->from, "layout-rounded",
+			    "the job takes %" PRId64 " slots instead of %" PRId64
+			    ", as %s gives every host the same",
+			    r->slots, layout->cores, pe.text);
+		}
 	} else if (layout->hosts > 1 && !layout->fills_hosts) {
 		diag_warning(r->diags, layout->from, "layout-not-expressed",
 		    "Grid Engine is asked for %" PRId64
@@ -122,13 +128,22 @@ static void add_limit(const struct renderer *r, const char *name, struct amount 
 		    "-l s_%s=%" PRId64 "%s", name, limit.value, suffix);
 }
 
-static void add_ram(const struct renderer *r)
+/* A resource that is not multiplied by the slots. */
+static struct amount memory_for_job(const struct renderer *r, const struct memory *memory)
 {
-	const struct memory *ram = &r->plan->sizes.ram;
+	struct amount mib = memory_peak(r->arena, memory, r->layout);
+	if (mib.is_set && r->layout->hosts != 1)
+		diag_warning(r->diags, mib.from, "layout-not-expressed",
+		    "Grid Engine books a per-job consumable on the first host only");
+	/* Cores that may land anywhere may all land there. */
+	if (!r->layout->hosts)
+		return memory_on_host(r->arena, memory, r->layout->cores);
+	return mib;
+}
+
+static void add_ram(const struct renderer *r, struct amount mib)
+{
 	const struct setting *resource = &r->site->sge_ram_resource;
-	struct amount mib = setting_is(&r->site->sge_ram_per, "job")
-	    ? memory_total(r->arena, ram, r->layout)
-	    : memory_for_each_slot(r, ram, "MiB of RAM");
 	if (!mib.is_set)
 		return;
 	if (!resource->text) {
@@ -145,18 +160,29 @@ static void add_ram(const struct renderer *r)
 	    "-l %s=%" PRId64 "M", resource->text, mib.value);
 }
 
-static void add_vmem(const struct renderer *r)
+static void add_memory(const struct renderer *r)
 {
-	struct amount mib = memory_for_each_slot(r, &r->plan->sizes.vmem, "MiB of virtual memory");
-	const char *ram_resource = r->site->sge_ram_resource.text;
-	if (mib.is_set && ram_resource && strstr(ram_resource, "_vmem") &&
-	    memory_peak(r->arena, &r->plan->sizes.ram, r->layout).is_set)
-		diag_warning(r->diags, mib.from, "resource-shared",
-		    "this site counts RAM in %s too; the request for virtual memory wins",
-		    ram_resource);
-	mib.how = reason_join(
-	    r->arena, mib.how, "Grid Engine multiplies it by the slots and enforces it");
-	add_limit(r, "vmem", mib, "M", 0);
+	const struct sizes *sizes = &r->plan->sizes;
+	const struct setting *resource = &r->site->sge_ram_resource;
+	struct amount ram = setting_is(&r->site->sge_ram_per, "job")
+	    ? memory_for_job(r, &sizes->ram)
+	    : memory_for_each_slot(r, &sizes->ram, "MiB of RAM");
+	struct amount vmem = memory_for_each_slot(r, &sizes->vmem, "MiB of virtual memory");
+
+	if (ram.is_set && vmem.is_set &&
+	    (setting_is(resource, "h_vmem") || setting_is(resource, "s_vmem"))) {
+		diag_warning(r->diags, vmem.from, "resource-shared",
+		    "this site counts RAM in %s too, so the larger request stands for both",
+		    resource->text);
+		ram = vmem = ram.value > vmem.value ? ram : vmem;
+		/* Of two requests for one resource, qsub would warn and keep the last. */
+		ram.is_set = setting_is(
+		    &r->site->sge_limits, setting_is(resource, "h_vmem") ? "soft" : "hard");
+	}
+	add_ram(r, ram);
+	vmem.how = reason_join(
+	    r->arena, vmem.how, "Grid Engine multiplies it by the slots and enforces it");
+	add_limit(r, "vmem", vmem, "M", 0);
 }
 
 static void add_gpus(const struct renderer *r)
@@ -240,10 +266,10 @@ const struct submission *sge_render(struct arena *a, const struct order *order, 
 	add_placement(&r);
 	add_limit(&r, "rt", plan->sizes.wall_s, "", plan->site->sge_grace_seconds.number);
 	add_limit(&r, "cpu", for_each_slot(&r, plan->sizes.cpu_s, r.slots, " s"), "", 0);
-	add_ram(&r);
-	add_vmem(&r);
+	add_memory(&r);
 	add_gpus(&r);
 	add_housekeeping(s, order);
+	warn_of_directive_clashes(s, plan, d);
 	submission_add_raw(s, plan);
 
 	/* With -notify, SIGUSR1 also comes before a suspension, which must not kill the program. */

@@ -1,5 +1,6 @@
 /* sbatch, scancel and scontrol. */
 #include <ctype.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "backends/slurm/slurm.h"
@@ -42,7 +43,7 @@ enum search slurm_find(
 {
 	struct child squeue = slurm_command(a, site,
 	    CHILD_ARGV("squeue", "--noheader", "--all", "--states=all", "--user",
-	        format_integer(a, geteuid()), "--format=%F %k"));
+	        format_integer(a, geteuid()), "--format=%F %T %B %k"));
 	struct child_result result = child_run(a, &squeue);
 	if (result.exit_code != 0)
 		return search_failed(&result, d);
@@ -50,7 +51,8 @@ enum search slurm_find(
 	const char *wanted = arena_printf(a, " cebatch:%s", record->tag);
 	struct strings lines = strings_split(a, result.out, "\n");
 	FOR_EACH (line, &lines) {
-		if (string_ends_with(*line, wanted)) {
+		/* A job that sbatch refused is listed too, as failed on no host. */
+		if (string_ends_with(*line, wanted) && !strstr(*line, " FAILED n/a ")) {
 			record->native_id = leading_number(a, *line);
 			return SEARCH_FOUND;
 		}

@@ -58,6 +58,10 @@ static struct sighting judge(struct arena *a, const struct record *record, const
 	struct sighting live = { .status.state = STATE_RUNNING };
 	if (string_equals(state, "SUSPENDED") || string_equals(state, "STOPPED")) {
 		live.status.reason = "suspended";
+	} else if (string_equals(state, "RESV_DEL_HOLD")) {
+		live.status = (struct task_status){ .state = STATE_HELD,
+			.is_stuck = true,
+			.reason = "its reservation was deleted" };
 	} else if (string_equals(state, "PENDING") || string_starts_with(state, "REQUEUE") ||
 	    string_equals(state, "SPECIAL_EXIT")) {
 		live.status.is_stuck =

@@ -1,6 +1,7 @@
 /* A plan as #SBATCH directives. */
 #include <inttypes.h>
 
+#include "backends/directive_clash.h"
 #include "backends/slurm/slurm.h"
 #include "backends/wrapper.h"
 #include "base/units.h"
@@ -104,6 +105,7 @@ const struct submission *slurm_render(struct arena *a, const struct order *order
 	submission_add(s, NOWHERE, "the submitter's variables and ulimits stay out of the job",
 	    "--export=NONE --propagate=NONE");
 	submission_add(s, NOWHERE, REASON_WRAPPER, "--no-requeue --chdir=/ --output=/dev/null");
+	warn_of_directive_clashes(s, plan, d);
 	submission_add_raw(s, plan);
 	submission_finish_script(s,
 	    wrapper_render(a, order,

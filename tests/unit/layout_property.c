@@ -18,11 +18,13 @@ struct asked {
 	const char *jdl;
 	int64_t cores;
 	int64_t hosts; /* 0 if the job does not say */
+	int64_t width; /* SMPGranularity, or 0 */
 	int64_t host_size;
 	int64_t wall_s;
 	int64_t cpu_s;
-	int64_t ram_mib; /* on each host */
-	int64_t gpus;    /* on each host */
+	int64_t ram_mib;  /* on each host */
+	int64_t vmem_mib; /* on each host */
+	int64_t gpus;     /* on each host */
 	bool whole_nodes;
 	bool is_anywhere;
 };
@@ -32,8 +34,16 @@ struct granted {
 	int64_t hosts; /* 0 if the scheduler decides */
 	int64_t wall_s;
 	int64_t cpu_s;
-	int64_t ram_mib; /* in all */
-	int64_t gpus;    /* in all */
+	int64_t ram_mib;  /* in all */
+	int64_t gpus;     /* in all */
+	int64_t vmem_mib; /* in all */
+};
+
+struct scheduler {
+	const char *settings;
+	struct granted (*read)(struct arena *, const char *);
+	bool has_equal_hosts; /* narrower hosts are rounded up to the widest */
+	bool has_no_gpus;
 };
 
 static int64_t pick(unsigned *seed, int64_t least, int64_t most)
@@ -48,6 +58,7 @@ static struct asked random_job(struct arena *a, unsigned *seed)
 	job.wall_s = pick(seed, 1, 500000);
 	job.cpu_s = pick(seed, 1, 5000000);
 	job.ram_mib = pick(seed, 1, 300000);
+	job.vmem_mib = job.ram_mib + pick(seed, 0, 300000);
 	job.gpus = pick(seed, 0, 4);
 	int64_t form = pick(seed, 0, 3);
 	job.is_anywhere = form == 0 && job.cores > 1;
@@ -59,17 +70,17 @@ static struct asked random_job(struct arena *a, unsigned *seed)
 	if (form == 0) {
 		text_add(&jdl, "JobType = \"MPICH\";");
 	} else if (form == 2) {
-		int64_t width = pick(seed, 1, job.host_size);
-		job.hosts = divide_up(job.cores, width);
-		text_printf(&jdl, "SMPGranularity = %ld;", (long)width);
+		job.width = pick(seed, 1, job.host_size);
+		job.hosts = divide_up(job.cores, job.width);
+		text_printf(&jdl, "SMPGranularity = %ld;", (long)job.width);
 	} else if (form == 3) {
 		job.hosts = pick(seed, job.hosts, job.cores);
 		text_printf(&jdl, "HostNumber = %ld;", (long)job.hosts);
 	}
 	text_printf(&jdl,
 	    "CERequirements = Walltime > %ld && GLUE2ComputingShareMaxTotalCPUTime > %ld && "
-	    "GlueHostMainMemoryRAMSize > %ld",
-	    (long)job.wall_s, (long)job.cpu_s, (long)job.ram_mib);
+	    "GlueHostMainMemoryRAMSize > %ld && GlueHostMainMemoryVirtualSize > %ld",
+	    (long)job.wall_s, (long)job.cpu_s, (long)job.ram_mib, (long)job.vmem_mib);
 	job.jdl = text_string(&jdl);
 	return job;
 }
@@ -115,13 +126,14 @@ static struct granted read_sge(struct arena *a, const char *text)
 	int64_t width = number_after(text, "-pe mpi");
 	return (struct granted){ slots, width ? slots / width : 1, number_after(text, "h_rt="),
 		number_after(text, "h_cpu=") * slots, number_after(text, "h_rss=") * slots,
-		number_after(text, "gpu=") * slots };
+		number_after(text, "gpu=") * slots, number_after(text, "h_vmem=") * slots };
 }
 
 static struct granted read_pbs(struct arena *a, const char *text)
 {
 	bool is_select = strstr(text, "select=");
-	struct granted granted = { .ram_mib = is_select ? 0 : number_after(text, "-l mem=") };
+	struct granted granted = { .ram_mib = number_after(text, "-l mem="),
+		.vmem_mib = number_after(text, "-l vmem=") };
 	struct strings chunks =
 	    strings_split(a, word_after(a, text, is_select ? "select=" : "nodes="), "+");
 	FOR_EACH (chunk, &chunks) {
@@ -134,6 +146,7 @@ static struct granted read_pbs(struct arena *a, const char *text)
 		granted.cores += hosts * cores_each;
 		granted.gpus += hosts * number_after(*chunk, "gpus=");
 		granted.ram_mib += hosts * number_after(*chunk, ":mem=");
+		granted.vmem_mib += hosts * number_after(*chunk, ":vmem=");
 	}
 	assert_true(parse_duration_s(word_after(a, text, "walltime="), &granted.wall_s));
 	assert_true(parse_duration_s(word_after(a, text, "cput="), &granted.cpu_s));
@@ -149,34 +162,40 @@ static struct granted read_slurm(struct arena *a, const char *text)
 	assert_true(hosts > 0 && tasks >= hosts && (!tasks_each || tasks_each * hosts >= tasks));
 	return (struct granted){ tasks * larger_of(number_after(text, "--cpus-per-task="), 1),
 		hosts, number_after(text, "--time=") * MINUTE_S, 0,
-		number_after(text, "--mem=") * hosts, number_after(text, "--gres=gpu:") * hosts };
+		number_after(text, "--mem=") * hosts, number_after(text, "--gres=gpu:") * hosts,
+		0 };
 }
 
-static void check(const char *settings, struct granted (*read)(struct arena *, const char *))
+static void check_job(struct arena *a, const struct scheduler *scheduler, struct asked asked)
+{
+	struct granted granted = scheduler->read(a, directives_for(a, &asked, scheduler->settings));
+	bool is_slurm = scheduler->read == read_slurm;
+	/* Cores that may land anywhere must be ready to land on a host each. */
+	int64_t hosts = asked.is_anywhere ? asked.cores : asked.hosts;
+	int64_t cores = asked.whole_nodes ? hosts * asked.host_size : asked.cores;
+	int64_t widest = asked.width && !asked.whole_nodes ? smaller_of(asked.width, cores)
+	                                                   : divide_up(cores, hosts);
+	int64_t gpus = scheduler->has_no_gpus ? 0 : asked.gpus * hosts;
+	/* Grid Engine takes whole figures for each slot. */
+	int64_t slack = scheduler->read == read_sge ? granted.cores - 1 : 0;
+
+	assert_int_equal(granted.hosts, hosts);
+	assert_int_equal(granted.cores, scheduler->has_equal_hosts ? hosts * widest : cores);
+	assert_in_range(granted.wall_s, asked.wall_s, asked.wall_s + (is_slurm ? MINUTE_S - 1 : 0));
+	assert_in_range(granted.ram_mib, asked.ram_mib * hosts, asked.ram_mib * hosts + slack);
+	assert_in_range(granted.gpus, gpus, gpus + slack);
+	if (is_slurm)
+		return;
+	assert_in_range(granted.cpu_s, asked.cpu_s, asked.cpu_s + slack);
+	assert_in_range(granted.vmem_mib, asked.vmem_mib * hosts, asked.vmem_mib * hosts + slack);
+}
+
+static void check(struct scheduler scheduler)
 {
 	unsigned seed = SEED;
 	for (int round = 0; round < ROUNDS; round++) {
 		struct arena *a = arena_new();
-		struct asked asked = random_job(a, &seed);
-		struct granted granted = read(a, directives_for(a, &asked, settings));
-		/* Cores that may land anywhere must be ready to land on a host each. */
-		int64_t hosts = asked.is_anywhere ? asked.cores : asked.hosts;
-		int64_t cores = asked.whole_nodes ? hosts * asked.host_size : asked.cores;
-		/* Only Grid Engine rounds, to equal hosts and to whole figures for each slot. */
-		int64_t slack = read == read_sge ? granted.cores - 1 : 0;
-		int64_t widest = divide_up(granted.cores, hosts);
-
-		assert_int_equal(granted.hosts, hosts);
-		assert_in_range(granted.cores, cores,
-		    read == read_sge ? larger_of(cores + larger_of(widest, hosts) - 1, cores)
-		                     : cores);
-		assert_in_range(granted.wall_s, asked.wall_s,
-		    asked.wall_s + (read == read_slurm ? MINUTE_S - 1 : 0));
-		assert_in_range(
-		    granted.ram_mib, asked.ram_mib * hosts, asked.ram_mib * hosts + slack);
-		assert_in_range(granted.gpus, asked.gpus * hosts, asked.gpus * hosts + slack);
-		if (read != read_slurm)
-			assert_in_range(granted.cpu_s, asked.cpu_s, asked.cpu_s + slack);
+		check_job(a, &scheduler, random_job(a, &seed));
 		arena_free(a);
 	}
 }
@@ -184,25 +203,30 @@ static void check(const char *settings, struct granted (*read)(struct arena *, c
 static void grid_engine_grants_what_was_asked(void **state)
 {
 	(void)state;
-	check("sge.pe=smp sge.pe_multi_host=mpi{n}", read_sge);
+	check((struct scheduler){
+	    "sge.pe=smp sge.pe_multi_host=mpi{n}", read_sge, .has_equal_hosts = true });
 }
 
 static void torque_grants_what_was_asked(void **state)
 {
 	(void)state;
-	check("site.backend=pbs pbs.scheduler=moab", read_pbs);
+	check((struct scheduler){ "site.backend=pbs pbs.scheduler=moab", .read = read_pbs });
+	check((struct scheduler){
+	    "site.backend=pbs pbs.scheduler=maui", read_pbs, .has_no_gpus = true });
+	check((struct scheduler){
+	    "site.backend=pbs pbs.scheduler=pbs_sched", read_pbs, .has_equal_hosts = true });
 }
 
 static void openpbs_grants_what_was_asked(void **state)
 {
 	(void)state;
-	check("site.backend=pbs pbs.dialect=openpbs", read_pbs);
+	check((struct scheduler){ "site.backend=pbs pbs.dialect=openpbs", .read = read_pbs });
 }
 
 static void slurm_grants_what_was_asked(void **state)
 {
 	(void)state;
-	check("site.backend=slurm", read_slurm);
+	check((struct scheduler){ "site.backend=slurm", .read = read_slurm });
 }
 
 int main(void)
