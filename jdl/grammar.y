@@ -106,9 +106,9 @@ closed_attributes
 
 /* The last attribute has had no semicolon yet. */
 open_attributes
-	: closed_attributes KEY '=' expression	{ jdl_ad_add($1, @2, $2->text, $4); }
+	: closed_attributes KEY '=' expression	{ parser_attribute(p, $1, $2, $4); }
 	| open_attributes KEY			{ parser_report_missing_semicolon(p, @1); }
-	  '=' expression			{ jdl_ad_add($1, @2, $2->text, $5); }
+	  '=' expression			{ parser_attribute(p, $1, $2, $5); }
 	;
 
 expression

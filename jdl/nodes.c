@@ -1,5 +1,7 @@
 /* The grammar's actions: inner nodes, with their depth checked. */
-#include "jdl/parser_state.h"
+#include <strings.h>
+
+#include "jdl/grammar.h"
 
 static void adopt(struct parser *p, struct jdl_node *parent, const struct jdl_node *child)
 {
@@ -44,6 +46,18 @@ struct jdl_node *parser_append(struct parser *p, struct jdl_node *list, const st
 	VECTOR_PUSH(p->arena, &list->items, item);
 	adopt(p, list, item);
 	return list;
+}
+
+void parser_attribute(
+    struct parser *p, struct jdl_ad *ad, const struct jdl_node *key, const struct jdl_node *value)
+{
+	jdl_ad_add(ad, key->at, key->text, value);
+	/* Before any other token, a stray quote has probably cut the string short. */
+	int next = p->current.kind;
+	bool is_whole = next == ';' || next == ']' || next == TOKEN_END || next == TOKEN_KEY;
+	if (is_whole && value->kind == JDL_STRING && !p->has_open_string &&
+	    strcasecmp(key->text, "CERequirements") == 0)
+		VECTOR_PUSH(p->arena, &p->quoted_expressions, value);
 }
 
 struct jdl_node *parser_record(struct parser *p, struct jdl_ad *ad, struct span at)

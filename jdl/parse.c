@@ -29,13 +29,69 @@ static struct parser parser_for(struct arena *a, struct span text, struct diags 
 	};
 }
 
+/* Overwrites a string that lacks its closing quote, as in `A = "x;`, with a value of its length. */
+static bool mend_open_string(const struct parser *p, char *text)
+{
+	enum { MOST_REREAD_BYTES = 256 * 1024 }; /* each reading leaves its tree in the arena */
+	if (!p->has_open_string || !p->long_string.src || p->length > MOST_REREAD_BYTES)
+		return false;
+	char *quote = text + p->long_string.begin;
+	size_t length = strcspn(quote, "\r\n");
+	while (strchr(BLANKS, quote[length - 1]))
+		length--;
+	if (quote[length - 1] != ';')
+		return false;
+	memset(quote, ' ', length - 1);
+	*quote = '0';
+	return true;
+}
+
+/* One open string turns all later quotes round, so the rest is read again without it. */
+static void find_more_mistakes(struct parser *p, struct diags *d)
+{
+	enum { MOST_MENDED_STRINGS = 4 };
+	char *text = arena_copy(p->arena, p->text, p->length + 1);
+	for (int i = 0; i < MOST_MENDED_STRINGS && mend_open_string(p, text); i++) {
+		FOR_EACH (diag, p->diags)
+			if (string_equals(diag->code, "unclosed-string"))
+				diags_append(d,
+				    &(struct diags){ .items = diag, .count = 1, .error_count = 1 });
+		*p->diags = diags_scratch(d);
+		*p = parser_for(p->arena, p->whole, p->diags);
+		p->text = text;
+		run(p, TOKEN_START_RECORD);
+	}
+	diags_append(d, p->diags);
+	/* Nothing else will look into these strings, now that the file is refused. */
+	FOR_EACH (string, &p->quoted_expressions)
+		if (!d->dropped_count && (*string)->text[strspn((*string)->text, BLANKS)])
+			jdl_parse_embedded(p->arena, *string, d);
+}
+
+static void sort_by_place(struct diags *d)
+{
+	for (size_t i = 1; i < d->count; i++) {
+		struct diag moved = d->items[i];
+		size_t k = i;
+		for (; k > 0 && d->items[k - 1].at.begin > moved.at.begin; k--)
+			d->items[k] = d->items[k - 1];
+		d->items[k] = moved;
+	}
+}
+
 struct jdl_ad *jdl_parse(struct arena *a, const struct source *src, struct diags *d)
 {
-	struct parser p = parser_for(a, span_of_source(src), d);
-	if (!run(&p, TOKEN_START_RECORD))
-		return NULL;
-	p.ad->at = (struct span){ src, 0, 0 };
-	return p.ad;
+	struct diags of_one_reading = diags_scratch(d);
+	struct parser p = parser_for(a, span_of_source(src), &of_one_reading);
+	if (run(&p, TOKEN_START_RECORD)) {
+		p.ad->at = (struct span){ src, 0, 0 };
+		return p.ad;
+	}
+	struct diags mistakes = diags_scratch(d);
+	find_more_mistakes(&p, &mistakes);
+	sort_by_place(&mistakes);
+	diags_append(d, &mistakes);
+	return NULL;
 }
 
 const struct jdl_node *jdl_parse_expression(struct arena *a, struct span text, struct diags *d)

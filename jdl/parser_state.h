@@ -33,9 +33,10 @@ struct parser {
 	bool is_too_deep;
 	size_t token_count;
 	size_t errors_before;
-	jmp_buf give_up; /* all that the parser holds is the arena's, so nothing leaks */
+	jmp_buf give_up;      /* all that the parser holds is the arena's, so nothing leaks */
 	bool has_open_string; /* every later quote is then the wrong way round */
 
+	struct jdl_nodes quoted_expressions; /* the strings of CERequirements */
 	struct jdl_ad *ad;
 	const struct jdl_node *expression;
 };
@@ -62,6 +63,8 @@ struct jdl_node *parser_append(
     struct parser *p, struct jdl_node *list, const struct jdl_node *item);
 /* Adjacent string literals are one string. */
 struct jdl_node *parser_join_strings(struct parser *p, struct jdl_node *literals, struct span at);
+void parser_attribute(
+    struct parser *p, struct jdl_ad *ad, const struct jdl_node *key, const struct jdl_node *value);
 struct jdl_node *parser_record(struct parser *p, struct jdl_ad *ad, struct span at);
 
 /* Mistakes, in syntax_errors.c. */

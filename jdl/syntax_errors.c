@@ -140,6 +140,8 @@ void parser_report_syntax(struct parser *p, const struct expectation *expected)
 		    p->diags, p->current.at, "syntax", "expected an attribute, found %s", found);
 		if (p->previous.kind == '[' && p->current.kind == TOKEN_STRING)
 			diag_hint(p->diags, "a list takes braces: {\"a\", \"b\"}");
+		else if (p->current.kind == TOKEN_ERROR_VALUE)
+			diag_hint(p->diags, "this word is reserved; did you mean StdError?");
 		else if (p->current.kind == ']')
 			diag_hint(p->diags, "no [ is open here");
 		else

@@ -206,5 +206,17 @@ Executable = "/x"; CERequirements = "other.GlueHostMainMemoryRAMSize > 2,000"|wr
 Executable = "/x"; CERequirements = "Walltime > 5 & other.GlueHostMainMemoryRAMSize > 5"|joined with &&
 Executable = "/x"; CERequirements = "Member('A', other.X)"|single quotes make a name
 Executable = "/x"; CERequirements = Memebr("A", other.X)|did you mean member?
+Executable = "/x"; Cores = 4;|did you mean CpuNumber?
+Executable = "/x"; Memory = 2000;|other.GlueHostMainMemoryRAMSize >=
+Executable = "/x"; Error = "e";|did you mean StdError?
 END
+}
+
+@test "neither an open string nor another mistake hides the rest, inside CERequirements too" {
+    printf '%s\n' '[' 'Executable = "/bin/true"' "CERequirements = \"$W > > 5\";" 'Arguments = "a;' 'StdOutput = "o";' \
+        'CpuNumber = ;' 'StdError = "e; ' 'JobName = "n";' ']' >job.jdl
+    run -65 cebatch describe job.jdl
+    equals "$(grep -o '^job.jdl:[0-9:]* error' <<<"$output" | cut -d : -f 2,3 | xargs)" '2:25 3:56 4:13 6:13 7:12'
+    run -65 cebatch describe - <<<'CERequirements = "Member("A", other.X)"; Executable = "/x";'
+    equals "$(grep -c error: <<<"$output")" 1
 }

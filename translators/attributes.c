@@ -195,6 +195,31 @@ struct labels attribute_paths(const struct attribute_reader *r, const char *name
 	return paths;
 }
 
+/* What people guess, or know from HTCondor. */
+static const char *advice_for_guess(const char *name)
+{
+	static const struct {
+		const char *guesses[5];
+		const char *advice;
+	} rows[] = {
+		{ { "Cores", "CPUs", "NCPUs", "RequestCpus", "Slots" }, "did you mean CpuNumber?" },
+		{ { "GPUs", "GPU", "RequestGpus" }, "did you mean GPUNumber?" },
+		{ { "Queue", "Partition" }, "did you mean QueueName?" },
+		{ { "Project", "Account" }, "did you mean BatchProject?" },
+		{ { "Args" }, "did you mean Arguments?" },
+		{ { "VO" }, "did you mean VirtualOrganisation?" },
+		{ { "Output", "StdOut" }, "did you mean StdOutput?" },
+		{ { "StdErr" }, "did you mean StdError?" },
+		{ { "Memory", "RAM", "RequestMemory" },
+		    "ask for MiB in CERequirements = \"other.GlueHostMainMemoryRAMSize >= ...\"" },
+	};
+	for (size_t i = 0; i < COUNT_OF(rows); i++)
+		for (size_t k = 0; k < COUNT_OF(rows[i].guesses) && rows[i].guesses[k]; k++)
+			if (strcasecmp(name, rows[i].guesses[k]) == 0)
+				return rows[i].advice;
+	return NULL;
+}
+
 static void report_unknown(const struct attribute_reader *r, const struct jdl_attribute *attribute)
 {
 	struct spelling spelling = { .written = attribute->name };
@@ -214,7 +239,10 @@ static void report_unknown(const struct attribute_reader *r, const struct jdl_at
 	}
 	diag_warning(r->diags, attribute->name_at, "unknown-attribute",
 	    "%s is not a JDL attribute and is not used", name);
-	if (spelling.best)
+	const char *advice = advice_for_guess(attribute->name);
+	if (advice)
+		diag_hint(r->diags, "%s", advice);
+	else if (spelling.best)
 		diag_hint(r->diags, "did you mean %s?", spelling.best);
 	else if (glue_find(attribute->name))
 		diag_hint(r->diags, "ask for it in CERequirements = \"other.%s >= ...\"", name);
