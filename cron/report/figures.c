@@ -7,9 +7,9 @@
 #include "base/units.h"
 
 const char *const tally_headings[TALLY_COLUMNS] = { "jobs", "core-hours", "CPU hours", "efficiency",
-	"wasted hours", "mean wait", "longest wait" };
+	"wasted core-hours", "mean wait", "longest wait" };
 const char *const worst_headings[WORST_COLUMNS] = { "job", "name", "user", "queue", "cores",
-	"wall time", "efficiency", "wasted hours" };
+	"wall time", "efficiency", "wasted core-hours" };
 
 const char *figure_count(struct arena *a, double count)
 {

@@ -1,6 +1,7 @@
 /* The report as one HTML page. */
 #include <math.h>
 #include <string.h>
+#include <time.h>
 
 #include "cron/report/figures.h"
 #include "cron/report/formats.h"
@@ -63,14 +64,17 @@ static void open_section(struct text *out, const char *heading, const char *asid
 static void add_time_plots(struct text *out, const struct summary *summary)
 {
 	struct timeline_points points = timeline_points(out->arena, &summary->timeline);
-	if (!points.count)
+	/* The past of the jobs that still run is not the past of the cluster. */
+	if (!points.count || summary->is_of_running_jobs)
 		return;
-	open_section(out, "Efficiency over time", LEGEND);
-	text_add(out, "<div class=\"wide\">");
-	plot_efficiency(out, &points);
-	text_add(out, "</div></section>\n");
+	if (summary->total.measured_core_s > 0) {
+		open_section(out, "Efficiency over time", LEGEND);
+		text_add(out, "<div class=\"wide plot\">");
+		plot_efficiency(out, &points);
+		text_add(out, "</div></section>\n");
+	}
 	open_section(out, "Cores in use", LEGEND);
-	text_add(out, "<div class=\"wide\">");
+	text_add(out, "<div class=\"wide plot\">");
 	plot_cores_in_use(out, &points);
 	text_add(out, "</div></section>\n");
 }
@@ -84,15 +88,19 @@ static void add_distributions(struct text *out, const struct summary *summary)
 	bool are_many = rows->count > MOST_DISTRIBUTIONS;
 	double least_core_s = are_many ? summary->total.measured_core_s / 200 : 0;
 	open_section(out, "Efficiency for each core count",
-	    are_many ? "core time by the job's efficiency, for counts with over 0.5% of it"
-	             : "core time by the job's efficiency");
+	    are_many
+	        ? "core time by efficiency, for counts with over 0.5% of it; the line is the mean"
+	        : "core time by efficiency; the line is the mean");
 	text_add(out, "<div class=\"panels\">\n");
 	FOR_EACH (row, rows) {
 		if ((*row)->measured_core_s <= least_core_s)
 			continue;
-		text_printf(out, "<figure><figcaption><b>%s core%s</b> %s</figcaption>\n",
+		text_printf(out,
+		    "<figure><figcaption><b>%s core%s</b> %s<small>%s "
+		    "core-hours</small></figcaption>\n",
 		    escaped(a, (*row)->name), string_equals((*row)->name, "1") ? "" : "s",
-		    figure_percent(a, tally_efficiency(*row)));
+		    figure_percent(a, tally_efficiency(*row)),
+		    figure_hours(a, (*row)->measured_core_s));
 		plot_distribution(out, *row);
 		text_add(out, "</figure>\n");
 	}
@@ -185,11 +193,11 @@ const char *report_as_page(
 	}
 	text_printf(&out,
 	    "<footer><p>Efficiency is CPU time / (wall time × cores), weighted by core time. "
-	    "%s%s</p>"
+	    "%s%s</p><p>Written by cebatch on %s.</p>"
 	    "</footer>\n</main></body></html>\n",
 	    summary->is_of_running_jobs
 	        ? ""
 	        : "A job is counted once it has ended, so the plots fall off towards the right. ",
-	    strings_join(a, &omissions, " "));
+	    strings_join(a, &omissions, " "), figure_time(a, (double)time(NULL), "%F at %R %Z"));
 	return text_string(&out);
 }

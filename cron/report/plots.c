@@ -7,7 +7,7 @@
 #include "cron/report/figures.h"
 
 enum { PLOT_WIDTH = 1000, PLOT_HEIGHT = 230, LEFT = 56, RIGHT = 976, TOP = 10, BOTTOM = 204 };
-enum { MOST_TIME_TICKS = 9, MOST_VALUE_TICKS = 5 };
+enum { MOST_TIME_TICKS = 9, MOST_VALUE_TICKS = 6 };
 
 /* Less than this is what rounding leaves of jobs that have ended. */
 #define FEWEST_CORES 1e-4
@@ -193,6 +193,8 @@ void plot_distribution(struct text *out, const struct tally *row)
 	}
 	text_printf(out, "<path class=\"axis\" d=\"M%d %dh%d\"/>\n", MARGIN, BASE,
 	    EFFICIENCY_BANDS * BAND_WIDTH);
+	text_printf(out, "<path class=\"mean\" d=\"M%.1f 0V%d\"/>\n",
+	    MARGIN + BAND_WIDTH * fmin(10 * tally_efficiency(row), EFFICIENCY_BANDS), BASE);
 	for (int band = 0; band < EFFICIENCY_BANDS; band += 5)
 		text_printf(out, "<text class=\"middle\" x=\"%d\" y=\"%d\">%d%%</text>\n",
 		    MARGIN + band * BAND_WIDTH, BASE + 16, band * 10);

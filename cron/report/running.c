@@ -48,8 +48,8 @@ static void take_sge_job(void *context, const struct xml_record *job)
 static enum outcome read_sge(const struct cron_run *run, struct summary *summary)
 {
 	/* -ext adds the CPU time and drops the start time, which -pri brings back. */
-	struct child qstat = sge_command(
-	    run->arena, run->site, CHILD_ARGV("qstat", "-xml", "-ext", "-pri", "-s", "r", "-u", "*"));
+	struct child qstat = sge_command(run->arena, run->site,
+	    CHILD_ARGV("qstat", "-xml", "-ext", "-pri", "-s", "r", "-u", "*"));
 	qstat.consume = xml_records_feed;
 	qstat.consumer = xml_records_open(run->arena, "job_list", take_sge_job, summary);
 	struct child_result result = cron_run_child(run, run->arena, qstat);
