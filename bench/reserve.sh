@@ -24,3 +24,6 @@ ours_ms=$(median_ms 9 "${reserve[*]}")
 xmllint_ms=$(median_ms 9 'xmllint --stream --noout list.xml')
 judge 'reserve on 100,000 jobs, against xmllint --stream' "$(calculate "$ours_ms / $xmllint_ms")" '<=' 1.5 times "$ours_ms and $xmllint_ms ms"
 judge 'reserve, peak memory' "$(peak_mb "${reserve[@]}")" '<=' 50 MB
+
+sed -i 's,<slots>1<,<slots>8<,' list.xml
+judge 'reserve, peak memory if every job is wide' "$(peak_mb "${reserve[@]}")" '<=' 50 MB

@@ -232,15 +232,16 @@ enum outcome reserve_run(const struct cron_run *run, struct waiting_jobs *jobs)
 {
 	struct survey s = { .run = run,
 		.jobs = jobs,
-		.by_id = { .arena = run->arena },
+		.by_id = { .arena = arena_new() },
 		.verdicts = { .arena = run->arena } };
 	enum outcome outcome =
 	    stream_qstat(&s, CHILD_ARGV("qstat", "-xml", "-r", "-s", "pr", "-u", "*"), "job_list",
 	        take_listed, "job_info");
+	arena_free(s.by_id.arena);
+	s.by_id = (struct name_set){ .arena = run->arena };
 	if (outcome != OUTCOME_OK || !jobs->count)
 		return outcome;
 	qsort(jobs->items, jobs->count, sizeof *jobs->items, compare_priorities);
-	s.by_id = (struct name_set){ .arena = run->arena };
 	outcome = read_flags(&s);
 	if (outcome != OUTCOME_OK)
 		return outcome;

@@ -155,7 +155,7 @@ static void add_grouping(struct text *out, const struct tallies *rows, enum grou
 	size_t shown = rows->count < TABLE_MOST_ROWS ? rows->count : TABLE_MOST_ROWS;
 	size_t first = by == BY_DAY ? rows->count - shown : 0;
 	text_printf(out, "<section><details%s><summary><h2>By %s</h2>",
-	    rows->count <= OPEN_TABLE_MOST_ROWS ? " open" : "", grouping_names[by]);
+	    rows->count <= OPEN_TABLE_MOST_ROWS ? " open=\"\"" : "", grouping_names[by]);
 	if (shown < rows->count)
 		text_printf(out, " %zu of %zu rows", shown, rows->count);
 	text_add(out, "</summary>\n");
