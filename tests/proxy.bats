@@ -37,13 +37,68 @@ setup() {
     equals "$(directives --proxy "$GRID/voms.proxy" --set "site.cert_dir=$PWD" job.jdl)" '-q guests'
 }
 
-@test "an expired proxy is refused, and a short one is a warning" {
+# certificate FILE N: the Nth certificate in the file.
+certificate() {
+    awk -v wanted="$2" '/BEGIN CERT/ { is_wanted = ++count == wanted } is_wanted; /END CERT/ { is_wanted = 0 }' "$1"
+}
+
+@test "another person's certificates in the file lend neither subject nor VO" {
+    job
+    issue guest '/O=Test/CN=Guest'
+    HOLDER=guest make_proxy guest.proxy 12
+    {
+        certificate guest.proxy 1 && openssl pkey -in guest.proxy
+        certificate "$GRID/voms.proxy" 1 && cat "$GRID/user.pem" "$GRID/guest.pem"
+    } >mixed.proxy
+    equals "$(X509_USER_PROXY=mixed.proxy described '[.subject, .vo, .vo_verified]')" '["/O=Test/CN=Guest",null,false]'
+}
+
+@test "a revoked certificate's proxy is only a claim" {
+    job
+    cp -r "$GRID/certificates" trusted
+    sed -i "s|^cert_dir = .*|cert_dir = $PWD/trusted|" "$CEBATCH_SITE"
+    touch index
+    printf '%s\n' '[ca]' 'default_ca = test' '[test]' 'database = index' 'default_md = sha256' 'default_crl_days = 1' \
+        "certificate = $GRID/ca.pem" "private_key = $GRID/ca.key" >ca.conf
+    list=trusted/$(openssl x509 -in "$GRID/ca.pem" -noout -hash).r0
+    openssl ca -config ca.conf -gencrl -out "$list"
+    equals "$(X509_USER_PROXY=$GRID/voms.proxy described .vo_verified)" true
+    openssl ca -config ca.conf -revoke "$GRID/user.pem"
+    openssl ca -config ca.conf -gencrl -out "$list"
+    equals "$(X509_USER_PROXY=$GRID/voms.proxy described .vo_verified)" false
+    contains "$(remarks --proxy "$GRID/voms.proxy" job.jdl)" 'certificate revoked'
+}
+
+@test "a proxy of the kind before RFC 3820 shows its person, unverified" {
+    job
+    voms-proxy-fake -q -proxyver 2 -bits 2048 -cert "$GRID/user.pem" -key "$GRID/user.key" -certdir "$GRID/certificates" -out old.proxy
+    equals "$(X509_USER_PROXY=old.proxy described .subject)" '"/O=Test/CN=User"'
+    contains "$(remarks --proxy old.proxy job.jdl)" '[proxy-unverified]'
+}
+
+@test "on Grid Engine, a rule acts on the verified VO" {
+    need_gridengine
+    site '[rule members]' 'when = vo == "dteam" && vo_verified' 'directive = -A verified'
+    job 'VirtualOrganisation = "dteam";'
+    member=$(cebatch submit --hold --proxy "$GRID/voms.proxy" job.jdl)
+    guest=$(cebatch submit --hold job.jdl)
+    equals "$(qstat -j "${member##*/},${guest##*/}" | awk '$1 == "account:" { print $2 }' | xargs)" 'verified sge'
+    cebatch cancel "$member" "$guest"
+    await_state "$member" cancelled
+    equals "$(find state -name proxy)" ''
+}
+
+@test "on Grid Engine, an expired proxy is refused, and a short one is a warning" {
+    need_gridengine
     job
     voms-proxy-fake -q -rfc -bits 2048 -hours 1 -pastproxy 5:00 -cert "$GRID/user.pem" -key "$GRID/user.key" \
         -certdir "$GRID/certificates" -out old.proxy || true
-    refused proxy-expired --proxy old.proxy
+    run -65 cebatch submit --proxy old.proxy job.jdl
+    contains "$output" '[proxy-expired]'
+    equals "$(cebatch status)" ''
     requires "$W > 1440"
-    contains "$(remarks --proxy "$GRID/voms.proxy" job.jdl)" '[proxy-short]'
+    run -0 cebatch submit --wait --proxy "$GRID/voms.proxy" job.jdl
+    contains "$output" '[proxy-short]'
 }
 
 @test "a file that is no proxy is refused, and so are certificates without their key" {

@@ -60,6 +60,24 @@ static STACK_OF(X509) * read_chain(const char *pem)
 	return chain;
 }
 
+static const char *name_text(struct arena *a, const X509_NAME *name)
+{
+	char text[NAME_MOST_BYTES] = "";
+	X509_NAME_oneline(name, text, sizeof text);
+	return arena_strdup(a, text);
+}
+
+/* Before RFC 3820 only the name marked a proxy. */
+static bool is_proxy(struct arena *a, X509 *certificate)
+{
+	const char *subject = name_text(a, X509_get_subject_name(certificate));
+	const char *issuer = name_text(a, X509_get_issuer_name(certificate));
+	return (X509_get_extension_flags(certificate) & EXFLAG_PROXY) ||
+	    string_equals(subject, arena_printf(a, "%s/CN=proxy", issuer)) ||
+	    string_equals(subject, arena_printf(a, "%s/CN=limited proxy", issuer));
+}
+
+/* The person is whoever signed the first proxy. */
 static void read_names_and_times(
     struct arena *a, const struct proxy *proxy, struct identity *identity)
 {
@@ -69,34 +87,47 @@ static void read_names_and_times(
 		struct tm end = { 0 };
 		ASN1_TIME_to_tm(X509_get0_notAfter(certificate), &end);
 		identity->expires_epoch_s = smaller_of(identity->expires_epoch_s, timegm(&end));
-
-		/* The person is whoever signed the first proxy in the chain. */
-		bool is_proxy = X509_get_extension_flags(certificate) & EXFLAG_PROXY;
-		char name[NAME_MOST_BYTES] = "";
-		X509_NAME_oneline(is_proxy ? X509_get_issuer_name(certificate)
-		                           : X509_get_subject_name(certificate),
-		    name, sizeof name);
-		if (is_proxy || i == 0)
-			identity->subject = arena_strdup(a, name);
+		if (!is_proxy(a, certificate)) {
+			identity->subject = name_text(a, X509_get_subject_name(certificate));
+			return;
+		}
+		identity->subject = name_text(a, X509_get_issuer_name(certificate));
 	}
 }
 
-/* NULL if a trusted CA stands behind the chain; else why not. */
-static const char *distrust_chain(const struct proxy *proxy)
+/* A CA need not publish a revocation list. One that is there must be valid and current. */
+static int excuse_absent_list(int is_good, X509_STORE_CTX *context)
+{
+	return is_good || X509_STORE_CTX_get_error(context) == X509_V_ERR_UNABLE_TO_GET_CRL;
+}
+
+/*
+ * NULL if a trusted CA stands behind the chain; else why not. A trusted chain is cut down to the
+ * certificates that were verified, since anyone can paste another person's into the file.
+ */
+static const char *distrust_chain(struct proxy *proxy)
 {
 	X509_STORE *store = X509_STORE_new();
 	X509_STORE_CTX *context = X509_STORE_CTX_new();
+	STACK_OF(X509) *verified = NULL;
 	const char *problem = "the trusted certificates cannot be loaded";
 	if (store && context && X509_STORE_load_path(store, proxy->cert_dir) &&
 	    X509_STORE_CTX_init(context, store, proxy->leaf, proxy->chain)) {
-		X509_STORE_CTX_set_flags(context, X509_V_FLAG_ALLOW_PROXY_CERTS);
-		problem = X509_verify_cert(context) == 1
-		    ? NULL
-		    : X509_verify_cert_error_string(X509_STORE_CTX_get_error(context));
+		X509_STORE_CTX_set_flags(context,
+		    X509_V_FLAG_ALLOW_PROXY_CERTS | X509_V_FLAG_CRL_CHECK |
+		        X509_V_FLAG_CRL_CHECK_ALL);
+		X509_STORE_CTX_set_verify_cb(context, excuse_absent_list);
+		if (X509_verify_cert(context) == 1)
+			verified = X509_STORE_CTX_get1_chain(context);
+		problem = X509_verify_cert_error_string(X509_STORE_CTX_get_error(context));
 	}
 	X509_STORE_CTX_free(context);
 	X509_STORE_free(store);
-	return problem;
+	if (!verified)
+		return problem;
+	sk_X509_pop_free(proxy->chain, X509_free);
+	proxy->chain = verified;
+	return NULL;
 }
 
 static void copy_attributes(
@@ -136,10 +167,10 @@ static const char *read_attributes(
 	return problem;
 }
 
-static void verify(
-    struct arena *a, const struct proxy *proxy, struct identity *identity, struct diags *d)
+static void verify(struct arena *a, struct proxy *proxy, struct identity *identity, struct diags *d)
 {
 	const char *chain_problem = distrust_chain(proxy);
+	read_names_and_times(a, proxy, identity);
 	const char *problem = read_attributes(a, proxy, (int)VERIFY_FULL, identity);
 	if (problem)
 		read_attributes(a, proxy, VERIFY_NONE, identity);
@@ -174,7 +205,6 @@ const struct identity *proxy_read(
 	if (proxy.leaf && has_own_key(pem, proxy.leaf)) {
 		identity = ARENA_NEW(a, struct identity);
 		identity->proxy_path = path;
-		read_names_and_times(a, &proxy, identity);
 		verify(a, &proxy, identity, d);
 	} else {
 		diag_error(d, NOWHERE, "bad-proxy",

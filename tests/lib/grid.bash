@@ -25,12 +25,12 @@ make_trust() {
     printf '%s\n' '/O=Test/CN=voms.test' '/O=Test/CN=CA' >"$GRID/vomsdir/dteam/voms.test.lsc"
 }
 
-# make_proxy FILE HOURS [SIGNER]: with VOMS attributes signed by voms or rogue, if one is named.
+# [HOLDER=NAME] make_proxy FILE HOURS [SIGNER]: with VOMS attributes signed by voms or rogue, if one is named.
 make_proxy() {
     local attributes=()
     [[ -z ${3:-} ]] || attributes=(-voms dteam -fqan /dteam/Role=pilot -uri voms.test:15000 -vomslife "$2"
         -hostcert "$GRID/$3.pem" -hostkey "$GRID/$3.key")
-    voms-proxy-fake -q -rfc -bits 2048 -hours "$2" -cert "$GRID/user.pem" -key "$GRID/user.key" \
+    voms-proxy-fake -q -rfc -bits 2048 -hours "$2" -cert "$GRID/${HOLDER:-user}.pem" -key "$GRID/${HOLDER:-user}.key" \
         -certdir "$GRID/certificates" -out "$1" "${attributes[@]}" >/dev/null
 }
 
