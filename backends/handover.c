@@ -210,10 +210,11 @@ static enum outcome submit_intent(struct arena *a, const struct handover *handov
 	struct record *record = handover->record;
 	struct diags remarks = diags_scratch(d);
 	enum outcome outcome;
-	if (!capture(a, handover->order))
-		outcome = report_store_failure("copy the job's inputs", &remarks);
-	else if (!record_save(a, site, record))
+	/* The record comes first: purge finds a copied proxy only through it. */
+	if (!record_save(a, site, record))
 		outcome = report_store_failure("write the job's record", &remarks);
+	else if (!capture(a, handover->order))
+		outcome = report_store_failure("copy the job's inputs", &remarks);
 	else
 		outcome = backend_named(record->backend)->submit(a, handover, &remarks);
 

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -48,7 +49,9 @@ struct record *record_load(
     struct arena *a, const struct site *site, const char *key, struct diags *d)
 {
 	const char *path = file_of(a, site, key, "json");
-	const char *json = file_read(a, path, RECORD_MOST_BYTES, NULL);
+	/* A directory that was absent when the store was checked may be another account's by now.
+	 */
+	const char *json = file_read_own(a, path, RECORD_MOST_BYTES);
 	if (!json && errno == ENOENT)
 		return NULL;
 	const char *problem = json ? NULL : strerror(errno);
@@ -132,6 +135,40 @@ bool record_remove(struct arena *a, const struct site *site, const struct record
 		unlink(index_file(a, site, id));
 	return file_remove_tree(file_of(a, site, record->key, "json")) &&
 	    file_remove_tree(file_of(a, site, record->key, "lock"));
+}
+
+static bool is_older(const char *path, int64_t before_epoch_s)
+{
+	struct stat info;
+	return lstat(path, &info) == 0 && info.st_uid == geteuid() &&
+	    info.st_mtime <= before_epoch_s;
+}
+
+static void remove_unused_lock(struct arena *a, const struct site *site, const char *key)
+{
+	if (file_exists(file_of(a, site, key, "json")))
+		return;
+	int lock_fd = record_lock(a, site, key, 0);
+	if (lock_fd < 0)
+		return;
+	if (!file_exists(file_of(a, site, key, "json")))
+		unlink(file_of(a, site, key, "lock"));
+	close(lock_fd);
+}
+
+void record_remove_litter(struct arena *a, const struct site *site)
+{
+	struct strings names = { 0 };
+	directory_list(a, store_state_dir(a, site), &names);
+	FOR_EACH (name, &names) {
+		const char *path = path_join(a, store_state_dir(a, site), *name);
+		if (string_starts_with(*name, FILE_TEMPORARY_PREFIX) &&
+		    is_older(path, time(NULL) - DAY_S))
+			unlink(path);
+		else if (string_ends_with(*name, ".lock") && is_older(path, time(NULL) - DAY_S))
+			remove_unused_lock(
+			    a, site, arena_strndup(a, *name, strlen(*name) - strlen(".lock")));
+	}
 }
 
 bool record_update(struct arena *a, const struct site *site, const struct record *wanted,

@@ -85,6 +85,8 @@ int record_lock(struct arena *a, const struct site *site, const char *key, int64
 bool record_save(struct arena *a, const struct site *site, const struct record *record);
 /* The sandbox, the record and its lock. */
 bool record_remove(struct arena *a, const struct site *site, const struct record *record);
+/* Removes the locks and half-written records that killed submitters left, once a day old. */
+void record_remove_litter(struct arena *a, const struct site *site);
 
 /* Takes the lock, and applies `change` to the record as it is stored now. */
 bool record_update(struct arena *a, const struct site *site, const struct record *wanted,

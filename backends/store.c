@@ -1,6 +1,7 @@
 #include "backends/store.h"
 
 #include <errno.h>
+#include <grp.h>
 #include <inttypes.h>
 #include <pwd.h>
 #include <stdlib.h>
@@ -52,16 +53,75 @@ const char *store_tag(struct arena *a, const char *job_dir, const char *fingerpr
 	return arena_printf(a, "%s-%012" PRIx64, path_base_name(job_dir), digest >> 16);
 }
 
-/* Whoever can rename the directory or write in it could plant a job's inputs or forge its result.
+static bool is_ours_or_roots(const struct stat *info)
+{
+	return info->st_uid == geteuid() || info->st_uid == 0;
+}
+
+/* Many systems give each account a group of its own, and a umask that lets that group write. */
+static bool is_private_group(gid_t id)
+{
+	const struct passwd *account = getpwuid(geteuid());
+	const struct group *group = account ? getgrgid(id) : NULL;
+	return group && string_equals(group->gr_name, account->pw_name) &&
+	    (!group->gr_mem[0] ||
+	        (string_equals(group->gr_mem[0], account->pw_name) && !group->gr_mem[1]));
+}
+
+static bool lets_others_rename(const struct stat *info, bool counts_group)
+{
+	if (info->st_mode & S_ISVTX)
+		return false;
+	return (info->st_mode & S_IWOTH) ||
+	    (counts_group && (info->st_mode & S_IWGRP) && !is_private_group(info->st_gid));
+}
+
+static bool report_controlled(struct diags *d, const char *path, const char *remedy)
+{
+	diag_error(d, NOWHERE, "store", "another account can replace what is in %s", path);
+	diag_hint(d, "%s", remedy);
+	return false;
+}
+
+/*
+ * Above the root, owners and groups are the site's choice, as on a project's volume. But where
+ * every account can write, as in /tmp, anyone may have come first.
  */
+static bool check_ancestors(struct arena *a, const char *path, struct diags *d)
+{
+	for (const char *above; !string_equals(above = path_directory(a, path), path);
+	     path = above) {
+		struct stat entry;
+		struct stat parent;
+		if (stat(above, &parent) != 0 || !(parent.st_mode & S_IWOTH))
+			continue;
+		if (lets_others_rename(&parent, false))
+			return report_controlled(d, above, "give it mode 1777 or 0755");
+		if (lstat(path, &entry) == 0 && !is_ours_or_roots(&entry))
+			return report_controlled(d, path, "give it to root, or use another place");
+	}
+	return true;
+}
+
+static bool report_unusable(struct diags *d, const char *verb, const char *path)
+{
+	int cause = errno;
+	diag_error(d, NOWHERE, "store", "cannot %s %s: %s", verb, path, strerror(cause));
+	if (cause == EACCES)
+		diag_hint(d,
+		    "for several accounts, root creates site.state_dir and site.spool_dir with "
+		    "mode 1777");
+	return false;
+}
+
+/* Whoever can rename the directory or write in it could plant inputs or forge a result. */
 static bool check_private(struct arena *a, const char *path, struct diags *d)
 {
 	struct stat own;
 	struct stat root;
 	const char *root_path = path_directory(a, path);
 	if (lstat(path, &own) != 0 || stat(root_path, &root) != 0)
-		return errno == ENOENT ||
-		    diag_error(d, NOWHERE, "store", "cannot use %s: %s", path, strerror(errno));
+		return errno == ENOENT || report_unusable(d, "use", path);
 	if (!S_ISDIR(own.st_mode) || own.st_uid != geteuid() ||
 	    (own.st_mode & (S_IWGRP | S_IWOTH))) {
 		diag_error(d, NOWHERE, "store",
@@ -69,12 +129,9 @@ static bool check_private(struct arena *a, const char *path, struct diags *d)
 		diag_hint(d, "have root remove it, or give it to this account with mode 0700");
 		return false;
 	}
-	if ((root.st_mode & S_IWOTH) && !(root.st_mode & S_ISVTX)) {
-		diag_error(d, NOWHERE, "store", "any account can rename what is in %s", root_path);
-		diag_hint(d, "give it mode 1777");
-		return false;
-	}
-	return true;
+	if (!is_ours_or_roots(&root) || lets_others_rename(&root, true))
+		return report_controlled(d, root_path, "give it to root, with mode 1777");
+	return check_ancestors(a, root_path, d);
 }
 
 bool store_check(struct arena *a, const struct site *site, struct diags *d)
@@ -86,8 +143,7 @@ bool store_check(struct arena *a, const struct site *site, struct diags *d)
 
 static bool make_private(struct arena *a, const char *path, struct diags *d)
 {
-	return directory_make(a, path, S_IRWXU) ||
-	    diag_error(d, NOWHERE, "store", "cannot create %s: %s", path, strerror(errno));
+	return directory_make(a, path, S_IRWXU) || report_unusable(d, "create", path);
 }
 
 bool store_prepare(struct arena *a, const struct site *site, struct diags *d)

@@ -3,7 +3,6 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <glob.h>
 #include <limits.h>
 #include <stdio.h>
@@ -15,7 +14,7 @@
 
 #include "base/units.h"
 
-enum { COPY_BYTES = 64 * 1024, OPEN_DIRECTORIES = 32, LOCK_POLL_MS = 10 };
+enum { COPY_BYTES = 64 * 1024, LOCK_POLL_MS = 10 };
 
 static void close_keeping_errno(int fd)
 {
@@ -58,6 +57,21 @@ char *file_read(struct arena *a, const char *path, size_t most_bytes, size_t *le
 	return contents;
 }
 
+char *file_read_own(struct arena *a, const char *path, size_t most_bytes)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+	if (fd < 0)
+		return NULL;
+	struct stat info;
+	char *contents = NULL;
+	if (fstat(fd, &info) == 0 && info.st_uid == geteuid())
+		contents = file_read_descriptor(a, fd, most_bytes, NULL);
+	else
+		errno = EPERM;
+	close_keeping_errno(fd);
+	return contents;
+}
+
 bool file_write_all(int fd, const void *data, size_t length)
 {
 	for (const char *rest = data; length;) {
@@ -87,7 +101,7 @@ static bool finish_temporary(int fd, bool is_complete, const char *temporary, co
 
 static char *temporary_beside(struct arena *a, const char *path)
 {
-	return arena_printf(a, "%s/.new-XXXXXX", path_directory(a, path));
+	return arena_printf(a, "%s/" FILE_TEMPORARY_PREFIX "XXXXXX", path_directory(a, path));
 }
 
 bool file_replace(struct arena *a, const char *path, const char *contents)
@@ -131,40 +145,83 @@ bool file_copy(struct arena *a, const char *from, const char *to, mode_t mode_ma
 	int to_fd = mkostemp(temporary, O_CLOEXEC);
 	if (to_fd < 0)
 		goto out;
-	ok = copy_bytes(from_fd, to_fd) && fchmod(to_fd, original.st_mode & mode_mask) == 0;
+	ok = copy_bytes(from_fd, to_fd) &&
+	    fchmod(to_fd, (original.st_mode | S_IRUSR) & mode_mask) == 0;
 	ok = finish_temporary(to_fd, ok, temporary, to);
 out:
 	close_keeping_errno(from_fd);
 	return ok;
 }
 
-bool file_copy_tree(struct arena *a, const char *from, const char *to)
+static bool copy_entry(struct arena *a, const char *from, const char *to)
 {
 	struct stat original;
 	if (lstat(from, &original) != 0)
+		return false;
+	if (S_ISDIR(original.st_mode) || S_ISREG(original.st_mode))
+		return file_copy_tree(a, from, to);
+	if (!S_ISLNK(original.st_mode))
+		return true;
+	const char *target = file_read_link(a, from);
+	return target && (unlink(to) == 0 || errno == ENOENT) && symlink(target, to) == 0;
+}
+
+bool file_copy_tree(struct arena *a, const char *from, const char *to)
+{
+	struct stat original;
+	if (stat(from, &original) != 0)
 		return false;
 	if (!S_ISDIR(original.st_mode))
 		return file_copy(a, from, to, ACCESSPERMS);
 
 	struct strings names = { 0 };
-	bool ok = directory_list(a, from, &names) && directory_make(a, to, ACCESSPERMS);
+	bool ok = directory_list(a, from, &names) &&
+	    directory_make(a, to, (original.st_mode | S_IRWXU) & ACCESSPERMS);
 	FOR_EACH (name, &names)
-		ok = ok && file_copy_tree(a, path_join(a, from, *name), path_join(a, to, *name));
+		ok = ok && copy_entry(a, path_join(a, from, *name), path_join(a, to, *name));
 	return ok;
 }
 
-static int remove_entry(const char *path, const struct stat *info, int type, struct FTW *where)
+/* By descriptor, since a job's tree may be deeper than a path can be long. */
+static bool remove_at(int parent_fd, const char *name)
 {
-	(void)info;
-	(void)type;
-	(void)where;
-	return remove(path);
+	struct stat info;
+	if (fstatat(parent_fd, name, &info, AT_SYMLINK_NOFOLLOW) != 0)
+		return errno == ENOENT;
+	if (!S_ISDIR(info.st_mode))
+		return unlinkat(parent_fd, name, 0) == 0 || errno == ENOENT;
+	if ((info.st_mode & S_IRWXU) != S_IRWXU && fchmodat(parent_fd, name, S_IRWXU, 0) != 0)
+		return false;
+
+	int fd = openat(parent_fd, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+	if (fd < 0)
+		return errno == ENOENT;
+	DIR *directory = fdopendir(fd);
+	if (!directory) {
+		close_keeping_errno(fd);
+		return false;
+	}
+	bool ok = true;
+	for (const struct dirent *entry; ok && (entry = readdir(directory));)
+		if (!string_equals(entry->d_name, ".") && !string_equals(entry->d_name, ".."))
+			ok = remove_at(fd, entry->d_name);
+	int cause = errno;
+	closedir(directory);
+	errno = cause;
+	return ok && (unlinkat(parent_fd, name, AT_REMOVEDIR) == 0 || errno == ENOENT);
 }
 
 bool file_remove_tree(const char *path)
 {
-	return nftw(path, remove_entry, OPEN_DIRECTORIES, FTW_DEPTH | FTW_PHYS) == 0 ||
-	    errno == ENOENT;
+	return remove_at(AT_FDCWD, path);
+}
+
+bool file_is_same(const char *left, const char *right)
+{
+	struct stat one;
+	struct stat other;
+	return stat(left, &one) == 0 && stat(right, &other) == 0 && one.st_dev == other.st_dev &&
+	    one.st_ino == other.st_ino;
 }
 
 bool file_exists(const char *path)

@@ -5,8 +5,13 @@
 
 #include "base/text.h"
 
+/* How the names of files that are still being written start. */
+#define FILE_TEMPORARY_PREFIX ".new-"
+
 /* The contents with a NUL added; EFBIG past `most_bytes`. `length` may be NULL. */
 char *file_read(struct arena *a, const char *path, size_t most_bytes, size_t *length);
+/* The same, but EPERM for a file of another account and ELOOP for a link. */
+char *file_read_own(struct arena *a, const char *path, size_t most_bytes);
 char *file_read_descriptor(struct arena *a, int fd, size_t most_bytes, size_t *length);
 bool file_write_all(int fd, const void *data, size_t length);
 
@@ -14,11 +19,13 @@ bool file_write_all(int fd, const void *data, size_t length);
 bool file_replace(struct arena *a, const char *path, const char *contents);
 /* Copies a regular file. The copy has the permissions of the original that `mode_mask` allows. */
 bool file_copy(struct arena *a, const char *from, const char *to, mode_t mode_mask);
-/* Copies a file, or a directory with all that it holds. */
+/* Copies a file, or a directory with its files and links. Pipes and sockets in it are left out. */
 bool file_copy_tree(struct arena *a, const char *from, const char *to);
-/* Follows no links. A path that is already gone is no failure. */
+/* Follows no links, and opens read-only directories. A path that is already gone is no failure. */
 bool file_remove_tree(const char *path);
 bool file_exists(const char *path);
+/* Whether both paths lead to one file or directory. */
+bool file_is_same(const char *left, const char *right);
 const char *file_read_link(struct arena *a, const char *path);
 
 /*

@@ -71,6 +71,8 @@ static enum outcome purge(struct invocation *call)
 			outcome = outcome_combine(outcome, OUTCOME_CANNOT_WRITE);
 		}
 	}
+	if (outcome == OUTCOME_OK && !option_is_given(call, "dry-run"))
+		record_remove_litter(call->arena, call->site);
 	return outcome;
 }
 

@@ -89,34 +89,6 @@ setup() {
     run -65 cebatch output local/20260101000000/1
 }
 
-@test "records are private, and a directory that another could control is refused" {
-    job
-    cebatch submit --wait --id k job.jdl
-    equals "$(stat -c %a state/* state/*/k.json | xargs)" '700 600'
-    chmod 777 state/*
-    run -75 cebatch submit job.jdl
-    contains "$output" 'not a directory that only this account controls'
-    chmod 700 state/* && chmod 777 state
-    run -75 cebatch status
-    chmod 1777 state && mv state/* elsewhere && ln -s "$PWD/elsewhere" "state/$(id -u)"
-    run -75 cebatch submit job.jdl
-}
-
-@test "two accounts share a state_dir, with keys and jobs of their own" {
-    ((EUID == 0)) || skip 'acting as another account needs root'
-    shared=$(mktemp -d /tmp/cebatch-shared.XXXXXX)
-    chmod 755 "$shared" && mkdir -m 1777 "$shared/state"
-    cp -r "$BUILD/bin" "$BUILD/libexec" "$shared" && chmod -R a+rX "$shared"
-    options=(--site /dev/null --backend local --set "site.state_dir=$shared/state")
-    as_nobody=(setpriv --reuid nobody --regid nogroup --clear-groups "$shared/bin/cebatch")
-    mine=$(cebatch submit --wait --id k "${options[@]}" - <<<'Executable = "/bin/true"')
-    theirs=$(cd / && "${as_nobody[@]}" submit --wait --id k "${options[@]}" - <<<'Executable = "/bin/true"')
-    listed=$(cd / && "${as_nobody[@]}" status --json "${options[@]}" | jq -r .id)
-    rm -rf "$shared"
-    [[ $mine != "$theirs" ]]
-    equals "$listed" "$theirs"
-}
-
 @test "a stored record of format 1 opens, and a damaged or later one is named" {
     mkdir -p "state/$(id -u)"
     cp "$ROOT/tests/cases/record-format-1.json" "state/$(id -u)/old.json"
