@@ -204,6 +204,26 @@ static bool capture(struct arena *a, const struct order *order)
 	        chmod(proxy_copy, S_IRUSR | S_IWUSR) == 0);
 }
 
+/* By this link the wrapper tells whether its node sees the directory. */
+static void link_output_dir(struct arena *a, const struct order *order, struct diags *d)
+{
+	const char *link = path_join(a, order->job_dir, "output_dir");
+	bool keeps_outputs = false;
+	FOR_EACH (output, &order->plan->job->payload.outputs)
+		keeps_outputs |= !output->destination;
+	unlink(link);
+	if (!order->is_shared || !keeps_outputs ||
+	    string_equals(order->output_dir, path_join(a, order->job_dir, "out")))
+		return;
+	if (directory_make(a, order->output_dir, ACCESSPERMS) &&
+	    access(path_join(a, order->output_dir, ""), W_OK) == 0 &&
+	    directory_make(a, order->job_dir, S_IRWXU) && symlink(order->output_dir, link) == 0)
+		return;
+	diag_note(d, NOWHERE, "unwritable", "cannot write in %s: %s", order->output_dir,
+	    strerror(errno));
+	diag_hint(d, "if the node cannot either, the job fails and cebatch output has its files");
+}
+
 static enum outcome submit_intent(struct arena *a, const struct handover *handover, struct diags *d)
 {
 	const struct site *site = handover->order->plan->site;
@@ -211,12 +231,14 @@ static enum outcome submit_intent(struct arena *a, const struct handover *handov
 	struct diags remarks = diags_scratch(d);
 	enum outcome outcome;
 	/* The record comes first: purge finds a copied proxy only through it. */
-	if (!record_save(a, site, record))
+	if (!record_save(a, site, record)) {
 		outcome = report_store_failure("write the job's record", &remarks);
-	else if (!capture(a, handover->order))
+	} else if (!capture(a, handover->order)) {
 		outcome = report_store_failure("copy the job's inputs", &remarks);
-	else
+	} else {
+		link_output_dir(a, handover->order, d);
 		outcome = backend_named(record->backend)->submit(a, handover, &remarks);
+	}
 
 	if (outcome == OUTCOME_UNKNOWN &&
 	    handover_trace(a, site, record, &remarks) == SEARCH_FOUND) {

@@ -3,52 +3,19 @@
 #include <errno.h>
 #include <fnmatch.h>
 #include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 
 #include "backends/download.h"
 #include "backends/result.h"
+#include "backends/salvage.h"
 #include "base/files.h"
-#include "base/units.h"
+#include "base/name_set.h"
 #include "base/uri.h"
-
-static const char *task_directory(
-    struct arena *a, const struct record *record, const char *root, int64_t task)
-{
-	return record->task_count ? path_join(a, root, format_integer(a, task)) : root;
-}
-
-/* Returns false if a file is still only in the working directory. */
-static bool salvage_into(
-    struct arena *a, const struct record *record, int64_t task, const char *directory)
-{
-	const char *work_dir = task_file(a, record, task, "work");
-	bool is_complete = true;
-	for (size_t i = 0; i < record->output_patterns.count; i++) {
-		const char *pattern = record->output_patterns.items[i];
-		const char *name = record->output_names.items[i];
-		struct strings files = { 0 };
-		if (file_exists(path_join(a, work_dir, pattern)))
-			strings_add(a, &files, path_join(a, work_dir, pattern));
-		else
-			files = paths_matching(a,
-			    path_join(a, path_as_pattern(a, work_dir),
-			        string_replace(a, pattern, JOB_PARAMETER_MARK, "*")));
-		FOR_EACH (file, &files) {
-			bool is_renamed = *name && !strstr(name, JOB_PARAMETER_MARK);
-			const char *target =
-			    path_join(a, directory, is_renamed ? name : path_base_name(*file));
-			is_complete &= directory_make(a, directory, ACCESSPERMS) &&
-			    (rename(*file, target) == 0 || file_copy_tree(a, *file, target));
-		}
-	}
-	return is_complete;
-}
 
 void outputs_salvage(struct arena *a, const struct record *record, int64_t task)
 {
-	salvage_into(a, record, task, task_directory(a, record, record->output_dir, task));
+	salvage_task(a, record, task);
 }
 
 static const char *remote_file(
@@ -92,11 +59,14 @@ static enum outcome fetch_uploads(const struct fetch *f, int64_t task, const cha
 	struct arena *a = f->arena;
 	struct result result = result_read(a, f->record, task);
 	FOR_EACH (name, &result.uploads) {
-		const char *target = path_join(a, directory, uri_file_name(a, *name));
-		if (!f->is_dry_run && !directory_make(a, directory, ACCESSPERMS))
-			return report_unwritable(f, directory);
+		const char *target = directory;
+		struct strings levels = strings_split(a, *name, ",");
+		FOR_EACH (level, &levels)
+			target = path_join(a, target, uri_file_name(a, *level));
+		if (!f->is_dry_run && !directory_make(a, path_directory(a, target), ACCESSPERMS))
+			return report_unwritable(f, path_directory(a, target));
 		const char *url = remote_file(
-		    a, f->record, task, arena_printf(a, "out.%s", uri_encode(a, *name, "%")));
+		    a, f->record, task, arena_printf(a, "out.%s", uri_encode(a, *name, "%,")));
 		const char *problem = f->is_dry_run
 		    ? NULL
 		    : download_file(
@@ -112,8 +82,7 @@ static enum outcome fetch_uploads(const struct fetch *f, int64_t task, const cha
 	return OUTCOME_OK;
 }
 
-/* The job's output directory may be one that its owner chose, with other files in it. */
-static bool is_output(struct arena *a, const struct record *record, const char *name)
+static bool matches_an_output(struct arena *a, const struct record *record, const char *name)
 {
 	for (size_t i = 0; i < record->output_patterns.count; i++) {
 		const char *renamed = record->output_names.items[i];
@@ -124,41 +93,65 @@ static bool is_output(struct arena *a, const struct record *record, const char *
 		        string_replace(a, pattern, JOB_PARAMETER_MARK, "*"), name, FNM_PERIOD) == 0)
 			return true;
 	}
-	return string_starts_with(record->output_dir, record->job_dir);
+	return false;
 }
 
-static bool is_same_directory(const char *left, const char *right)
+/* The job's output directory may be one that its owner chose, with other files in it. */
+static struct strings output_names(const struct fetch *f, int64_t task, const char *kept_dir)
 {
-	struct stat one;
-	struct stat other;
-	return stat(left, &one) == 0 && stat(right, &other) == 0 && one.st_dev == other.st_dev &&
-	    one.st_ino == other.st_ino;
+	struct arena *a = f->arena;
+	const struct record *record = f->record;
+	struct strings names = { 0 };
+	struct strings present = { 0 };
+	directory_list(a, task_file(a, record, task, SALVAGE_REGISTER), &names);
+	directory_list(a, task_file(a, record, task, SALVAGE_UNDELIVERED), &names);
+	bool is_own_dir = string_starts_with(record->output_dir, path_join(a, record->job_dir, ""));
+	/* The register of a task that kept its files on the node is out of reach. */
+	if (is_own_dir || !record->is_shared)
+		directory_list(a, kept_dir, &present);
+	FOR_EACH (name, &present)
+		if (is_own_dir || matches_an_output(a, record, *name))
+			strings_add(a, &names, *name);
+	return names;
+}
+
+static enum outcome copy_output(
+    const struct fetch *f, int64_t task, const char *name, const char *directory)
+{
+	struct arena *a = f->arena;
+	const char *target = path_join(a, directory, name);
+	const char *source = path_join(a, task_file(a, f->record, task, SALVAGE_UNDELIVERED), name);
+	if (!file_exists(source))
+		source =
+		    path_join(a, task_output_dir(a, f->record, f->record->output_dir, task), name);
+	if (!file_exists(source)) {
+		diag_error(f->diags, NOWHERE, "unreadable", "the job saved %s, but it is not there",
+		    source);
+		return OUTCOME_NO_INPUT;
+	}
+	if (!f->is_dry_run && !file_is_same(source, target) &&
+	    !(directory_make(a, directory, ACCESSPERMS) && file_copy_tree(a, source, target)))
+		return report_unwritable(f, target);
+	strings_add(a, f->fetched, target);
+	return OUTCOME_OK;
 }
 
 static enum outcome copy_kept(const struct fetch *f, int64_t task, const char *directory)
 {
 	struct arena *a = f->arena;
-	const char *kept_dir = task_directory(a, f->record, f->record->output_dir, task);
-	/* The node could not write to the output directory, and we may not be able to either. */
-	if (!f->is_dry_run && !salvage_into(a, f->record, task, kept_dir)) {
-		kept_dir = directory;
-		if (!salvage_into(a, f->record, task, directory))
-			return report_unwritable(f, directory);
+	enum outcome outcome = OUTCOME_OK;
+	if (!f->is_dry_run && !salvage_task(a, f->record, task)) {
+		diag_error(f->diags, NOWHERE, "unwritable", "cannot move all outputs from %s: %s",
+		    task_file(a, f->record, task, "work"), strerror(errno));
+		outcome = OUTCOME_CANNOT_WRITE;
 	}
-	bool needs_copy = !f->is_dry_run && !is_same_directory(kept_dir, directory);
-	struct strings names = { 0 };
-	directory_list(a, kept_dir, &names);
-	FOR_EACH (name, &names) {
-		const char *target = path_join(a, directory, *name);
-		if (!is_output(a, f->record, *name))
-			continue;
-		if (needs_copy &&
-		    (!directory_make(a, directory, ACCESSPERMS) ||
-		        !file_copy_tree(a, path_join(a, kept_dir, *name), target)))
-			return report_unwritable(f, target);
-		strings_add(a, f->fetched, target);
-	}
-	return OUTCOME_OK;
+	struct name_set seen = { .arena = a };
+	struct strings names =
+	    output_names(f, task, task_output_dir(a, f->record, f->record->output_dir, task));
+	FOR_EACH (name, &names)
+		if (!name_set_put(&seen, *name, (void *)*name))
+			outcome = outcome_combine(outcome, copy_output(f, task, *name, directory));
+	return outcome;
 }
 
 static enum outcome fetch_task(const struct fetch *f, int64_t task, const char *directory)
@@ -187,10 +180,13 @@ enum outcome outputs_fetch(struct arena *a, const struct site *site, const struc
 		return OUTCOME_REFUSED;
 	}
 	enum outcome outcome = OUTCOME_OK;
-	for (int64_t task = 0; task < (int64_t)job->tasks.count && outcome == OUTCOME_OK; task++) {
+	/* One task's lost file does not keep back the others'. */
+	for (int64_t task = 0; task < (int64_t)job->tasks.count &&
+	     (outcome == OUTCOME_OK || outcome == OUTCOME_NO_INPUT);
+	     task++) {
 		if (job_state_is_final(job->tasks.items[task].state))
-			outcome =
-			    fetch_task(&fetch, task, task_directory(a, record, directory, task));
+			outcome = outcome_combine(outcome,
+			    fetch_task(&fetch, task, task_output_dir(a, record, directory, task)));
 	}
 	if (outcome == OUTCOME_OK && !job_state_is_final(job->whole.state)) {
 		diag_error(d, NOWHERE, "not-ended", "%s has not ended: it is %s",

@@ -3,7 +3,7 @@
 
 #include "backends/status.h"
 
-/* Moves what a killed task wrote from its working directory to the job's output directory. */
+/* Moves what an ended task has left in the spool to the job's output directory. */
 void outputs_salvage(struct arena *a, const struct record *record, int64_t task);
 
 /* Downloads the task's result from the site's output_uri. Returns NULL, or why it cannot be asked.

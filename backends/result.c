@@ -9,19 +9,23 @@
 
 enum { RESULT_MOST_BYTES = 16 * 1024 * 1024, SHELL_SIGNAL_BASE = 128 };
 
+bool start_marker_read(struct arena *a, const char *path, struct start_marker *marker)
+{
+	const char *target = file_read_link(a, path);
+	struct strings parts = strings_split(a, target ? target : "", " ");
+	if (parts.count == 2)
+		*marker = (struct start_marker){ parts.items[0], parts.items[1] };
+	return parts.count == 2;
+}
+
 bool start_marker_find(struct arena *a, const char *job_dir, struct start_marker *marker)
 {
 	struct strings tasks = { 0 };
 	directory_list(a, path_join(a, job_dir, "run"), &tasks);
-	FOR_EACH (task, &tasks) {
-		const char *target =
-		    file_read_link(a, arena_printf(a, "%s/run/%s/started", job_dir, *task));
-		struct strings parts = strings_split(a, target ? target : "", " ");
-		if (parts.count == 2) {
-			*marker = (struct start_marker){ parts.items[0], parts.items[1] };
+	FOR_EACH (task, &tasks)
+		if (start_marker_read(
+		        a, arena_printf(a, "%s/run/%s/started", job_dir, *task), marker))
 			return true;
-		}
-	}
 	return false;
 }
 
@@ -55,6 +59,14 @@ const char *reason_memory(struct arena *a, int64_t limit_mib)
 static bool is_signal_code(int exit_code)
 {
 	return exit_code > SHELL_SIGNAL_BASE && exit_code < SHELL_SIGNAL_BASE + NSIG;
+}
+
+/* A program's own faults are no scheduler's doing. */
+static bool may_be_sent(int exit_code)
+{
+	int number = exit_code - SHELL_SIGNAL_BASE;
+	return is_signal_code(exit_code) && number != SIGSEGV && number != SIGABRT &&
+	    number != SIGBUS && number != SIGFPE && number != SIGILL;
 }
 
 const char *reason_exit(struct arena *a, int exit_code)
@@ -101,7 +113,7 @@ static void weigh(struct arena *a, const struct record *record, const char *caus
 		status->reason =
 		    arena_printf(a, "%s failed: %s", *cause ? cause : "the wrapper", detail);
 	} else if (status->exit_code) {
-		result->weight = is_signal_code(status->exit_code) ? RESULT_SIGNAL : RESULT_CERTAIN;
+		result->weight = may_be_sent(status->exit_code) ? RESULT_SIGNAL : RESULT_CERTAIN;
 		status->reason = reason_exit(a, status->exit_code);
 	} else {
 		status->state = STATE_DONE;
@@ -114,6 +126,18 @@ static const char *value_of(const struct strings *lines, const char *name)
 		if (string_starts_with(*line, name) && (*line)[strlen(name)] == ' ')
 			return *line + strlen(name) + 1;
 	return "";
+}
+
+static const char *remarks_on_outputs(struct arena *a, const struct strings *lines)
+{
+	struct text remarks = { .arena = a };
+	if (*value_of(lines, "missing"))
+		text_printf(&remarks, "the job did not write %s", value_of(lines, "missing"));
+	if (*value_of(lines, "renamed"))
+		text_add_item(&remarks, "; ",
+		    arena_printf(a, "outputs of the same name are saved under their paths: %s",
+		        value_of(lines, "renamed")));
+	return remarks.data;
 }
 
 struct result result_read(struct arena *a, const struct record *record, int64_t task)
@@ -133,9 +157,8 @@ struct result result_read(struct arena *a, const struct record *record, int64_t 
 	result.status.exit_code = (int)exit_code;
 	weigh(a, record, value_of(&lines, "cause"), string_trim(a, value_of(&lines, "detail")),
 	    &result);
-	if (result.status.state == STATE_DONE && *value_of(&lines, "missing"))
-		result.status.reason =
-		    arena_printf(a, "the job did not write %s", value_of(&lines, "missing"));
+	if (result.status.state == STATE_DONE)
+		result.status.reason = remarks_on_outputs(a, &lines);
 	FOR_EACH (line, &lines)
 		if (string_starts_with(*line, "output "))
 			strings_add(a, &result.uploads, *line + strlen("output "));

@@ -8,6 +8,7 @@ struct start_marker {
 	const char *tag;
 };
 
+bool start_marker_read(struct arena *a, const char *path, struct start_marker *marker);
 /* The marker of any task. */
 bool start_marker_find(struct arena *a, const char *job_dir, struct start_marker *marker);
 

@@ -195,7 +195,7 @@ static void remember(struct arena *a, const struct site *site, const struct evid
 	if (job_state_is_final(job->whole.state) && !record->ended_epoch_s)
 		record->ended_epoch_s = time(NULL);
 	for (size_t task = 0; task < job->tasks.count; task++)
-		if (e->has_started[task] && !e->results[task].weight &&
+		if (e->has_started[task] &&
 		    job_state_is_final(job->tasks.items[task].state))
 			outputs_salvage(a, record, (int64_t)task);
 	if (job->whole.is_settled) {

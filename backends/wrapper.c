@@ -12,6 +12,7 @@ enum { BASE64_LINE_INPUT_BYTES = 57 };
 
 extern const char embedded_backends_wrapper_job_sh[];
 extern const char embedded_backends_wrapper_processes_sh[];
+extern const char embedded_backends_wrapper_outputs_sh[];
 extern const char embedded_backends_wrapper_limits_sh[];
 extern const char embedded_backends_wrapper_transfers_sh[];
 
@@ -257,10 +258,11 @@ static void add_outputs(struct shell *sh, const struct payload *payload)
 }
 
 /* The code is most of a script, so its room is taken once: a collection has thousands of them. */
-static void add_code(struct shell *sh, bool has_limits, bool has_transfers)
+static void add_code(struct shell *sh, bool has_outputs, bool has_limits, bool has_transfers)
 {
 	const char *parts[] = { embedded_backends_wrapper_job_sh,
 		embedded_backends_wrapper_processes_sh,
+		has_outputs ? embedded_backends_wrapper_outputs_sh : NULL,
 		has_limits ? embedded_backends_wrapper_limits_sh : NULL,
 		has_transfers ? embedded_backends_wrapper_transfers_sh : NULL, "cebatch_main\n" };
 	size_t length = 0;
@@ -300,6 +302,6 @@ const char *wrapper_render(
 	add_program(&sh, plan, "epilogue", &payload->epilogue);
 	add_outputs(&sh, payload);
 
-	add_code(&sh, has_limits, has_transfers);
+	add_code(&sh, payload->outputs.count > 0, has_limits, has_transfers);
 	return text_string(&sh.text);
 }

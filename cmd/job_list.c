@@ -106,15 +106,23 @@ static void pause_until_result(const char *last_result, int64_t pause_ms)
 		sleep_ms(RESULT_POLL_MS);
 }
 
+const char *job_remark(const struct job_status *job)
+{
+	FOR_EACH (task, &job->tasks)
+		if (task->reason)
+			return task->reason;
+	return NULL;
+}
+
 static enum outcome report_ends(const struct invocation *call, const struct job_list *jobs)
 {
 	enum outcome outcome = OUTCOME_OK;
 	FOR_EACH (job, jobs) {
 		const char *id = record_id(call->arena, job->record);
 		if (job->whole.state == STATE_DONE) {
-			if (job->whole.reason && !job->record->task_count)
+			if (job_remark(job))
 				diag_note(call->diags, NOWHERE, "missing-output", "%s: %s", id,
-				    job->whole.reason);
+				    job_remark(job));
 			continue;
 		}
 		bool is_lost = job->whole.state == STATE_UNKNOWN;

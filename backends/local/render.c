@@ -54,7 +54,7 @@ const struct submission *local_render(struct arena *a, const struct order *order
 	text_add(&setup.text, " ]; do sleep 0.2; done\n");
 	if (plan->job->parameters.task_count > 1)
 		text_printf(&setup.text,
-		    "if [ $# = 0 ]; then\n\tfor cebatch_number in $(seq %" PRId64
+		    "if [ $# = 0 ]; then\n\ttrap exit TERM\n\tfor cebatch_number in $(seq %" PRId64
 		    "); do /bin/sh \"$0\" \"$cebatch_number\" $$; done\n\texit\nfi\n",
 		    plan->job->parameters.task_count);
 	submission_finish_script(s,

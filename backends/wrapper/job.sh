@@ -2,7 +2,7 @@
 # The job wrapper: claims the job, prepares its directory, runs it, saves its output, and writes
 # down how it ended. The job's own text is all above, quoted, in variables and functions.
 
-cebatch_cause='' cebatch_detail='' cebatch_exit_code='' cebatch_missing=''
+cebatch_cause='' cebatch_detail='' cebatch_exit_code='' cebatch_missing='' cebatch_renamed=''
 cebatch_stop_signal='' cebatch_soft_signal='' cebatch_child='' cebatch_keeps_work=''
 
 # The first failure is the job's.
@@ -43,6 +43,8 @@ cebatch_claim() {
 	mkdir -p "$cebatch_run_dir" &&
 		ln -s "$cebatch_job_id $cebatch_tag" "$cebatch_run_dir/started" || return
 	exec >>"$cebatch_run_dir/log" 2>&1
+	mkdir "$cebatch_run_dir/kept"
+	[ -z "$cebatch_is_array" ] || printf %s "$cebatch_parameter" >"$cebatch_run_dir/parameter"
 	umask "$umask_of_job"
 	cebatch_start_s=$(date +%s)
 	cebatch_mark=$cebatch_tag.$cebatch_task.$$
@@ -84,7 +86,7 @@ cebatch_unpack_input() {
 	[ "$2" = no ] || chmod +x "./$1"
 }
 
-# The job's own environment is in force in the next three functions, hence `command -p`.
+# The job's own environment is in force in the next four functions, hence `command -p`.
 cebatch_open_streams() {
 	if [ ! -r "$1" ]; then
 		cebatch_leave_verdict setup "the standard input $1 is missing"
@@ -102,6 +104,21 @@ cebatch_open_streams() {
 	fi
 }
 
+# The kernel reports a script without its interpreter as if the script itself were missing.
+cebatch_check_interpreter() {
+	local interpreter problem
+	interpreter=$(command -p sed -n '1s/^#![[:blank:]]*\([^[:blank:]]*\).*/\1/p;q' "$cebatch_program" 2>/dev/null)
+	if [ -z "$interpreter" ] || [ -x "$interpreter" ]; then
+		return
+	fi
+	case $interpreter in
+	*[[:cntrl:]]) problem='has Windows line ends' ;;
+	*) problem="needs the interpreter $interpreter" ;;
+	esac
+	cebatch_leave_verdict "$cebatch_cause_if_missing" "$1 $problem"
+	exit 127
+}
+
 # Sets cebatch_program. A bare name is sought in the working directory, then on PATH.
 cebatch_find_program() {
 	cebatch_program=$1
@@ -110,7 +127,7 @@ cebatch_find_program() {
 		command -p chmod u+x "$cebatch_program"
 	fi
 	case $cebatch_program in
-	*/*) [ -f "$cebatch_program" ] && [ -x "$cebatch_program" ] && return ;;
+	*/*) [ -f "$cebatch_program" ] && [ -x "$cebatch_program" ] && cebatch_check_interpreter "$1" && return ;;
 	-*) ;;
 	*) command -v "$cebatch_program" >/dev/null && return ;;
 	esac
@@ -121,6 +138,10 @@ cebatch_find_program() {
 cebatch_exec() {
 	cebatch_find_program "$1"
 	shift
+	# What a shell starts in the background ignores these two signals, and so do all its children.
+	if [ "${cebatch_program#*=}" = "$cebatch_program" ] && /usr/bin/env --default-signal=INT /bin/true 2>/dev/null; then
+		exec /usr/bin/env --default-signal=INT,QUIT "$cebatch_program" "$@"
+	fi
 	exec "$cebatch_program" "$@"
 }
 
@@ -185,10 +206,13 @@ cebatch_blame_limit() {
 
 # cebatch_run_hook prologue|epilogue
 cebatch_run_hook() {
+	local last_words
 	command -v "cebatch_$1" >/dev/null || return 0
+	echo "cebatch: starting the $1"
 	cebatch_run "cebatch_$1" "$1"
 	if [ "$cebatch_status" != 0 ] && cebatch_may_go_on; then
-		cebatch_fail "$1" "exit code $cebatch_status$(tail -n 1 "$cebatch_run_dir/log" | cut -c 1-200 | sed 's/./: &/')"
+		last_words=$(tail -n 1 "$cebatch_run_dir/log" | grep -av "cebatch: starting the $1\$" | cut -c 1-200)
+		cebatch_fail "$1" "exit code $cebatch_status${last_words:+: $last_words}"
 	fi
 }
 
@@ -204,47 +228,13 @@ cebatch_run_programs() {
 	cebatch_may_go_on && cebatch_run_hook epilogue
 }
 
-# cebatch_keep FILE NAME: into the job's output directory.
-cebatch_keep() {
-	if [ -z "$cebatch_output_dir" ]; then
-		cebatch_keep_remotely "$@"
-	elif [ "$2" = "${1##*/}" ]; then
-		mkdir -p "$cebatch_output_dir" && cp -RHf -- "$1" "$cebatch_output_dir/"
-	else
-		mkdir -p "$cebatch_output_dir" && cp -RHf -- "$1" "$cebatch_output_dir/$2"
-	fi
-}
-
-# cebatch_save ENTRY keep|file|directory DESTINATION SUBJECT MATCHES...
-cebatch_save() {
-	local entry="$1" kind="$2" destination="$3" subject="$4" file name
-	shift 4
-	[ -e "./$entry" ] && set -- "./$entry"
-	if [ ! -e "$1" ]; then
-		cebatch_missing="${cebatch_missing:+$cebatch_missing, }$entry"
-		return
-	fi
-	for file; do
-		file=${file%/}
-		name=${file##*/}
-		if [ "$kind" = keep ]; then
-			name=${destination:-$name}
-		elif cebatch_send "$file" "$kind" "$destination" "$subject"; then
-			continue
-		fi
-		if ! cebatch_keep "$file" "$name"; then
-			cebatch_keeps_work=yes
-			cebatch_fail transfer "the output $name cannot be saved; it is in $cebatch_work_dir on $(uname -n)"
-		fi
-	done
-}
-
 cebatch_write_result() {
 	{
 		printf '%s %s\n' format 1 job_id "$cebatch_job_id" host "$(uname -n)" \
 			exit_code "$cebatch_exit_code" cause "$cebatch_cause" \
 			detail "$(printf %s "$cebatch_detail" | tr '\n' ' ')" \
-			missing "$(printf %s "$cebatch_missing" | tr '\n' ' ')"
+			missing "$(printf %s "$cebatch_missing" | tr '\n' ' ')" \
+			renamed "$(printf %s "$cebatch_renamed" | tr '\n' ' ')"
 		cat "$cebatch_run_dir/uploaded" 2>/dev/null
 		echo end
 	} >"$cebatch_run_dir/result.new" && mv -f "$cebatch_run_dir/result.new" "$cebatch_run_dir/result"

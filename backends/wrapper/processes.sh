@@ -2,27 +2,30 @@
 # Finding and ending the job's processes.
 
 # Prints "PID RESIDENT_PAGES CPU_TICKS" for ROOT_PID, for what has our mark in its environment
-# (so that detached processes count), and for their descendants.
+# (so that detached processes count), for their descendants, and for orphans in a session that we
+# lead. Each line carries its file's name, because a process's own name may hold a newline.
 cebatch_list_processes() {
 	{
 		grep -lszxF "CEBATCH_TASK=$cebatch_mark" /proc/[0-9]*/environ
-		cat /proc/[0-9]*/stat
-	} 2>/dev/null | awk -v root="$1" '
+		LC_ALL=C grep -Has '' /proc/[0-9]*/stat
+	} 2>/dev/null | LC_ALL=C awk -v root="$1" -v wrapper=$$ '
 		BEGIN { if (root != "") ours[root] = 1 }
-		/^\/proc\// { split($0, part, "/"); ours[part[3]] = 1; next }
-		{
-			pid = $1
-			if (sub(/.*\) /, "") && $1 != "Z") {
-				parent[pid] = $2
-				usage[pid] = $22 " " ($12 + $13 + $14 + $15)
-			}
+		{ split($0, part, "/"); pid = part[3] }
+		part[4] == "environ" { ours[pid] = 1; next }
+		sub(/.*\) /, "") && NF > 22 && $1 != "Z" {
+			parent[pid] = $2
+			session[pid] = $4
+			usage[pid] = $22 " " ($12 + $13 + $14 + $15)
 		}
 		END {
 			for (pid in parent) {
 				ancestor = pid
-				for (steps = 0; !(ancestor in ours) && (ancestor in parent) && steps < 1000; steps++)
+				for (steps = 0; steps < 1000; steps++) {
+					if (ancestor in ours || ancestor == wrapper || !(ancestor in parent))
+						break
 					ancestor = parent[ancestor]
-				if (ancestor in ours)
+				}
+				if (ancestor in ours || (session[pid] == wrapper && ancestor != wrapper))
 					print pid, usage[pid]
 			}
 		}'

@@ -24,7 +24,7 @@ cebatch_try_transfer() {
 		else
 			set -- ${subject:+-dest-subject "$subject"} -create-dest "$file_url" "$url"
 		fi
-		timeout -k 5 "$cebatch_transfer_timeout_s" globus-url-copy "$@"
+		timeout --foreground -k 5 "$cebatch_transfer_timeout_s" globus-url-copy "$@"
 		return
 	fi
 
@@ -52,7 +52,9 @@ cebatch_transfer() {
 		cebatch_words=$(printf %s "${cebatch_words:-it timed out}" | tr '\r\n' '  ' | cut -c 1-300)
 		echo "cebatch: attempt $attempt: $cebatch_words" >&2
 		[ "$attempt" -lt "$cebatch_transfer_attempts" ] || return
+		[ "$1" = put ] || cebatch_may_go_on || return
 		sleep $((attempt * attempt))
+		[ "$1" = put ] || cebatch_may_go_on || return
 		attempt=$((attempt + 1))
 	done
 }
@@ -60,27 +62,51 @@ cebatch_transfer() {
 # cebatch_fetch_input URL NAME SUBJECT
 cebatch_fetch_input() {
 	cebatch_may_go_on || return
-	cebatch_transfer get "$1" "./$2" "$3" || cebatch_fail transfer "cannot fetch $1: $cebatch_words"
+	cebatch_transfer get "$1" "./${2##*/}" "$3" || [ -n "$cebatch_stop_signal" ] ||
+		cebatch_fail transfer "cannot fetch $1: $cebatch_words"
+}
+
+# cebatch_upload FILE URL SUBJECT SEPARATOR: a directory goes file by file, to URL SEPARATOR NAME.
+cebatch_upload() {
+	local file
+	if [ ! -d "$1" ]; then
+		cebatch_transfer put "$2" "$1" "$3" || return
+		[ "$4" = / ] || echo "output ${2#"$cebatch_remote_prefix.$cebatch_task.out."}" >>"$cebatch_run_dir/uploaded"
+		return 0
+	fi
+	for file in "$1"/* "$1"/.[!.]* "$1"/..?*; do
+		if [ -f "$file" ] || { [ -d "$file" ] && [ ! -L "$file" ]; }; then
+			cebatch_upload "$file" "$2$4$(cebatch_encode "${file##*/}" '')" "$3" "$4" || return
+		fi
+	done
 }
 
 # cebatch_send FILE file|directory DESTINATION SUBJECT
 cebatch_send() {
-	local target="$3"
+	local target="$3" register cebatch_transfer_attempts="$cebatch_transfer_attempts"
+	# Or a server that is down would cost every file all its pauses.
+	[ "$3" != "${cebatch_failed_destination:-}" ] || cebatch_transfer_attempts=1
+	if [ "$2" = directory ]; then
+		register=$cebatch_run_dir/sent/$(printf %s "$3" | cksum)
+		mkdir -p "$register"
+		cebatch_choose_name "$register" "$1" "${1##*/}" || return 0
+		printf %s "$1" >"$register/$cebatch_name"
+	fi
 	if [ "${target#/}" != "$target" ]; then
-		[ "$2" = file ] || target=${target%/}/${1##*/}
+		[ "$2" = file ] || target=${target%/}/$cebatch_name
 		cebatch_words=$({ mkdir -p "${target%/*}/" && cp -RHf -- "$1" "$target"; } 2>&1) && return
 	else
-		[ "$2" = file ] || target=${target%/}/$(cebatch_encode "${1##*/}" '')
-		cebatch_transfer put "$target" "$1" "$4" && return
+		[ "$2" = file ] || target=${target%/}/$(cebatch_encode "$cebatch_name" '')
+		cebatch_upload "$1" "$target" "$4" / && return
 	fi
+	cebatch_failed_destination=$3
 	cebatch_fail transfer "cannot send ${1#./} to $target: $cebatch_words"
 }
 
 # Without a shared file system the job's output directory is a prefix at the site's output_uri.
 cebatch_keep_remotely() {
 	[ -n "$cebatch_remote_prefix" ] || return
-	cebatch_transfer put "$cebatch_remote_prefix.$cebatch_task.out.$(cebatch_encode "$2" '')" "$1" '' &&
-		echo "output $(cebatch_encode "$2" '')" >>"$cebatch_run_dir/uploaded"
+	cebatch_upload "$1" "$cebatch_remote_prefix.$cebatch_task.out.$(cebatch_encode "$cebatch_name" '')" '' ,
 }
 
 cebatch_report_remotely() {
