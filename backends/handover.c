@@ -219,8 +219,8 @@ static void link_output_dir(struct arena *a, const struct order *order, struct d
 	    access(path_join(a, order->output_dir, ""), W_OK) == 0 &&
 	    directory_make(a, order->job_dir, S_IRWXU) && symlink(order->output_dir, link) == 0)
 		return;
-	diag_note(d, NOWHERE, "unwritable", "cannot write in %s: %s", order->output_dir,
-	    strerror(errno));
+	diag_note(
+	    d, NOWHERE, "unwritable", "cannot write in %s: %s", order->output_dir, strerror(errno));
 	diag_hint(d, "if the node cannot either, the job fails and cebatch output has its files");
 }
 

@@ -11,6 +11,7 @@
 #include "base/files.h"
 #include "base/name_set.h"
 #include "base/units.h"
+#include "base/uri.h"
 
 struct input_finder {
 	struct arena *arena;
@@ -42,6 +43,9 @@ static void report_missing(
 		diag_warning(f->diags, input->from, "unreadable", "%s", problem);
 	else
 		diag_error(f->diags, input->from, "unreadable", "%s", problem);
+	if (*path == '~' || strchr(path, '$'))
+		diag_hint(
+		    f->diags, "variables and ~ do not expand in InputSandbox; write the path out");
 }
 
 static void load_inline(
@@ -68,21 +72,30 @@ static void load_inline(
 	}
 }
 
+/* False if the name is taken: by this very file, or by another, which is an error. */
+static bool take_name(struct input_finder *f, const struct input *input, const char *source,
+    const char *name, int64_t task)
+{
+	struct arena *a = f->arena;
+	const char *earlier = task == EVERY_TASK ? NULL : name_set_get(&f->paths_by_name, name);
+	if (!earlier)
+		earlier = name_set_put(&f->paths_by_name,
+		    task == EVERY_TASK ? name : arena_printf(a, "%" PRId64 "/%s", task, name),
+		    (void *)source);
+	if (earlier && !string_equals(earlier, source) && !file_is_same(earlier, source))
+		diag_error(f->diags, input->from, "name-clash", "%s and %s would both be called %s",
+		    earlier, source, name);
+	return !earlier;
+}
+
 static void stage(struct input_finder *f, const struct input *input, const char *path, int64_t task)
 {
 	struct arena *a = f->arena;
 	struct staged_input staged = {
 		.path = path_absolute(a, path), .name = path_base_name(path), .task = task
 	};
-	const char *earlier = name_set_put(&f->paths_by_name,
-	    arena_printf(a, "%" PRId64 "/%s", task, staged.name), (void *)staged.path);
-	if (string_equals(earlier, staged.path))
+	if (!take_name(f, input, staged.path, staged.name, task))
 		return;
-	if (earlier) {
-		diag_error(f->diags, input->from, "name-clash", "%s and %s would both be called %s",
-		    earlier, staged.path, staged.name);
-		return;
-	}
 
 	struct stat info = { 0 };
 	if (stat(path, &info) != 0 || access(path, R_OK) != 0)
@@ -96,8 +109,10 @@ static void stage(struct input_finder *f, const struct input *input, const char 
 }
 
 /* The file of that very name, or else the files that match it as a pattern. */
-static struct strings find_files(struct arena *a, const char *directory, const char *source)
+static struct strings find_files(
+    struct input_finder *f, const struct input *input, const char *directory, const char *source)
 {
+	struct arena *a = f->arena;
 	struct strings files = { 0 };
 	const char *path = directory ? path_join(a, directory, source) : source;
 	if (file_exists(path)) {
@@ -106,11 +121,17 @@ static struct strings find_files(struct arena *a, const char *directory, const c
 	}
 	struct strings matches = paths_matching(
 	    a, directory ? path_join(a, path_as_pattern(a, directory), source) : source);
+	const char *left_out = NULL;
 	FOR_EACH (match, &matches) {
 		struct stat info;
 		if (stat(*match, &info) == 0 && !S_ISDIR(info.st_mode))
 			strings_add(a, &files, *match);
+		else
+			left_out = *match;
 	}
+	if (files.count && left_out)
+		diag_note(f->diags, input->from, "input-left-out",
+		    "the pattern also matches %s, which is no file and is left out", left_out);
 	return files;
 }
 
@@ -118,25 +139,36 @@ static void find_input(
     struct input_finder *f, const struct input *input, const char *source, int64_t task)
 {
 	const char *base_dir = f->order->plan->job->payload.base_dir;
-	struct strings files = find_files(f->arena, NULL, source);
+	struct strings files = find_files(f, input, NULL, source);
 	if (!files.count && *source != '/' && base_dir)
-		files = find_files(f->arena, base_dir, source);
+		files = find_files(f, input, base_dir, source);
 	if (!files.count)
 		stage(f, input, source, task);
 	FOR_EACH (file, &files)
 		stage(f, input, *file, task);
 }
 
+static bool differs_by_task(const struct job *job, const struct input *input)
+{
+	return job->parameters.task_count && strstr(input->source, JOB_PARAMETER_MARK);
+}
+
+/* What all tasks share comes first, so that each task's own names can be checked against it. */
 static void find_inputs(struct input_finder *f)
 {
 	const struct job *job = f->order->plan->job;
 	FOR_EACH (input, &job->payload.inputs) {
+		if (differs_by_task(job, input))
+			continue;
 		if (input->is_remote)
-			continue;
-		if (!job->parameters.task_count || !strstr(input->source, JOB_PARAMETER_MARK)) {
+			take_name(f, input, input->source, uri_file_name(f->arena, input->source),
+			    EVERY_TASK);
+		else
 			find_input(f, input, input->source, EVERY_TASK);
+	}
+	FOR_EACH (input, &job->payload.inputs) {
+		if (input->is_remote || !differs_by_task(job, input))
 			continue;
-		}
 		for (int64_t task = 0;
 		     task < job->parameters.task_count && !f->diags->dropped_count; task++) {
 			const char *value = parameters_value(f->arena, &job->parameters, task);

@@ -91,8 +91,8 @@ static void gather(struct salvage *s, const struct record *record, bool wants_li
 	for (size_t i = 0; i < record->output_patterns.count; i++) {
 		struct strings files = find_files(s, record->output_patterns.items[i]);
 		FOR_EACH (file, &files)
-			gather_file(s, *file, with_parameter(s, record->output_names.items[i], false),
-			    wants_links);
+			gather_file(s, *file,
+			    with_parameter(s, record->output_names.items[i], false), wants_links);
 	}
 }
 

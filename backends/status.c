@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <time.h>
 
+#include "backends/commands.h"
 #include "backends/handover.h"
 #include "backends/outputs.h"
 #include "backends/result.h"
@@ -16,6 +17,8 @@ struct evidence {
 	struct result *results;            /* by task */
 	bool *has_started;                 /* by task */
 	const struct sighting **sightings; /* by task; NULL where the scheduler has no word */
+	struct inquiry twin;               /* about another copy of the job that claimed tasks */
+	bool *is_twins;                    /* by task */
 	bool has_waited;                   /* for the accounting, for long enough */
 	bool is_waiting;
 };
@@ -38,23 +41,65 @@ static void read_spool(struct arena *a, struct evidence *e)
 }
 
 /* A task's own word beats the whole job's, and a live one beats an earlier run's end. */
-static void index_sightings(struct evidence *e)
+static void index_inquiry(struct evidence *e, const struct inquiry *inquiry)
 {
 	int64_t total = record_task_total(e->job->record);
+	bool is_twin = inquiry == &e->twin;
 	const struct sighting *whole = NULL;
-	for (int64_t task = 0; task < total; task++)
-		e->sightings[task] = NULL;
-	FOR_EACH (sighting, &e->inquiry.sightings) {
-		if (sighting->task >= total)
+	FOR_EACH (sighting, &inquiry->sightings) {
+		bool is_whole = sighting->task == EVERY_TASK;
+		if (sighting->task >= total ||
+		    (!is_whole && e->is_twins[sighting->task] != is_twin))
 			continue;
-		const struct sighting **slot =
-		    sighting->task == EVERY_TASK ? &whole : &e->sightings[sighting->task];
+		const struct sighting **slot = is_whole ? &whole : &e->sightings[sighting->task];
 		if (!*slot || job_state_is_final((*slot)->status.state))
 			*slot = sighting;
 	}
 	for (int64_t task = 0; task < total; task++)
-		if (!e->sightings[task])
+		if (!e->sightings[task] && e->is_twins[task] == is_twin)
 			e->sightings[task] = whole;
+}
+
+static void index_sightings(struct evidence *e)
+{
+	for (int64_t task = 0; task < record_task_total(e->job->record); task++)
+		e->sightings[task] = NULL;
+	index_inquiry(e, &e->inquiry);
+	if (e->twin.record)
+		index_inquiry(e, &e->twin);
+}
+
+/*
+ * A script can reach the scheduler twice: by hand, or late after a qsub that timed out. A task is
+ * run by the copy that claimed it, and what the other copy did says nothing.
+ */
+static void follow_twin(struct arena *a, const struct site *site, struct evidence *e)
+{
+	const struct record *record = e->job->record;
+	const char *own_number = leading_number(a, record->native_id);
+	for (int64_t task = 0; task < record_task_total(record) && !e->backend->lingers; task++) {
+		struct start_marker marker;
+		e->is_twins[task] = e->has_started[task] &&
+		    e->results[task].weight < RESULT_LIMIT &&
+		    start_marker_read(a, task_file(a, record, task, "started"), &marker) &&
+		    string_is_made_of(marker.native_id, DIGITS) &&
+		    !string_equals(marker.native_id, own_number);
+		if (e->is_twins[task] && !e->job->twin) {
+			e->job->twin = arena_copy(a, record, sizeof *record);
+			e->job->twin->native_id = marker.native_id;
+		}
+	}
+	if (!e->job->twin)
+		return;
+	struct inquiries inquiries = { 0 };
+	e->twin.record = e->job->twin;
+	VECTOR_PUSH(a, &inquiries, &e->twin);
+	e->backend->query(a, site, &inquiries);
+	if (!e->twin.failure && e->backend->recall)
+		e->backend->recall(a, site, &e->twin);
+	e->inquiry.failure = e->inquiry.failure ? e->inquiry.failure : e->twin.failure;
+	read_spool(a, e);
+	index_sightings(e);
 }
 
 static bool has_open_task(const struct evidence *e)
@@ -195,8 +240,7 @@ static void remember(struct arena *a, const struct site *site, const struct evid
 	if (job_state_is_final(job->whole.state) && !record->ended_epoch_s)
 		record->ended_epoch_s = time(NULL);
 	for (size_t task = 0; task < job->tasks.count; task++)
-		if (e->has_started[task] &&
-		    job_state_is_final(job->tasks.items[task].state))
+		if (e->has_started[task] && job_state_is_final(job->tasks.items[task].state))
 			outputs_salvage(a, record, (int64_t)task);
 	if (job->whole.is_settled) {
 		record->ended = job->tasks;
@@ -238,6 +282,7 @@ static void conclude(struct arena *a, const struct site *site, struct evidence *
 	index_sightings(e);
 	fetch_remote_results(a, site, e);
 	read_spool(a, e);
+	follow_twin(a, site, e);
 	if (has_open_task(e) && !e->inquiry.failure && e->backend->recall) {
 		e->backend->recall(a, site, &e->inquiry);
 		index_sightings(e);
@@ -276,6 +321,7 @@ static bool open_case(struct arena *a, const struct site *site, struct evidence 
 	e->inquiry.record = record;
 	e->results = arena_alloc(a, total * sizeof *e->results);
 	e->has_started = arena_alloc(a, total * sizeof *e->has_started);
+	e->is_twins = arena_alloc(a, total * sizeof *e->is_twins);
 	e->sightings = arena_alloc(a, total * sizeof(const struct sighting *));
 	read_spool(a, e);
 	return true;

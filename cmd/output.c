@@ -23,7 +23,8 @@ static void print_fetched(
 }
 
 /* So that nobody takes a killed job's files, or none at all, for the whole result. */
-static void note_gaps(const struct invocation *call, const struct job_status *job, size_t file_count)
+static void note_gaps(
+    const struct invocation *call, const struct job_status *job, size_t file_count)
 {
 	const struct task_status *whole = &job->whole;
 	const char *id = record_id(call->arena, job->record);

@@ -1,3 +1,4 @@
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -20,6 +21,13 @@ struct candidates {
 	VECTOR_OF(struct candidate);
 };
 
+/* A job that is already in needs no proxy, so the proxy's problems wait for one that is not. */
+struct submitter {
+	const struct identity *identity;
+	enum outcome outcome;
+	struct diags remarks;
+};
+
 /* Decided before any input is read, because standard input cannot be read twice. */
 static void choose_program(const struct invocation *call)
 {
@@ -28,6 +36,15 @@ static void choose_program(const struct invocation *call)
 		if (site_enables(call->site, backend->name) &&
 		    (!backend->submit || (option_is_given(call, "wait") && !backend->query)))
 			command_use_full_program(call);
+}
+
+static struct submitter read_submitter(const struct invocation *call)
+{
+	struct submitter submitter = { .remarks = diags_scratch(call->diags) };
+	struct invocation aside = *call;
+	aside.diags = &submitter.remarks;
+	submitter.outcome = command_read_proxy(&aside, &submitter.identity);
+	return submitter;
 }
 
 static enum outcome read_jobs(const struct invocation *call, struct jobs *jobs)
@@ -75,17 +92,36 @@ static struct order order_for(
 	return order;
 }
 
-static enum outcome prepare(
-    const struct invocation *call, const struct job *job, struct candidate *candidate)
+static void note_repeat(const struct invocation *call, const struct candidate *candidate)
+{
+	const char *wanted_dir = candidate->order.output_dir;
+	if (!wanted_dir || option_is_given(call, "wait") ||
+	    string_equals(wanted_dir, candidate->record->output_dir))
+		return;
+	diag_note(call->diags, NOWHERE, "already-submitted",
+	    "the job with the key %s was submitted before, and its output goes to %s",
+	    candidate->record->key, candidate->record->output_dir);
+	diag_hint(call->diags, "--wait, or cebatch output, copies it to this --output-dir");
+}
+
+static enum outcome prepare(const struct invocation *call, struct submitter *submitter,
+    struct job *job, struct candidate *candidate)
 {
 	struct arena *a = call->arena;
 	/* A job that is already in does not depend on inputs or a proxy that have gone since. */
 	if (option_is_given(call, "id") && !candidate->order.is_dry_run) {
 		enum outcome outcome = handover_recall(
 		    a, call->site, &candidate->order.ticket, &candidate->record, call->diags);
+		if (candidate->record)
+			note_repeat(call, candidate);
 		if (outcome != OUTCOME_OK || candidate->record)
 			return outcome;
 	}
+	diags_append(call->diags, &submitter->remarks);
+	submitter->remarks = diags_scratch(call->diags);
+	if (submitter->outcome != OUTCOME_OK)
+		return submitter->outcome;
+	job->identity = submitter->identity;
 	struct choices choices = {
 		.backend = option_is_given(call, "backend") ? call->site->site_backend.text : NULL,
 		.queue = { option_text(call, "queue"), NOWHERE, "--queue" },
@@ -101,7 +137,7 @@ static enum outcome prepare(
 
 /* Every job is checked before any is submitted. */
 static enum outcome prepare_all(
-    const struct invocation *call, const struct identity *identity, struct candidates *candidates)
+    const struct invocation *call, struct submitter *submitter, struct candidates *candidates)
 {
 	struct jobs jobs = { 0 };
 	const char *key =
@@ -109,8 +145,8 @@ static enum outcome prepare_all(
 	enum outcome outcome = read_jobs(call, &jobs);
 	for (size_t i = 0, count = outcome == OUTCOME_OK ? jobs.count : 0; i < count; i++) {
 		struct candidate candidate = { .order = order_for(call, key, &jobs, i) };
-		jobs.items[i]->identity = identity;
-		outcome = outcome_combine(outcome, prepare(call, jobs.items[i], &candidate));
+		outcome =
+		    outcome_combine(outcome, prepare(call, submitter, jobs.items[i], &candidate));
 		diags_print(call->diags, stderr);
 		VECTOR_PUSH(call->arena, candidates, candidate);
 	}
@@ -122,6 +158,8 @@ static enum outcome submit_all(
 {
 	struct arena *a = call->arena;
 	enum outcome outcome = OUTCOME_OK;
+	/* A reader that leaves, as head does, must not stop a collection half way. */
+	signal(SIGPIPE, SIG_IGN);
 	FOR_EACH (candidate, candidates) {
 		if (!candidate->record && outcome == OUTCOME_OK) {
 			outcome = handover_submit(a, &candidate->order, candidate->submission,
@@ -173,11 +211,9 @@ static enum outcome submit(struct invocation *call)
 		return usage_error(call, "--output-dir needs a directory");
 	choose_program(call);
 
-	const struct identity *identity;
+	struct submitter submitter = read_submitter(call);
 	struct candidates candidates = { 0 };
-	enum outcome outcome = command_read_proxy(call, &identity);
-	if (outcome == OUTCOME_OK)
-		outcome = prepare_all(call, identity, &candidates);
+	enum outcome outcome = prepare_all(call, &submitter, &candidates);
 	if (outcome != OUTCOME_OK)
 		return outcome;
 	if (option_is_given(call, "dry-run")) {

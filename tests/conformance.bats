@@ -85,10 +85,11 @@ fi'
 }
 
 @test "limits: with enforce_ram, processes that together exceed their RAM are killed" {
-    script_job 'for _ in 1 2 3; do python3 -c "import time; x = b\"x\" * (60 << 20); time.sleep(120)" & done; wait' \
+    script_job 'echo before; for _ in 1 2 3; do python3 -c "import time; x = b\"x\" * (60 << 20); time.sleep(120)" & done; wait' \
         'CERequirements = "other.GlueHostMainMemoryRAMSize > 130";'
-    run -1 --separate-stderr cebatch submit --wait --set site.enforce_ram=yes job.jdl
+    run -1 --separate-stderr cebatch submit --wait --set site.enforce_ram=yes --output-dir out job.jdl
     contains "$(field "$output" reason)" 'memory limit of 130 MiB'
+    equals "$(cat out/stdout)" before
 }
 
 @test "arguments and environment arrive as text" {
@@ -117,10 +118,13 @@ fi'
     echo 'Executable = "/bin/sh"; Arguments = "-c '\''kill -SEGV $$'\''";' >signal.jdl
     echo 'Executable = "/no/such/program";' >missing.jdl
     echo 'Executable = "/bin/true"; Prologue = "/bin/sh"; PrologueArguments = "-c '\''echo no software; exit 4'\''";' >prologue.jdl
-    run -1 --separate-stderr cebatch submit --wait signal.jdl missing.jdl prologue.jdl
+    printf '#!/bin/sh\r\n' >windows.sh
+    echo 'Executable = "windows.sh"; InputSandbox = "windows.sh";' >windows.jdl
+    run -1 --separate-stderr cebatch submit --wait signal.jdl missing.jdl prologue.jdl windows.jdl
     equals "$(field "${lines[0]}" reason)" 'killed by signal 11 (SIGSEGV)'
     contains "$(field "${lines[1]}" reason)" 'missing executable: /no/such/program'
     equals "$(field "${lines[2]}" reason)" 'prologue failed: exit code 4: no software'
+    equals "$(field "${lines[3]}" reason)" 'missing executable: windows.sh has Windows line ends'
 }
 
 @test "cancel ends a running job, and keeps what it wrote" {

@@ -79,22 +79,56 @@ with_stand_in() {
     equals "$(cat runs)" run
 }
 
-@test "a full disk submits nothing before qsub, and loses nothing after it" {
-    mkdir full
-    mount -t tmpfs -o size=64k tmpfs full 2>/dev/null || { rmdir full && skip 'mounting a small file system needs root'; }
-    site '[site]' "state_dir = $PWD/full/state"
-    cat /dev/zero >full/filler || true
-    run -75 cebatch submit --hold --id k job.jdl
-    contains "$output" 'No space left'
-    equals "$(queued)" 0
+@test "where a second copy of the job has the start marker, status and cancel follow that one" {
+    job "JobName = \"$NAME\"; Executable = \"/bin/sh\"; Arguments = \"-c 'echo run | tee -a o $PWD/runs; sleep 600'\"; OutputSandbox = \"o\";"
+    late=$(cebatch submit --dry-run --id k job.jdl | qsub -terse -h)
+    id=$(cebatch submit --hold --id k job.jdl)
+    qrls "$late"
+    eventually 60 test -s runs
+    qrls "${id##*/}"
+    eventually 60 bash -c "! qstat -j ${id##*/} && qacct -j ${id##*/}"
+    is_in_state "$id" running
+    cebatch cancel "$id"
+    await_state "$id" cancelled
+    cebatch output "$id"
+    equals "$(cat runs o | xargs) $(queued)" 'run run 0'
+}
 
-    rm full/filler
-    stand_in qsub "cat /dev/zero >full/filler 2>/dev/null; exec $SGE_BIN/qsub \"\$@\""
-    run -0 --separate-stderr with_stand_in submit --hold --id k job.jdl
-    contains "$stderr" 'its id cannot be recorded'
-    equals "$(cebatch submit --id k job.jdl)" "$output"
-    rm full/filler
-    equals "$(cebatch submit --id k job.jdl) $(queued)" "$output 1"
+# survives_full_disk KEY FILL FREE WORDS: FILL is shell text after which the process $VICTIM can write nothing.
+survives_full_disk() {
+    local id before full=(bash -c "VICTIM=\$\$; $2; exec \"\$@\"" -)
+    before=$(queued)
+    run -75 "${full[@]}" cebatch submit --hold --id "$1" job.jdl
+    contains "$output" "$4"
+    equals "$(queued)" "$before"
+
+    $3
+    stand_in qsub "VICTIM=\$PPID; $2; exec $SGE_BIN/qsub \"\$@\""
+    run -0 with_stand_in submit --hold --id "$1" job.jdl
+    contains "$output" 'its id cannot be recorded'
+    id=$(grep ^sge/ <<<"$output")
+    equals "$("${full[@]}" cebatch submit --id "$1" job.jdl 2>/dev/null)" "$id"
+    $3
+    equals "$(cebatch submit --id "$1" job.jdl) $(queued)" "$id $((before + 1))"
+}
+
+@test "a full disk submits nothing before qsub, and loses nothing after it" {
+    survives_full_disk limited 'prlimit --pid $VICTIM --fsize=0' true 'File too large'
+    # Mounting needs privilege; the limit above takes the same path through the program.
+    mkdir full
+    mount -t tmpfs -o size=64k tmpfs full 2>/dev/null || { rmdir full && return; }
+    sed -i "s|^state_dir = .*|state_dir = $PWD/full/state|" "$CEBATCH_SITE"
+    survives_full_disk filled 'cat /dev/zero >full/filler 2>/dev/null' 'rm full/filler' 'No space left'
+}
+
+@test "cancelling a job between qstat and qacct succeeds" {
+    job "JobName = \"$NAME\"; Executable = \"/bin/sh\"; Arguments = \"-c 'kill -KILL \$PPID'\";"
+    id=$(cebatch submit job.jdl)
+    eventually 60 bash -c "! qstat -j ${id##*/} && qacct -j ${id##*/}"
+    rm bin/qacct
+    stand_in qacct 'echo "error: job id $2 not found" >&2; exit 1'
+    run -0 with_stand_in cancel "$id"
+    contains "$output" 'has already left the queue'
 }
 
 @test "of several jobs, a repeat submits only those that did not go in" {
@@ -108,18 +142,34 @@ with_stand_in() {
     run -65 cebatch submit --id k job.jdl job.jdl
 }
 
-@test "a repeat needs neither the inputs nor the scheduler" {
+@test "a repeat needs neither the inputs, the proxy nor the scheduler" {
     script_job true "JobName = \"$NAME\";"
     id=$(cebatch submit --hold --id k job.jdl)
     rm payload.sh
-    equals "$(cebatch submit --id k --set sge.bin_dir=/nonexistent job.jdl)" "$id"
+    run -0 --separate-stderr cebatch submit --id k --proxy gone --output-dir new --set sge.bin_dir=/nonexistent job.jdl
+    equals "$output" "$id"
+    contains "$stderr" '[already-submitted]'
 }
 
-@test "each submission writes one syslog line" {
-    unshare --mount true 2>/dev/null || skip 'a private /dev/log needs root'
+@test "the same key with other arguments, variables, sizes, files or values is an error" {
+    base="JobName = \"$NAME\"; Executable = \"/bin/true\"; JobType = \"Parametric\"; Parameters = {1, 2};"
+    job "$base"
+    id=$(cebatch submit --hold --id k job.jdl)
+    for change in 'Arguments = "a"' 'Environment = "A=1"' 'CERequirements = "Walltime > 9"' 'InputSandbox = "job.jdl"' \
+        'OutputSandbox = "o"' 'Parameters = {1, 3}' 'Epilogue = "/bin/true"'; do
+        job "$base" "$change;"
+        run -65 cebatch submit --id k job.jdl
+        contains "$output" '[key-in-use]'
+    done
+    job '// a comment, and other spacing' "${base// /}"
+    equals "$(cebatch submit --id k job.jdl) $(queued)" "$id 1"
+}
+
+@test "each submission writes one syslog line, and a repeat none" {
+    cc -shared -fPIC -o syslog.so "$ROOT/tests/lib/syslog_to_file.c"
     echo 'VirtualOrganisation = "dteam"; CpuNumber = 2; CERequirements = "Walltime > 60";' >>job.jdl
-    run -0 unshare --mount python3 "$ROOT/tests/lib/capture_syslog.py" \
-        bash -c 'cebatch submit --hold --id k job.jdl >id && cebatch submit --id k job.jdl >/dev/null'
-    equals "${#lines[@]}" 1
-    contains "$output" "submitted key=k user=$(id -un) vo=dteam id=$(cat id) cores=2 gpus=0 wall_s=60 "
+    for _ in 1 2; do
+        id=$(ASAN_OPTIONS=verify_asan_link_order=0 LD_PRELOAD=$PWD/syslog.so SYSLOG_FILE=$PWD/log cebatch submit --hold --id k job.jdl)
+    done
+    equals "$(cat log)" "submitted key=k user=$(id -un) vo=dteam id=$id cores=2 gpus=0 wall_s=60 cpu_s=0 ram_mib=0 vmem_mib=0 tasks=1"
 }

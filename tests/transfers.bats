@@ -66,6 +66,7 @@ setup() {
     contains "$(field "$id" reason)" "transfer failed: cannot send stdout to $HTTP/closed"
     contains "$(field "$id" reason)" 403
     equals "$(grep -c "PUT /closed/$BATS_TEST_NUMBER/stdout" "$GRID/nginx/access.log")" 2
+    equals "$(grep -c "PUT /closed/$BATS_TEST_NUMBER/stderr" "$GRID/nginx/access.log")" 1
     cebatch output --output-dir got "$id"
     equals "$(cat got/stdout)" precious
 }
@@ -104,4 +105,51 @@ setup() {
     equals "$(cat out/*/out.* | xargs)" '1 2 3'
     head -c 600000 /dev/zero >big
     job 'InputSandbox = "big";' && refused input-too-large
+}
+
+@test "after a CPU time or memory kill, output in scratch_dir is still sent" {
+    site 'scratch_dir = $TMPDIR'
+    script_job 'echo cpu; for _ in 1 2; do (while :; do :; done) & done; wait' \
+        "OutputSandboxBaseDestURI = \"$HTTPS/cpu\"; CERequirements = \"other.GLUE2ComputingShareMaxTotalCPUTime > 2\";"
+    cpu=$(cebatch submit --proxy "$GRID/proxy" job.jdl)
+    script_job 'echo memory; for _ in 1 2 3; do python3 -c "import time; x = b\"x\" * (120 << 20); time.sleep(120)" & done; wait' \
+        "OutputSandboxBaseDestURI = \"$HTTPS/memory\"; CERequirements = \"$VMEM > 200\";"
+    run -1 cebatch submit --wait --proxy "$GRID/proxy" job.jdl
+    contains "$output" 'memory limit of 200 MiB'
+    await_state "$cpu" failed
+    contains "$(field "$cpu" reason)" 'CPU time limit of 2 s'
+    equals "$(cat "$WEB/cpu/stdout" "$WEB/memory/stdout" | xargs)" 'cpu memory'
+}
+
+@test "directories and outputs of one name arrive whole, at a server and through output_uri" {
+    printf '%s\n' '#!/bin/sh' 'mkdir -p a b "d/e,f"; for f in a/r b/r d/.x "d/e,f/y"; do echo "$f" >"$f"; done' >make.sh
+    outputs='Executable = "make.sh"; InputSandbox = "make.sh"; OutputSandbox = {"*/r", "d"};'
+    echo "$outputs OutputSandboxBaseDestURI = \"$HTTP/tree\";" >web.jdl
+    echo "$outputs OutputSandboxBaseDestURI = \"$GSIFTP/tree\";" >ftp.jdl
+    job "$outputs"
+    id=$(cebatch submit --set site.shared_filesystem=no --set "site.output_uri=$HTTP/results" job.jdl)
+    cebatch submit --wait --proxy "$GRID/proxy" web.jdl ftp.jdl
+    await_state "$id" "done"
+    cebatch output --output-dir got "$id"
+    for tree in "$WEB/tree" "$FTP_DIR/tree" got; do
+        equals "$(cd "$tree" && grep -r . | LC_ALL=C sort | xargs)" 'b_r:b/r d/.x:d/.x d/e,f/y:d/e,f/y r:a/r'
+    done
+}
+
+@test "a job that is cancelled while it fetches is cancelled, and stops trying" {
+    job "InputSandbox = \"$HTTP/closed/cancelled\"; OutputSandbox = \"o\"; OutputSandboxBaseDestURI = \"$HTTP/unused\";"
+    id=$(cebatch submit --set site.transfer_attempts=100 job.jdl)
+    eventually 60 grep -q 'closed/cancelled 403' "$GRID/nginx/access.log"
+    cebatch cancel "$id"
+    await_state "$id" cancelled
+    grep -q '^cause stopped' state/*/spool/*/run/0/result
+}
+
+@test "each task of an array fetches and sends its own files, with the one proxy" {
+    mkdir -p "$WEB/sets/x" "$WEB/sets/y"
+    echo one >"$WEB/sets/x/in" && echo two >"$WEB/sets/y/in"
+    job 'JobType = "Parametric"; Parameters = {"x/in", "y/in"}; Executable = "/bin/cat"; Arguments = "in"; StdOutput = "o";' \
+        "InputSandbox = \"$HTTPS/sets/_PARAM_\"; OutputSandbox = \"o\"; OutputSandboxDestURI = \"$HTTPS/sets/_PARAM_.out\";"
+    cebatch submit --strict --wait --proxy "$GRID/proxy" job.jdl
+    equals "$(cat "$WEB"/sets/?/in.out | xargs) $(find state -name proxy)" 'one two '
 }

@@ -3,6 +3,7 @@
 # The wrapper and the job store, on the local back end.
 
 load lib/common
+load lib/translate
 
 setup() {
     common_setup
@@ -48,9 +49,9 @@ setup() {
 }
 
 @test "a failed epilogue, or a missing StdInput, fails the job" {
-    job 'Executable = "/bin/true"; Epilogue = "/bin/false";'
+    job 'Executable = "/bin/true"; Prologue = "/bin/printf"; PrologueArguments = "fine"; Epilogue = "/bin/false";'
     run -1 cebatch submit --wait job.jdl
-    contains "$output" 'epilogue failed: exit code 1'
+    contains "$output" 'epilogue failed: exit code 1 ['
     job 'StdInput = "/no/such/file";'
     run -1 cebatch submit --wait job.jdl
     contains "$output" 'the standard input /no/such/file is missing'
@@ -59,6 +60,10 @@ setup() {
 @test "enforce_ram counts detached processes, and shared pages only once" {
     site 'enforce_ram = yes'
     script_job 'setsid -f python3 -c "import time; x = b\"x\" * (200 << 20); time.sleep(120)"; sleep 120' 'CERequirements = "GlueHostMainMemoryRAMSize > 130";'
+    run -1 cebatch submit --wait job.jdl
+    contains "$output" 'memory limit of 130 MiB'
+    script_job '(env -i "$(command -v python3)" -c "import time; x = b\"x\" * (200 << 20); time.sleep(120)" &); sleep 120' \
+        'CERequirements = "GlueHostMainMemoryRAMSize > 130";'
     run -1 cebatch submit --wait job.jdl
     contains "$output" 'memory limit of 130 MiB'
     script_job 'python3 -c "import os, time; x = b\"x\" * (80 << 20); os.fork(); os.fork(); time.sleep(3)"' 'CERequirements = "GlueHostMainMemoryRAMSize > 200";'
@@ -75,7 +80,10 @@ setup() {
 @test "output that cannot reach --output-dir fails the job, and can still be fetched" {
     script_job 'echo precious'
     touch file
-    id=$(cebatch submit --output-dir file/out job.jdl)
+    mkdir node
+    run -0 --separate-stderr cebatch submit --set "site.scratch_dir=$PWD/node" --output-dir file/out job.jdl
+    contains "$stderr" "cannot write in $PWD/file/out"
+    id=$output
     await_state "$id" failed
     cebatch output --output-dir got "$id"
     equals "$(cat got/stdout)" precious
@@ -100,4 +108,102 @@ setup() {
     contains "$output" 'a later version of cebatch wrote it'
     : >"state/$(id -u)/old.json"
     run -76 cebatch submit --id old job.jdl
+}
+
+@test "the submission's line reaches /dev/log" {
+    unshare --mount true 2>/dev/null || skip 'a private /dev/log needs privilege'
+    job
+    run -0 unshare --mount python3 "$ROOT/tests/lib/capture_syslog.py" bash -c 'cebatch submit --wait --id k job.jdl >id'
+    [[ $output == '<14>'*' cebatch['*"]: submitted key=k user=$(id -un) vo=- id=$(cat id) "* ]]
+}
+
+# ends_of SCRIPT OUTPUTS: submits the script twice, to end by itself and to be killed with its wrapper.
+ends_of() {
+    printf '#!/bin/bash\n%s\n[ -z "$1" ] || kill -KILL $PPID\n' "$1" >payload.sh
+    chmod +x payload.sh
+    for end in '' killed; do
+        job "Executable = \"$PWD/payload.sh\"; Arguments = \"$end\"; OutputSandbox = {$2};"
+        cebatch submit --wait --output-dir "out$end" job.jdl || true
+    done
+}
+
+@test "outputs of one name are all kept, and a file that matches twice is kept once" {
+    mapfile -t ids < <(ends_of 'mkdir a b; for f in a/r b/r b_r r; do echo $f >$f; done' '"b_r", "*/r", "./a/*", "?"')
+    contains "$(field "${ids[0]}" reason)" 'saved under their paths: b/r as b_r_'
+    for out in out outkilled; do
+        equals "$(cd $out && grep -s . r r_ b_r b_r_ | xargs)" 'r:a/r r_:r b_r:b_r b_r_:b/r'
+    done
+}
+
+@test "directories, links and pipes among the outputs do not stop the rest" {
+    mapfile -t ids < <(ends_of 'mkdir d e; echo x >d/x; ln -s gone d/broken; mkfifo d/pipe; echo t >t; ln -s t z; ln -s gone lost' \
+        '"d/", "e/", "t", "z", "lost"')
+    for id in "${ids[@]}"; do
+        rm -rf got
+        equals "$(cebatch output --output-dir got "$id" | xargs)" 'got/d got/e got/t got/z'
+        equals "$(cat got/d/x got/z | xargs) $(readlink got/d/broken)" 'x t gone'
+    done
+}
+
+@test "output fetches only the job's own files from --output-dir, and tells of one that has gone" {
+    job 'Executable = "/bin/touch"; Arguments = "a b"; OutputSandbox = "*";'
+    echo mine >victim && ln -s victim a
+    id=$(cebatch submit --wait --output-dir . job.jdl)
+    equals "$(cat victim)" mine
+    equals "$(cebatch output --output-dir got "$id" | xargs)" 'got/a got/b'
+    rm a
+    run -66 cebatch output --output-dir again "$id"
+    contains "$output" "the job saved $PWD/a, but it is not there"
+    [[ -e again/b ]]
+    run -64 cebatch output --output-dir '' "$id"
+}
+
+@test "a node that does not see --output-dir leaves the files for status to deliver" {
+    script_job 'echo precious'
+    id=$(cebatch submit --hold --id k --output-dir out job.jdl)
+    rmdir out
+    cebatch release "$id"
+    eventually 60 test -e "state/$(id -u)/spool/k/run/0/result"
+    [[ ! -e out ]]
+    is_in_state "$id" "done"
+    equals "$(cat out/stdout)" precious
+}
+
+@test "output says that the job failed, or had no files" {
+    job 'Executable = "/bin/false";'
+    run -0 cebatch output "$(cebatch submit --wait job.jdl)"
+    contains "$output" 'failed: exit code 1'
+    job
+    run -0 cebatch output "$(cebatch submit --wait job.jdl)"
+    contains "$output" 'has no OutputSandbox'
+}
+
+@test "inputs that would take one name are refused, however they come by it" {
+    mkdir -p sub/dir && touch a.txt sub/a.txt
+    for sandbox in '"*.txt", "https://localhost/a.txt"' '"a.txt", "https://localhost/a.tx%74?v=1"' '"sub/_PARAM_.txt", "a.txt"'; do
+        job "JobType = \"Parametric\"; Parameters = {\"a\"}; InputSandbox = {$sandbox};"
+        refused name-clash
+    done
+    job 'InputSandbox = {"sub/*", "sub/../sub/*.txt"};'
+    run -0 cebatch submit --wait job.jdl
+    contains "$output" 'also matches sub/dir, which is no file'
+    job 'InputSandbox = "$HOME/x";'
+    contains "$(remarks job.jdl)" 'do not expand in InputSandbox'
+    job 'OutputSandbox = {"a", "b"}; OutputSandboxDestURI = {"file:///x", "file:///x"};' && refused name-clash
+    job 'OutputSandbox = "a"; OutputSandboxDestURI = "gsiftp://localhost/..";' && refused bad-uri
+}
+
+@test "the job's program can be interrupted" {
+    script_job 'kill -INT $$; echo survived'
+    run -1 cebatch submit --wait job.jdl
+    contains "$output" 'killed by signal 2 (SIGINT)'
+}
+
+@test "the wrapper runs where sh is bash" {
+    script_job 'mkdir a b; echo "$1" | tee a/r >b/r; exit 3' 'Arguments = "'\''x y'\''"; Epilogue = "/bin/true";' \
+        'CERequirements = "Walltime > 600";'
+    sed -i 's|"stderr"}|"*/r"}|' job.jdl
+    cebatch submit --dry-run --id k --output-dir out job.jdl >script
+    run -3 bash -c 'exec -a sh bash script'
+    equals "$(cat out/r out/b_r | xargs)" 'x y x y'
 }

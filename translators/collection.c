@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "base/files.h"
+#include "base/name_set.h"
 #include "jdl/parse.h"
 #include "translators/attributes.h"
 #include "translators/job_reader.h"
@@ -24,6 +25,7 @@ struct collection {
 	int64_t spent_steps;
 	struct task_inputs task_inputs;
 	bool has_too_many_inputs;
+	struct name_set targets; /* of outputs, to the job that sends there */
 	struct jobs *jobs;
 };
 
@@ -80,6 +82,21 @@ static const struct jdl_ad *node_record(
 	return ad;
 }
 
+/* Easily done, since nodes inherit OutputSandboxBaseDestURI. */
+static void check_targets(struct collection *c, struct job *job)
+{
+	struct arena *a = c->reading->arena;
+	FOR_EACH (output, &job->payload.outputs) {
+		const char *target = sandbox_fixed_target(a, output);
+		const struct job *earlier = target ? name_set_put(&c->targets, target, job) : NULL;
+		if (!earlier || earlier == job)
+			continue;
+		diag_warning(c->reading->diags, output->from, "output-overwritten",
+		    "an earlier node also sends a file to %s, so only one of them is left", target);
+		diag_hint(c->reading->diags, "give each node names or a destination of its own");
+	}
+}
+
 static void read_node(struct collection *c, struct jdl_value nodes, size_t position)
 {
 	struct arena *a = c->reading->arena;
@@ -96,6 +113,7 @@ static void read_node(struct collection *c, struct jdl_value nodes, size_t posit
 	    ad ? job_read(c->reading, &e, new_scope(a, ad, c->attributes.scope)) : NULL;
 	if (job) {
 		VECTOR_PUSH(a, c->jobs, job);
+		check_targets(c, job);
 		c->has_too_many_inputs = !parameters_count_inputs(job, &c->task_inputs);
 	}
 	c->spent_steps += e.steps + (ad ? (int64_t)ad->count : 0);
@@ -145,6 +163,7 @@ bool jobs_read(const struct job_reading *reading, const struct source *src, stru
 	struct collection collection = {
 		.reading = reading,
 		.attributes = { a, reading->diags, reading->site, new_scope(a, ad, NULL), &e },
+		.targets = { .arena = a },
 		.jobs = jobs,
 	};
 	struct label type = attribute_text(&collection.attributes, "Type");

@@ -84,8 +84,22 @@ bool parameters_count_inputs(const struct job *job, struct task_inputs *total)
 	    total->path_bytes <= JOB_MOST_TASK_INPUT_BYTES;
 }
 
+static void check_targets(const struct attribute_reader *r, const struct job *job)
+{
+	FOR_EACH (output, &job->payload.outputs) {
+		const char *target = sandbox_fixed_target(r->arena, output);
+		if (!target)
+			continue;
+		diag_warning(r->diags, output->from, "output-overwritten",
+		    "every task sends this file to %s, so only the last one's is left", target);
+		diag_hint(r->diags, "put " JOB_PARAMETER_MARK " in its name or its destination");
+	}
+}
+
 void parameters_check_inputs(const struct attribute_reader *r, const struct job *job)
 {
+	if (job->parameters.task_count > 1)
+		check_targets(r, job);
 	if (parameters_count_inputs(job, &(struct task_inputs){ 0 }))
 		return;
 	diag_refusal(r->diags, job->parameters.from, "too-large",

@@ -3,7 +3,6 @@
 #include <fnmatch.h>
 #include <string.h>
 
-#include "base/files.h"
 #include "translators/words.h"
 
 static bool is_on_node(const char *path)
@@ -11,12 +10,12 @@ static bool is_on_node(const char *path)
 	return *path == '/' || *path == '$';
 }
 
-static bool is_in_sandbox(const struct payload *payload, const char *path)
+static bool is_in_sandbox(struct arena *a, const struct payload *payload, const char *path)
 {
 	if (string_starts_with(path, "./"))
 		path += 2;
 	FOR_EACH (input, &payload->inputs) {
-		const char *name = path_base_name(input->source);
+		const char *name = sandbox_input_name(a, input);
 		if (string_equals(name, path) || fnmatch(name, path, 0) == 0)
 			return true;
 	}
@@ -27,7 +26,7 @@ static bool is_in_sandbox(const struct payload *payload, const char *path)
 static void check_source(const struct attribute_reader *r, const struct payload *payload,
     struct label path, bool may_come_from_prologue)
 {
-	if (!path.text || is_on_node(path.text) || is_in_sandbox(payload, path.text) ||
+	if (!path.text || is_on_node(path.text) || is_in_sandbox(r->arena, payload, path.text) ||
 	    (may_come_from_prologue && payload->prologue.executable.text))
 		return;
 	diag_warning(r->diags, path.from, "not-in-sandbox", "InputSandbox does not list %s",

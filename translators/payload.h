@@ -6,6 +6,10 @@
 void payload_read(const struct attribute_reader *r, struct payload *payload);
 /* In sandbox.c. */
 void sandbox_read(const struct attribute_reader *r, struct payload *payload);
+/* In the working directory; of a pattern, the pattern for the names. */
+const char *sandbox_input_name(struct arena *a, const struct input *input);
+/* Where the output is sent, if that is known by name and the same for every task; else NULL. */
+const char *sandbox_fixed_target(struct arena *a, const struct output *output);
 /* Reports a path that would leave the working directory. */
 bool sandbox_check_relative(const struct attribute_reader *r, struct label path);
 /* In parameters.c. */
@@ -23,5 +27,5 @@ struct task_inputs {
 
 /* Adds the job's to the total. False once that is past the limits. */
 bool parameters_count_inputs(const struct job *job, struct task_inputs *total);
-/* Refuses an array whose tasks have too many local inputs between them. */
+/* Refuses an array with too many local inputs, and warns if its tasks overwrite each other. */
 void parameters_check_inputs(const struct attribute_reader *r, const struct job *job);

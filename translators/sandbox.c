@@ -5,6 +5,7 @@
 
 #include "base/files.h"
 #include "base/name_set.h"
+#include "base/uri.h"
 #include "translators/payload.h"
 
 #define OUTPUT_DIRECTORY_URI "gsiftp://localhost"
@@ -89,6 +90,11 @@ static bool is_endless_pattern(struct arena *a, const char *path)
 	return levels > JOB_MOST_PATTERN_LEVELS || strings_contain(&parts, "..");
 }
 
+const char *sandbox_input_name(struct arena *a, const struct input *input)
+{
+	return input->is_remote ? uri_file_name(a, input->source) : path_base_name(input->source);
+}
+
 static void read_inputs(const struct attribute_reader *r, struct payload *payload)
 {
 	struct labels entries = attribute_paths(r, "InputSandbox");
@@ -103,8 +109,9 @@ static void read_inputs(const struct attribute_reader *r, struct payload *payloa
 			location.address = path_join(r->arena, base.address,
 			    base.is_remote ? as_uri_path(r->arena, entry->text) : entry->text);
 		}
-		const char *name = path_base_name(location.address);
-		if (!*name)
+		const char *name = sandbox_input_name(r->arena,
+		    &(struct input){ .source = location.address, .is_remote = location.is_remote });
+		if (string_ends_with(location.address, "/"))
 			diag_refusal(r->diags, entry->from, "bad-path",
 			    "InputSandbox takes files, not directories");
 		else if (location.is_remote && strchr(name, '*'))
@@ -148,6 +155,9 @@ static void set_destination(
 	    string_starts_with(address, OUTPUT_DIRECTORY_URI "/")) {
 		const char *name = path_base_name(address + strlen(OUTPUT_DIRECTORY_URI));
 		output->name = *name && !output->is_directory ? name : NULL;
+		if (string_equals(output->name, ".") || string_equals(output->name, ".."))
+			diag_refusal(
+			    r->diags, written.from, "bad-uri", "a file cannot be called %s", name);
 		return;
 	}
 	if (!location.is_remote && *address != '/') {
@@ -176,6 +186,17 @@ static bool check_destinations(const struct attribute_reader *r, const struct la
 	return !base.text && destinations->count == entries->count;
 }
 
+/* "./logs/" is "logs", and the working directory itself is all that it holds. */
+static const char *plain_relative_path(struct arena *a, const char *path)
+{
+	struct strings parts = strings_split(a, path, "/");
+	struct strings named = { 0 };
+	FOR_EACH (part, &parts)
+		if (!string_equals(*part, "."))
+			strings_add(a, &named, *part);
+	return named.count ? strings_join(a, &named, "/") : "*";
+}
+
 static void read_outputs(const struct attribute_reader *r, struct payload *payload)
 {
 	struct labels entries = attribute_paths(r, "OutputSandbox");
@@ -191,7 +212,7 @@ static void read_outputs(const struct attribute_reader *r, struct payload *paylo
 	for (size_t i = 0; i < entries.count; i++) {
 		struct label entry = entries.items[i];
 		struct output output = model;
-		output.pattern = entry.text + (string_starts_with(entry.text, "./") ? 2 : 0);
+		output.pattern = plain_relative_path(r->arena, entry.text);
 		output.from = entry.from;
 		sandbox_check_relative(r, entry);
 		if (destinations.count)
@@ -205,8 +226,21 @@ static void read_outputs(const struct attribute_reader *r, struct payload *paylo
 		if (!output.destination || output.is_directory)
 			check_unique(r, &names,
 			    output.name ? output.name : path_base_name(output.pattern), entry);
+		else if (!string_equals(output.destination, "/dev/null"))
+			check_unique(r, &names, output.destination, entry);
 		VECTOR_PUSH(r->arena, &payload->outputs, output);
 	}
+}
+
+const char *sandbox_fixed_target(struct arena *a, const struct output *output)
+{
+	const char *name = path_base_name(output->pattern);
+	if (!output->destination || string_equals(output->destination, "/dev/null") ||
+	    (output->is_directory && strpbrk(name, "*?[")))
+		return NULL;
+	const char *target =
+	    output->is_directory ? path_join(a, output->destination, name) : output->destination;
+	return strstr(target, JOB_PARAMETER_MARK) ? NULL : target;
 }
 
 void sandbox_read(const struct attribute_reader *r, struct payload *payload)

@@ -1,6 +1,7 @@
 /* A job is a detached `sh SCRIPT`, and its number is that process's. */
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -99,14 +100,26 @@ enum search local_find(
 	return record->native_id ? SEARCH_FOUND : SEARCH_ABSENT;
 }
 
+/* In the middle of execve a process has no command line, like a zombie or a kernel thread. */
+static bool is_starting(struct arena *a, int64_t pid)
+{
+	const char *path = arena_printf(a, "/proc/%" PRId64 "/stat", pid);
+	const char *fields = file_read(a, path, COMMAND_LINE_MOST_BYTES, NULL);
+	const char *name_end = fields ? strrchr(fields, ')') : NULL;
+	return name_end && !string_starts_with(name_end, ") Z") && getsid((pid_t)pid) == pid;
+}
+
 /* The number may have gone to another process since. */
 static bool is_alive(struct arena *a, const struct record *record)
 {
+	int64_t pid;
 	size_t length = 0;
-	const char *path =
-	    arena_printf(a, "/proc/%s/cmdline", leading_number(a, record->native_id));
-	const char *command_line =
-	    record->key ? file_read(a, path, COMMAND_LINE_MOST_BYTES, &length) : NULL;
+	if (!record->key || !parse_integer(record->native_id, &pid))
+		return false;
+	const char *command_line = file_read(
+	    a, arena_printf(a, "/proc/%" PRId64 "/cmdline", pid), COMMAND_LINE_MOST_BYTES, &length);
+	if (command_line && !length)
+		return is_starting(a, pid);
 	return command_line && strlen(command_line) < length &&
 	    string_equals(command_line + strlen(command_line) + 1, job_file(a, record, "script"));
 }

@@ -42,7 +42,11 @@ def main(count, command):
                     pass
             victim.wait()
         intents += is_bare_intent(f"key{number}")
+        is_fresh = not glob.glob(f"state/*/key{number}.json")
+        start_s = time.monotonic()
         print(subprocess.run(argv, check=True, stdout=subprocess.PIPE, text=True).stdout, end="")
+        if is_fresh:  # so that the kills cover a whole submission on a machine of any speed
+            usual_s = (usual_s + time.monotonic() - start_s) / 2
     print("intents", intents, file=sys.stderr)
 
 
