@@ -108,7 +108,7 @@ as() {
     script_job "mkdir -p a/b; ln -s $PWD/open/mine a/link; chmod 0 a/b; chmod 500 a; kill -KILL \$PPID"
     run -1 as $FIRST cebatch submit --wait --id k job.jdl
     as $FIRST cebatch purge --days 0
-    equals "$(ls -A "spool/$FIRST/spool" "state/$FIRST" open/mine | grep -v : | xargs)" file
+    equals "$(find "spool/$FIRST/spool" "state/$FIRST" open/mine -mindepth 1)" open/mine/file
 }
 
 @test "purge clears away what killed submitters left, but no lock that is in use" {

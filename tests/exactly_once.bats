@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# shellcheck disable=SC2016,SC2154
+# shellcheck disable=SC2016,SC2030,SC2031,SC2154
 # submit --id on a real Grid Engine, while submitters, qsub and the disk fail.
 
 load lib/common
