@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -22,14 +23,20 @@ static bool is_alive(const char *pid_file)
 	return lives;
 }
 
-static _Noreturn void become(const char *program)
+static _Noreturn void become(const char *program, const struct site *site)
 {
+	/* BUpdaterSGE runs qstat with the environment that it is given. */
+	if (site->sge_root.text)
+		setenv("SGE_ROOT", site->sge_root.text, true);
+	if (site->sge_cell.text)
+		setenv("SGE_CELL", site->sge_cell.text, true);
 	int null_fd = open("/dev/null", O_RDWR);
 	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
 		dup2(null_fd, fd);
 	closefrom(STDERR_FILENO + 1);
 	signal(SIGPIPE, SIG_DFL);
-	setsid();
+	/* No session of its own: BUpdaterSGE exits unless ps -d, which hides leaders, lists it. */
+	setpgid(0, 0);
 	execl(program, program, (char *)NULL);
 	_exit(127);
 }
@@ -50,5 +57,5 @@ void companion_check(struct companion *companion, const struct site *site)
 	companion->next_check_ms = monotonic_ms() + site->gateway_restart_seconds.number * 1000;
 	companion->pid = fork();
 	if (companion->pid == 0)
-		become(companion->program);
+		become(companion->program, site);
 }
