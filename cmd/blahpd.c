@@ -6,6 +6,7 @@
 #include "gateway/answers.h"
 #include "gateway/blah_config.h"
 #include "gateway/daemon.h"
+#include "gateway/log.h"
 
 enum { REQUESTS_MOST_BYTES = 128 * MIB_BYTES };
 
@@ -44,6 +45,7 @@ static enum outcome blahpd(struct invocation *call)
 		fputs(requests ? answers_give(a, site, requests) : "", stdout);
 		return requests ? OUTCOME_OK : OUTCOME_NO_INPUT;
 	}
+	gateway_log(site, "start", call->diags);
 	struct strings worker = worker_command(call);
 	return daemon_serve(site, &worker) ? OUTCOME_OK : OUTCOME_JOB_FAILED;
 }

@@ -1,11 +1,9 @@
 #include "gateway/answers.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 #include <sys/mman.h>
-#include <syslog.h>
 #include <unistd.h>
 
 #include "base/child.h"
@@ -13,6 +11,7 @@
 #include "gateway/blahp.h"
 #include "gateway/credentials.h"
 #include "gateway/jobs.h"
+#include "gateway/log.h"
 #include "gateway/submit.h"
 #include "jdl/parse.h"
 
@@ -234,23 +233,6 @@ static struct questions read_questions(struct arena *a, const struct site *site,
 	return all;
 }
 
-/* Not to standard error, which a gateway may never read: a full pipe would stop the worker. */
-static void log_remarks(const struct question *q, const char *result)
-{
-	const char *path = q->site->gateway_log_file.text;
-	FILE *log = path && q->diags->count ? fopen(path, "ae") : NULL;
-	FOR_EACH (diag, q->diags) {
-		const char *line = arena_printf(q->arena, "%s %.300s: %s [%s]", q->command->name,
-		    result, string_printable(q->arena, diag->message), diag->code);
-		if (log)
-			fprintf(log, "%s\n", line);
-		else
-			syslog(LOG_USER | LOG_WARNING, "%s", line);
-	}
-	if (log)
-		fclose(log);
-}
-
 const char *answers_give(struct arena *a, const struct site *site, const char *requests)
 {
 	struct questions all = read_questions(a, site, requests);
@@ -263,7 +245,7 @@ const char *answers_give(struct arena *a, const struct site *site, const char *r
 	FOR_EACH (q, &all) {
 		q->job = q->command->lane == LANE_STATUS ? jobs++ : NULL;
 		const char *result = q->command->answer(q);
-		log_remarks(q, result);
+		gateway_log(site, arena_printf(a, "%s %.300s", q->command->name, result), q->diags);
 		text_printf(&results, "%s %s\r\n", blahp_escape(a, q->fields[REQUEST_ID]), result);
 	}
 	return text_string(&results);

@@ -4,13 +4,21 @@
 
 #include "translators/words.h"
 
-/* The length of the first shell word; false if it would run a command or never ends. */
+/* Commands, and expansions with an operator such as ${NAME:-default}. */
+static bool needs_shell(const char *c)
+{
+	if (string_starts_with(c, "${"))
+		return c[2 + strspn(c + 2, LETTERS DIGITS "_")] != '}';
+	return *c == '`' || string_starts_with(c, "$(");
+}
+
+/* The length of the first shell word; false if it needs a shell, never ends or starts a command. */
 static bool measure_value(const char *text, size_t *length)
 {
 	char quote = 0;
 	const char *c = text;
 	for (; *c && (quote || !strchr(" \t;", *c)); c++) {
-		if (quote != '\'' && (*c == '`' || (*c == '$' && c[1] == '(')))
+		if (quote != '\'' && needs_shell(c))
 			return false;
 		if (!quote && strchr("()|&<>", *c))
 			return false;
@@ -22,12 +30,12 @@ static bool measure_value(const char *text, size_t *length)
 			quote = *c;
 	}
 	*length = (size_t)(c - text);
-	return !quote;
+	return !quote && strchr("#;", c[strspn(c, " \t")]);
 }
 
 static struct assignment read_line(struct arena *a, const char *line, struct span at)
 {
-	struct assignment assignment = { .at = at };
+	struct assignment assignment = { .at = at, .text = line };
 	if (string_starts_with(line, "export "))
 		line = string_trim(a, line + strlen("export "));
 	const char *name = arena_strndup(a, line, strcspn(line, "[="));
@@ -45,6 +53,13 @@ static struct assignment read_line(struct arena *a, const char *line, struct spa
 		return assignment;
 	assignment.name = name;
 	assignment.value = words.count ? words.items[0] : word_literal(a, "");
+	/* A shell neither splits nor globs what it assigns. */
+	FOR_EACH (piece, &assignment.value) {
+		if (piece->kind == PIECE_BARE)
+			piece->kind = PIECE_QUOTED;
+		else if (piece->kind == PIECE_SPLIT_VARIABLE)
+			piece->kind = PIECE_VARIABLE;
+	}
 	return assignment;
 }
 

@@ -8,6 +8,7 @@ struct assignment {
 	const char *index; /* of NAME[INDEX]=VALUE, or NULL */
 	struct word value;
 	struct span at;
+	const char *text; /* the whole line, trimmed */
 };
 
 struct assignments {

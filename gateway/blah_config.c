@@ -28,6 +28,7 @@ static const struct mapping {
 	{ "blah_child_poll_timeout", "site", "timeout_seconds", NULL },
 	{ "blah_shared_directories", "gateway", "shared_dirs", NULL },
 	{ "blah_job_wrapper", "gateway", "job_wrapper", NULL },
+	{ "blah_job_env_confs", "gateway", "environment_files", NULL },
 	{ "blah_require_proxy_on_submit", "gateway", "require_proxy", "yes" },
 	{ "blah_pass_all_submit_attributes", "gateway", "hook_attributes", "all" },
 	{ "blah_pass_submit_attributes", "gateway", "hook_attributes", NULL },
@@ -43,6 +44,18 @@ static const struct mapping {
 	{ "bupdater_path", "gateway", "updater", NULL },
 	{ "bupdater_pidfile", "gateway", "updater_pid_file", NULL },
 	{ "blah_children_restart_interval", "gateway", "restart_seconds", NULL },
+};
+
+/* Settings that change what BLAH does, and that have no counterpart here. */
+static const struct omission {
+	const char *blah_name;
+	const char *if_value; /* NULL for any value */
+	const char *consequence;
+} omissions[] = {
+	{ "BLAHPD_ACCOUNTING_INFO_LOG", NULL, "cebatch blahpd writes no accounting log" },
+	{ "blah_disable_limited_proxy", "no", "cebatch blahpd does not limit proxies" },
+	{ "local_submit_attributes_setup_args", NULL, "the site's hook does not get these values" },
+	{ "pbs_set_pvmem", "yes", "jobs get no pvmem" },
 };
 
 const char *blah_config_path(struct arena *a, const struct site *site)
@@ -73,7 +86,7 @@ static const char *expand(
 		const char *inherited = getenv(piece->text);
 		if (value.length > SOURCE_MOST_BYTES)
 			return "";
-		if (piece->kind == PIECE_QUOTED || piece->kind == PIECE_BARE)
+		if (piece->kind == PIECE_QUOTED)
 			text_add(&value, piece->text);
 		else if (known)
 			text_add(&value, known->text);
@@ -102,11 +115,16 @@ static struct name_set read_values(struct arena *a, const struct source *src)
 	return values;
 }
 
+static struct setting *setting_of(struct site *site, const struct site_key *key)
+{
+	return (struct setting *)((char *)site + key->offset);
+}
+
 static void apply_mapping(struct arena *a, struct site *site, const struct mapping *mapping,
     const struct label *value, struct diags *d)
 {
 	const struct site_key *key = site_key_find(mapping->section, mapping->key, NOWHERE, d);
-	struct setting *setting = (struct setting *)((char *)site + key->offset);
+	struct setting *setting = setting_of(site, key);
 	/* The wildcard is BLAH's default, and ours too, with a warning. */
 	if (setting->at.src || !*value->text || string_equals(value->text, "*") ||
 	    (mapping->if_yes && !string_equals(value->text, "yes")))
@@ -119,6 +137,44 @@ static void apply_mapping(struct arena *a, struct site *site, const struct mappi
 	else
 		diag_error(d, value->from, "blah-config", "%s must be %s", mapping->blah_name,
 		    site_key_expectation(a, key));
+}
+
+static void warn_of_omissions(const struct name_set *values, struct diags *d)
+{
+	for (const struct omission *row = omissions; row < omissions + COUNT_OF(omissions); row++) {
+		const struct label *value = name_set_get(values, row->blah_name);
+		if (value && *value->text &&
+		    (!row->if_value || string_equals(value->text, row->if_value)))
+			diag_warning(d, value->from, "blah-config", "%s is not used: %s",
+			    row->blah_name, row->consequence);
+	}
+}
+
+/* Whether a shell might get from this line a value that the site file does not give. */
+static bool may_matter(struct site *own, const char *line, struct diags *d)
+{
+	if (string_starts_with(line, ". ") || string_starts_with(line, "source "))
+		return true;
+	for (const struct mapping *row = mappings; row < mappings + COUNT_OF(mappings); row++) {
+		const char *name = strstr(line, row->blah_name);
+		if (name && name[strlen(row->blah_name)] == '=')
+			return !setting_of(own, site_key_find(row->section, row->key, NOWHERE, d))
+			            ->at.src;
+	}
+	return false;
+}
+
+static void warn_of_shell_code(
+    struct arena *a, struct site *own, const struct source *src, struct diags *d)
+{
+	struct assignments lines = assignments_read(a, src);
+	FOR_EACH (line, &lines) {
+		if (line->name || !may_matter(own, line->text, d))
+			continue;
+		diag_warning(d, line->at, "blah-config", "%s needs a shell, and is not used",
+		    string_excerpt(a, line->text));
+		diag_hint(d, "write out the value, here or in the site file");
+	}
 }
 
 /* BLAH sources the cell's settings.sh, for its ports and for the commands' directory. */
@@ -153,6 +209,8 @@ const struct site *blah_config_apply(struct arena *a, const struct site *site, s
 	size_t errors_before = d->error_count;
 	struct site *filled = arena_copy(a, site, sizeof *site);
 	struct name_set values = read_values(a, src);
+	warn_of_shell_code(a, filled, src, d);
+	warn_of_omissions(&values, d);
 	for (size_t i = 0; i < COUNT_OF(mappings); i++) {
 		const struct label *value = name_set_get(&values, mappings[i].blah_name);
 		if (value)

@@ -11,6 +11,9 @@
 #include "base/full_only.h"
 #include "translators/proxy.h"
 
+/* In the job's directory: a link to the file that its proxy was copied from. */
+#define ORIGIN_LINK "proxy.origin"
+
 bool credentials_can_be_read(void)
 {
 	__typeof__(proxy_read) *reader = FULL_ONLY(proxy_read);
@@ -111,4 +114,26 @@ bool credentials_renew(struct arena *a, const struct site *site, const struct re
 	return (contents && file_replace(a, target, contents)) ||
 	    diag_error(
 	        d, NOWHERE, "proxy-not-renewed", "cannot write %s: %s", target, strerror(errno));
+}
+
+void credentials_remember_origin(struct arena *a, const struct record *record, const char *path)
+{
+	if (path && credentials_of_job(a, record) &&
+	    symlink(path, path_join(a, record->job_dir, ORIGIN_LINK)) != 0)
+		return; /* a repeated request finds the link there */
+}
+
+void credentials_follow_origin(
+    struct arena *a, const struct site *site, const struct record *record)
+{
+	const char *copy = credentials_of_job(a, record);
+	const char *origin =
+	    copy ? file_read_link(a, path_join(a, record->job_dir, ORIGIN_LINK)) : NULL;
+	if (!origin)
+		return;
+	struct diags unheard = { .arena = a };
+	const struct identity *offered = read_proxy(a, site, origin, &unheard);
+	const struct identity *held = offered ? read_proxy(a, site, copy, &unheard) : NULL;
+	if (held && offered->expires_epoch_s > held->expires_epoch_s)
+		credentials_renew(a, site, record, origin, &unheard);
 }

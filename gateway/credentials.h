@@ -18,5 +18,13 @@ bool credentials_renew(struct arena *a, const struct site *site, const struct re
 void credentials_link_for_blah(struct arena *a, const struct record *record);
 void credentials_unlink_for_blah(struct arena *a, const struct record *record);
 
+/*
+ * BLAH's daemon may also take a renewal for done, since its own jobs read the gateway's file.
+ * So the scripts remember that file, and follow it while the job lasts.
+ */
+void credentials_remember_origin(struct arena *a, const struct record *record, const char *path);
+void credentials_follow_origin(
+    struct arena *a, const struct site *site, const struct record *record);
+
 /* The job's own copy, or NULL. */
 const char *credentials_of_job(struct arena *a, const struct record *record);

@@ -94,15 +94,15 @@ static void read_transfers(struct reader *r)
 	add_list(r, "TransferOutputRemaps", &remaps);
 }
 
+/* As in BLAH the words are joined first: its daemon cuts old-style Args at their quotes. */
 static void read_arguments(struct reader *r, const struct strings *operands)
 {
+	const char *text = strings_join(r->arena, operands, " ");
 	struct strings words = { 0 };
-	if (list_split_double_quoted(r->arena, strings_join(r->arena, operands, " "), &words))
+	if (list_split_double_quoted(r->arena, text, &words))
 		add_list(r, "Arguments", &words);
-	else if (operands->count == 1)
-		add_text(r, "Args", operands->items[0]);
-	else /* BLAH's daemon has split old-style Args already */
-		add_list(r, "Arguments", operands);
+	else
+		add_text(r, "Args", text);
 }
 
 static const struct assignments *read_variables(struct reader *r)

@@ -4,6 +4,7 @@
 
 #include "base/files.h"
 #include "base/units.h"
+#include "gateway/environment.h"
 #include "gateway/lists.h"
 #include "gateway/staging.h"
 #include "translators/job_reader.h"
@@ -89,27 +90,6 @@ static void read_arguments(const struct attribute_reader *r, struct program *pro
 	    &program->arguments, r->diags);
 }
 
-static void read_environment(const struct attribute_reader *r, struct payload *payload)
-{
-	struct arena *a = r->arena;
-	/* BLAH's jobs have a scratch home, and gateways' wrappers write in it. */
-	payload_add_variable(a, payload, "HOME", word_with_variables(a, "$PWD"), NOWHERE, r->diags);
-	struct labels settings = request_list(r, "Environment", NULL);
-	if (!settings.count)
-		settings = request_list(r, "Env", ";");
-	FOR_EACH (setting, &settings) {
-		const char *equals = strchr(setting->text, '=');
-		if (equals)
-			payload_add_variable(a, payload,
-			    arena_strndup(a, setting->text, (size_t)(equals - setting->text)),
-			    word_literal(a, equals + 1), setting->from, r->diags);
-		else if (*setting->text)
-			diag_error(r->diags, setting->from, "bad-request",
-			    "the environment entry %s is not NAME=value",
-			    string_excerpt(a, setting->text));
-	}
-}
-
 static void put_wrapper_first(const struct attribute_reader *r, struct program *program)
 {
 	const struct setting *wrapper = &r->site->gateway_job_wrapper;
@@ -161,6 +141,8 @@ static struct requirements read_requirements(const struct attribute_reader *r)
 	if (own.node && own.node->kind != JDL_UNDEFINED)
 		VECTOR_PUSH(r->arena, &requirements, own);
 	require_at_least(r, "BatchRuntime", "Walltime", &requirements);
+	/* Where the ad has a Walltime of its own, "Walltime == 600" is merely true. */
+	require_at_least(r, "Walltime", "Walltime", &requirements);
 	require_at_least(
 	    r, "RequestMemory", "GLUE2ExecutionEnvironmentMainMemorySize", &requirements);
 	return requirements;
@@ -196,7 +178,7 @@ struct job *request_job(const struct attribute_reader *r, struct strings *delive
 	staging_read(r, &job->payload, deliveries);
 	read_arguments(r, &job->payload.main);
 	put_wrapper_first(r, &job->payload.main);
-	read_environment(r, &job->payload);
+	environment_read(r, &job->payload);
 	warn_of_unsupported(r);
 
 	struct requirements requirements = read_requirements(r);

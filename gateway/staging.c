@@ -117,6 +117,7 @@ static void read_outputs(
 		const char *new_name = name_set_get(&new_names, output->text);
 		struct label destination = *output;
 		destination.text = request_resolve(r, new_name ? new_name : output->text);
+		output->how = arena_printf(a, "the output %s", string_excerpt(a, output->text));
 		if (sandbox_check_relative(r, *output))
 			add_output(r, payload, output->text, destination, deliveries);
 	}

@@ -81,6 +81,24 @@ static const char *registry_dir(struct arena *a, const struct site *site)
 	return NULL;
 }
 
+static struct child_result run_registry_program(
+    const struct intake *in, const struct record *record, const char *subject)
+{
+	const struct site *site = in->reader.site;
+	struct arena *a = in->reader.arena;
+	const char *proxy = credentials_of_job(a, record);
+	/* A second early, so that the updater takes every later change for news. */
+	const char *changed = format_integer(a, record->submitted_epoch_s - 1);
+	return child_run(a,
+	    &(struct child){
+	        .argv = CHILD_ARGV(REGISTRY_PROGRAM, record_id(a, record), record->native_id, "1",
+	            changed, in->client_id ? in->client_id : "", proxy ? proxy : "", "0",
+	            subject ? subject : ""),
+	        .bin_dir = registry_dir(a, site),
+	        .timeout_s = site->site_timeout_seconds.number,
+	    });
+}
+
 /* The job is in whatever happens here, so a failure must not keep its id from the gateway. */
 static void add_to_registry(const struct intake *in, const struct record *record)
 {
@@ -89,18 +107,11 @@ static void add_to_registry(const struct intake *in, const struct record *record
 	const char *marker = path_join(a, record->job_dir, "registered");
 	if (!r->site->gateway_job_registry.text || file_exists(marker))
 		return;
-	const char *proxy = credentials_of_job(a, record);
 	const char *subject = attribute_text(r, "x509UserProxySubject").text;
-	/* A second early, so that the updater takes every later change for news. */
-	const char *changed = format_integer(a, record->submitted_epoch_s - 1);
-	struct child_result result = child_run(a,
-	    &(struct child){
-	        .argv = CHILD_ARGV(REGISTRY_PROGRAM, record_id(a, record), record->native_id, "1",
-	            changed, in->client_id ? in->client_id : "", proxy ? proxy : "", "0",
-	            subject ? subject : ""),
-	        .bin_dir = registry_dir(a, r->site),
-	        .timeout_s = r->site->site_timeout_seconds.number,
-	    });
+	struct child_result result = run_registry_program(in, record, subject);
+	/* It crashes, before it adds the job, for an account that may not record subjects. */
+	if (subject && result.end == CHILD_KILLED)
+		result = run_registry_program(in, record, NULL);
 	if (result.exit_code != 0)
 		diag_warning(r->diags, NOWHERE, "not-registered",
 		    "%s is submitted, but CREAM's notifier will not see it: %s",

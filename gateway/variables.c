@@ -48,19 +48,55 @@ static const char *as_term(struct arena *a, const struct assignment *variable)
 	return arena_printf(a, "other.%s %s %s", name, name == variable->name ? "==" : ">=", value);
 }
 
-void variables_add_to_ad(struct arena *a, const struct assignments *variables, struct jdl_ad *ad)
+static bool is_vo(const struct assignment *variable)
 {
-	struct text terms = { .arena = a };
+	return strcasecmp(variable->name, "VirtualOrganisation") == 0;
+}
+
+/* Two values for one name can only have come from an ||. Of limits, the largest counts. */
+static bool is_alternative(struct arena *a, const struct assignment *variable)
+{
+	return !variable->index && !string_ends_with(variable->name, LEAST_SUFFIX) &&
+	    !variable_is_limit(a, variable->name);
+}
+
+static struct text conjunction_of(struct arena *a, const struct assignments *variables)
+{
+	struct {
+		VECTOR_OF(struct text *);
+	} clauses = { 0 };
+	struct name_set clause_by_name = { .arena = a };
 	FOR_EACH (variable, variables) {
 		const char *term = as_term(a, variable);
-		if (strcasecmp(variable->name, "VirtualOrganisation") == 0)
+		if (!term || is_vo(variable))
+			continue;
+		const char *name = is_alternative(a, variable) ? variable->name : term;
+		struct text *clause = name_set_get(&clause_by_name, name);
+		if (!clause) {
+			clause = arena_copy(a, &(struct text){ .arena = a }, sizeof *clause);
+			name_set_put(&clause_by_name, name, clause);
+			VECTOR_PUSH(a, &clauses, clause);
+		}
+		text_add_item(clause, " || ", term);
+	}
+	struct text terms = { .arena = a };
+	FOR_EACH (clause, &clauses) {
+		const char *text = text_string(*clause);
+		text_add_item(
+		    &terms, " && ", strstr(text, " || ") ? arena_printf(a, "(%s)", text) : text);
+	}
+	return terms;
+}
+
+void variables_add_to_ad(struct arena *a, const struct assignments *variables, struct jdl_ad *ad)
+{
+	FOR_EACH (variable, variables)
+		if (is_vo(variable))
 			jdl_ad_add(ad, variable->at, variable->name,
 			    jdl_string_new(a,
 			        string_replace(a, word_text(a, &variable->value), "\"", ""),
 			        variable->at));
-		else if (term)
-			text_add_item(&terms, " && ", term);
-	}
+	struct text terms = conjunction_of(a, variables);
 	struct span at = span_of_source(source_from_text(a, "-C", text_string(&terms)));
 	if (terms.length)
 		jdl_ad_add(ad, at, "CERequirements", jdl_string_new(a, at.src->text, at));
@@ -78,7 +114,8 @@ static void add_variable(
 	struct arena *a = f->reader->arena;
 	if (is_variable_name(name))
 		VECTOR_PUSH(a, &f->variables,
-		    (struct assignment){ name, index, word_literal(a, value), NOWHERE });
+		    (struct assignment){
+		        .name = name, .index = index, .value = word_literal(a, value) });
 }
 
 /* Adds the variable if one node is a name and the other has a value; a NULL suffix is for Member.

@@ -1,0 +1,63 @@
+#include "gateway/environment.h"
+
+#include <string.h>
+
+#include "translators/payload.h"
+#include "translators/words.h"
+
+static void read_own(const struct attribute_reader *r, struct payload *payload)
+{
+	struct arena *a = r->arena;
+	struct labels settings = request_list(r, "Environment", NULL);
+	if (!settings.count)
+		settings = request_list(r, "Env", ";");
+	FOR_EACH (setting, &settings) {
+		const char *equals = strchr(setting->text, '=');
+		if (equals)
+			payload_add_variable(a, payload,
+			    arena_strndup(a, setting->text, (size_t)(equals - setting->text)),
+			    word_literal(a, equals + 1), setting->from, r->diags);
+		else if (*setting->text)
+			diag_error(r->diags, setting->from, "bad-request",
+			    "the environment entry %s is not NAME=value",
+			    string_excerpt(a, setting->text));
+	}
+}
+
+/* Every variable is exported anyway, so "export NAME" asks for nothing more. */
+static bool only_exports(const char *line)
+{
+	return string_starts_with(line, "export ") && string_is_made_of(line, LETTERS DIGITS "_ ");
+}
+
+static void read_site_file(
+    const struct attribute_reader *r, const struct source *src, struct payload *payload)
+{
+	struct assignments lines = assignments_read(r->arena, src);
+	FOR_EACH (line, &lines) {
+		if (line->name && !line->index)
+			payload_add_variable(
+			    r->arena, payload, line->name, line->value, line->at, r->diags);
+		else if (!only_exports(line->text))
+			diag_warning(r->diags, line->at, "blah-config",
+			    "%s is no plain assignment, and is left out of the job's environment",
+			    string_excerpt(r->arena, line->text));
+	}
+}
+
+void environment_read(const struct attribute_reader *r, struct payload *payload)
+{
+	struct arena *a = r->arena;
+	/* BLAH's jobs have a scratch home, and gateways' wrappers write in it. */
+	payload_add_variable(a, payload, "HOME", word_with_variables(a, "$PWD"), NOWHERE, r->diags);
+	read_own(r, payload);
+
+	/* BLAH's template names files that most sites lack, so those are skipped. */
+	const char *listed = r->site->gateway_environment_files.text;
+	struct strings paths = strings_split(a, listed ? listed : "", "," BLANKS);
+	FOR_EACH (path, &paths) {
+		const struct source *src = source_read(a, *path);
+		if (src)
+			read_site_file(r, src, payload);
+	}
+}

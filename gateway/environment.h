@@ -1,0 +1,6 @@
+/* The variables of a gateway's job: a scratch home, the request's own, then the site's. */
+#pragma once
+
+#include "gateway/request.h"
+
+void environment_read(const struct attribute_reader *r, struct payload *payload);
