@@ -1,213 +1,248 @@
 #!/usr/bin/env bats
 # shellcheck disable=SC2016,SC2154,SC2030,SC2031
+# Exchanges that were recorded with BLAH 1.19.0, and the lives of jobs on live schedulers.
 load lib/common
 load lib/gateway
 
-W=other.GlueCEPolicyMaxWallClockTime
-RAM=other.GlueHostMainMemoryRAMSize
+RECORDED=$ROOT/tests/recorded/blahp-gateway
 
-# Immediate replies must be the recorded ones; results must have their code and field count.
+# What a gateway acts on: request id, code, field count, the words of a success and a job's status.
+essence() {
+    awk '{ print $1, $2, NF ($2 == 0 ? " " $3 : "") ($2 == 0 && NF == 5 ? " " $4 : "") }' <<<"${1//\\ /_}"
+}
+
+at_comment() { :; }
+
+# replay NUMBER [SED_SCRIPT]: `differences` has the essence of each result that is meant to differ.
 replay() {
-    local line request expected
+    local line request expected is_pending=''
     while IFS= read -r line; do
         line=${line//@WORK@/$PWD}
+        [[ ! $line =~ ^'> '.*(sge/2026[0-9]+/4711) ]] || line=${line/"${BASH_REMATCH[1]}"/$id}
         case $line in
-        '> RESULTS' | '> ASYNC_MODE_ON' | '> COMMANDS' | '> '[Vv][Ee][Rr]* | '> BLAH_PING'*) request='' ;;
+        '#'*) at_comment "$line" ;;
         '> '*) request=${line#> } ;;
-        '< S') say "${request/sge\/2026*\/4711/${id:-}}" && equals "$reply" S ;;
-        '< S '[A-Z]*'\ '* | '< E Unk'*) [[ -z $request ]] || { say "$request" && equals "$reply" "${line#< }"; } ;;
+        '< $GahpVersion'*) ;;
+        '< R') hear && equals "$reply" R ;;
+        '< S') say "$request" && equals "$reply" S && is_pending=yes ;;
+        '< S '[01]) [[ -n $is_pending ]] || { say RESULTS && equals "$reply" "${line#< }"; } ;;
+        '< S $Gahp'*) say "$request" && [[ $reply == 'S $GahpVersion: 1.19.0 Mar 31 2008 '*',new_esc_format) $' ]] ;;
+        '< S ASYNC'*) say "$request" && equals "${reply/ BLAH_PING/}" "${line#< }" ;;
+        '< '[SE]' '*) say "$request" && equals "< $reply" "${line%\\r}" ;;
         '< '[0-9]*)
-            await_result
+            await_result || return
+            is_pending=''
             [[ $reply != *error\ sge/* ]] || id=${reply##* }
-            expected=$(shape "${line#< }")
-            equals "$(shape "$reply")" "${differences[${expected%% *}]:-$expected}"
+            expected=$(essence "${line#< }")
+            equals "$(essence "$reply")" "${differences[${expected%% *}]:-$expected}"
             ;;
-        esac
-    done < <(sed "${2:-}" "$ROOT/tests/recorded/blahp-gateway/$1"-*.txt)
+        esac || return
+    done < <(sed "${2:-}" "$RECORDED/$1"-*.txt)
 }
 
 @test "recorded: the greeting" {
     start_daemon
-    contains "$reply" 'new_esc_format) $'
-    say commands
-    equals "${reply/ BLAH_PING/}" "$(sed -n 's/^< \(S ASYNC\)/\1/p' "$ROOT"/tests/recorded/blahp-gateway/01*)"
+    [[ $reply == '$GahpVersion: 1.19.0 Mar 31 2008 cebatch\ '*'\ blahpd\ (poly,new_esc_format) $' ]]
     replay 01
     wait "$daemon"
 }
 
-@test "recorded: errors, with right field counts and no false success (faults 19, 22, 23)" {
+@test "recorded: errors, but with whole results, no false success and no crash" {
     stand_in_schedulers
     start_daemon
     differences=([5]='5 1 4' [8]='8 255 3' [11]='11 1 5')
-    replay 04
+    replay 04 '/BLAH_PING/,+1d'
+    await_result
+    equals "$(shape "$reply")" '13 1 4'
 }
 
-@test "recorded: PBS and Slurm, then the notifier and the registry" {
+@test "recorded: PBS and Slurm" {
     stand_in_schedulers
-    stand_in blah_job_registry_add :
-    stand_in notifier "echo \$\$ >$PWD/pid"
-    printf '%s\r\n' "top=$PWD" 'job_registry=$top/db # ours' 'blah_sbin_directory="$top/bin"' 'x=$(touch ran)' \
-        supported_lrms=sge async_notification_port=56554 'bnotifier_path=$top/bin/notifier' \
-        'bnotifier_pidfile=$top/pid' blah_children_restart_interval=1 >blah.config
+    at_comment() {
+        case $1 in
+        *'#PBS -m n') has_line "$(<script)" '#PBS -q long' '#PBS -l walltime=01:00:00' '#PBS -l nodes=2:ppn=4+1:ppn=2' ;;
+        *ntasks-per-node*) has_line "$(<script)" '#SBATCH --partition=long' '#SBATCH --time=60' '#SBATCH --mem=2000M' ;;
+        esac
+    }
     start_daemon
-    replay 05 /QUIT/,\$d
-    has_line "$(<script)" '#SBATCH --mem=2000M'
-    replay 06 '/JOB_STATUS/,$d'
-    grep "^blah_job_registry_add $id 4711 1 [0-9]* cream_123456789" calls
-    is_restarted() { (($(grep -c ^notifier calls) > 1)); }
-    eventually 60 is_restarted
-    [[ ! -e ran ]]
+    replay 05
 }
 
-@test "recorded: the lives of HTCondor's and CREAM's jobs, on a live Grid Engine" {
+@test "recorded: what BLAH's daemon gave its scripts makes the job that our daemon makes" {
+    stand_in_schedulers
+    cp /bin/true show.sh
+    make_credential proxy Ann 1
+    limits() { grep -E '^#(\$|PBS|SBATCH) (-[lqR] |-pe |--(time|mem|part|n|cpus))'; }
+    start_daemon
+    compared=0
+    while IFS= read -r line; do
+        case $line in
+        '> BLAH_JOB_SUBMIT'*)
+            ask "${line#> }"
+            id=${reply##* }
+            : >wishes
+            ;;
+        '# script arguments: '*) mapfile -t flags < <(grep -oP '\[\K[^]]*' <<<"$line" | sed 's/.*ce-req-file.*/wishes/') ;;
+        '# -C file: '*) echo "${line#*: }" >>wishes ;;
+        '# directive: '*' -m n' | *ntasks-per-node*)
+            equals "$("$LIBEXEC/${id%%/*}_submit.sh" -d "${flags[@]}" | limits)" "$(limits <script)"
+            (($(limits <script | wc -l) >= 4))
+            compared=$((compared + 1))
+            ;;
+        esac
+    done < <(sed "s|@WORK@|$PWD|g" "$RECORDED"/0[235]-*.txt)
+    equals "$compared" 4
+}
+
+# The recorded jobs ask for a queue that the cell lacks, and wait until they are let go.
+jobs_wait_on_gridengine() {
     need_gridengine
     stand_in sudo 'shift 3; exec "$@"'
-    stand_in show.sh :
-    cp bin/show.sh .
-    echo '-----BEGIN CERTIFICATE-----' >proxy
+    printf '#!/bin/sh\nsleep 300\n' >show.sh
+    make_credential proxy Ann 1
     site '[gateway]' "sudo = $PWD/bin/sudo" '[rule waits]' 'queue = all.q' 'directive = -a 203701010000'
+}
+
+@test "recorded: HTCondor's job, asynchronously, on a live Grid Engine" {
+    jobs_wait_on_gridengine
+    at_comment() {
+        case $1 in
+        *'job starts') qalter -a 200101010000 "${id##*/}" && await_state "$id" running ;;
+        *'accounting now'*) await_state "$id" cancelled ;;
+        esac
+    }
     start_daemon
-    differences=([11]='11 0 3')
-    replay 02 '/^> QUIT/,$d'
-    eventually 60 has_status 3
+    # Holding or cancelling twice is no error, and a job that was cancelled is reported as removed.
+    differences=([7]='7 0 3 No_error' [11]='11 0 3 No_error' [12]='12 0 5 No_Error 3')
+    replay 02
+}
+
+@test "recorded: CREAM's job, by polling, on a live Grid Engine" {
+    jobs_wait_on_gridengine
+    at_comment() {
+        [[ $1 == *' -m n' ]] || return 0
+        run -0 qstat -j "${id##*/}"
+        [[ $output =~ job_name:\ +cream_123456789 && $output =~ reserve:\ +y && $output =~ smp\ range:\ 4 ]] &&
+            contains "$output" h_rt=1860 && contains "$output" h_rss=500M
+    }
+    start_daemon
     replay 03
     contains "$(<calls)" 'sudo -H -u user001'
+    await_state "$id" cancelled
 }
 
-@test "faults 1, 2, 4 to 8 and 11: times, memory and cores" {
-    stand_in_schedulers
+@test "recorded: the notifier's port and the registry, on a live Grid Engine" {
+    jobs_wait_on_gridengine
+    stand_in blah_job_registry_add :
+    printf '%s\n' "job_registry=$PWD/db" "blah_sbin_directory=$PWD/bin" supported_lrms=sge \
+        async_notification_host=127.0.0.1 async_notification_port=56554 >blah.config
     start_daemon
-    renders sge "CERequirements=\"$RAM > 2000\"" '#$ -l h_rss=2000M'
-    renders sge 'CERequirements=other.GlueHostMainMemoryVirtualSize > 4000;RequestMemory=2000' \
-        '#$ -l h_vmem=4000M' '#$ -l h_rss=2000M'
-    renders sge NodeNumber=4 '#$ -pe smp 4' '#$ -R y'
-    for row in "$W > 600 && $W > 30:36000" "$W > 600 || $W > 10:36000" "$W > 2*60:7200" "$W > 90.5:5430" \
-        "$W > (60):3600" "${W,,} > 60:3600" 'other.GLUE2ComputingShareMaxWallTime > 3600:3600' \
-        'other.GLUE2.ComputingShare.MaxWallTime > 3600:3600' 'other.GlueCEPolicyMaxObtainableWallClockTime > 60:3600'; do
-        renders sge "CERequirements=\"${row%:*}\"" "#\$ -l h_rt=${row#*:}"
-    done
-    for bound in "!($W > 600)" "$W < 60"; do
-        renders sge "CERequirements=\"$bound\"" '#!/bin/sh'
-        lacks "$(<script)" h_rt=
-    done
+    replay 06 '/^> QUIT/,$d'
+    contains "$reply" "BlahJobId\\ =\\ \"$id\""
+    contains "$reply" 'UserPrefix\ =\ "cream_123456789"'
+    grep "^blah_job_registry_add $id ${id##*/} 1 [0-9]* cream_123456789" calls
+    ask 'BLAH_JOB_STATUS_SELECT 4 JobStatus==1'
+    contains "$reply" "$id"
+    ask 'BLAH_JOB_STATUS_SELECT 4 JobStatus==2'
+    equals "$reply" '4 0 No\ error []'
+    qdel "${id##*/}"
 }
 
-@test "faults 9, 10, 12, 22 and 24: refusals say why, and the daemon lives on" {
-    stand_in_schedulers
-    start_daemon
-    for broken in "$W = 60" "$W > 60 &&" "$W > 60 $RAM > 5" "$W > 99999999999999999999" 'Member(\"SW1\")'; do
-        refuses "CERequirements=\"$broken\"" ''
-        [[ ! -e script ]]
-    done
-    refuses 'Queue="nosuch"' 'unknown queue nosuch'
-    refuses 'BatchExtraSubmitArgs="#$ -p 1"' 'no raw directives'
-    say "$(head -c 1100000 /dev/zero | tr '\0' x)"
-    contains "$reply" 'E The\ line\ is\ longer'
-    say 'BLAH_JOB_STATUS 12'
-    equals "$reply" 'E expected\ 2\ parameters,\ 1\ found'
-    ask 'BLAH_PING 3 sge'
-    equals "$(shape "$reply")" '3 1 3'
+# script_of VERB ARGUMENT...
+script_of() {
+    "$LIBEXEC/${lrms}_$1.sh" "${@:2}"
 }
 
-@test "faults 13 to 17 and 21: other schedulers, layouts and GPUs" {
-    stand_in_schedulers
-    start_daemon
-    renders pbs "CERequirements=$W > 31 && $RAM > 2000" '#PBS -l walltime=00:31:00' '#PBS -l mem=2000mb'
-    renders slurm "CERequirements=$W > 31 && $RAM > 2000" '#SBATCH --time=31' '#SBATCH --mem=2000M'
-    renders sge 'WholeNodes=true;HostNumber=2;SMPGranularity=8' '#$ -pe mpi 16' '#$ -l exclusive=true'
-    renders slurm WholeNodes=true '#SBATCH --exclusive'
-    renders pbs 'NodeNumber=2;SMPGranularity=4' '#PBS -l nodes=1:ppn=2'
-    renders pbs 'NodeNumber=2;HostNumber=4' '#PBS -l nodes=2:ppn=1'
-    renders slurm BatchRuntime=59 '#SBATCH --time=1'
-    renders slurm BatchRuntime=119 '#SBATCH --time=2'
-    renders sge GPUNumber=2 '#$ -l gpu=2'
-    renders sge 'GPUNumber="2"' '#$ -l gpu=2'
-    renders sge 'Out="my out.txt";Queue="long";NodeNumber=4' '#$ -q long' '#$ -pe smp 4'
+submit_by_script() {
+    id=$(script_of submit "$@")
+    id=${id#BLAHP_JOBID_PREFIX}
 }
 
-@test "faults 18 to 21 and 25: the job gets its text unchanged" {
-    stand_in_schedulers
-    printf '#!/bin/sh\nprintf "[%%s]" "$@" "$V" "$U"\n' >show
-    start_daemon
-    submit sge "Cmd=\"show\";Out=\"my out.txt\";Arguments=\"'cost \$5' 'a&b' '(x)' a  b\";Environment=\"V=a\\\"b U=\$HOME\""
-    JOB_ID=4711 sh script
-    equals "$(<'my out.txt')" '[cost $5][a&b][(x)][a][b][a"b][$HOME]'
-    submit sge "Cmd=\"show\";Out=\"old\";Args=\"a 'b c' d\";Env=\"V=1;U=x y\""
-    JOB_ID=4711 sh script
-    equals "$(<old)" '[a][b c][d][1][x y]'
+script_reports() {
+    equals "$(script_of status "$id")" "0[BatchJobId=\"${id##*/}\";$1]"
 }
 
-@test "fault 3: the hooks work under dash and bash" {
-    for shell in dash bash; do
-        run -0 "$shell" -c "Walltime='600'; GlueHostMainMemoryRAMSize_Min='8000'; . $LIBEXEC/sge_local_submit_attributes.sh"
-        equals "$output" $'#$ -l h_rt=600\n#$ -l h_rss=8000M'
-        run -0 "$shell" -c "Walltime='600'; blah_opt_mpinodes=4; . $LIBEXEC/pbs_local_submit_attributes.sh"
-        equals "$output" '#PBS -l walltime=00:10:00'
-    done
+scripts_run_a_job_once() {
+    echo blah_shared_directories=/nowhere >blah.config
+    make_show 'cp in made; cp in kept; cat >&2; echo " $CEBATCH_CORES"; exit 3'
+    mkdir iwd && echo data >in && echo typed >iwd/keys
+    echo "$PWD/in" >inputs && printf 'made\nkept\n' >outputs && printf 'renamed\nkept\n' >remaps
+    flags=(-c "$PWD/show" -j cream_1 -w "$PWD/iwd" -i keys -o out -e err -n 2 -t 600 -m 200 -I inputs -O outputs -R remaps
+        -V '"V=x y"' -- '"a\&b" "c \"d"')
+    submit_by_script "${flags[@]}"
+    [[ $id =~ ^$lrms/[0-9]{$1}/[0-9]+$ ]]
+    equals "$(script_of submit "${flags[@]}")" "BLAHP_JOBID_PREFIX$id"
+    eventually 150 script_reports 'JobStatus=4;ExitCode=3'
+    equals "$(cat iwd/{out,err,renamed,kept})" $'[a&b][c "d][x y][] 2\ntyped\ndata\ndata'
+    equals "$(script_of cancel "${id#*/}")" ' 0 No\ error'
+    run -1 script_of hold "${id#*/}" 4
+    equals "$(script_of ping)" '0 No error'
+    run -1 script_of submit -c /bin/true -q nosuch
+    contains "$output" nosuch
 }
 
-@test "a slow qsub blocks nobody, and polls share a query" {
-    stand_in_schedulers
-    stand_in qsub "for _ in {1..600}; do [ -e $PWD/go ] && break; sleep 0.1; done; echo 1"
-    site '[gateway]' 'max_requests = 1'
-    start_daemon
-    say 'BLAH_JOB_SUBMIT 1 [Cmd="/bin/true";GridType="sge"]'
-    printf 'BLAH_JOB_STATUS 2 sge/20260101/%s\n' {1..50} >polls
-    cat polls >&"$to_daemon"
-    for _ in {1..50}; do hear; done
-    eventually 60 has_result
-    equals "$reply" 'S 50'
-    for _ in {1..50}; do hear; done
-    equals "$(grep -c ^qstat calls)" 1
-    touch go
-    await_result
-    contains "$reply" '1 0 No\ error'
-}
+scripts_control_jobs() {
+    submit_by_script -c /bin/sleep -s no -n 16 -- 300
+    local wide=$id
+    eventually 150 script_reports JobStatus=2
+    contains "$(script_of status -w "$id")" ';JobStatus=2;WorkerNode="'
+    run -1 script_of hold "${id#*/}" 2
 
-@test "a proxy is renewed in the job's copy, also in sudo mode" {
-    stand_in_schedulers
-    for name in old new; do
-        openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=Ann -keyout key -out cert 2>/dev/null
-        cat cert key >"$name"
-    done
-    chmod 600 old new
-    start_daemon
-    say 'BLAH_SET_SUDO_ID ann'
-    submit sge 'x509UserProxy="old";ClientJobId="a_1"'
-    cmp old state/*/spool/a_1/proxy
-    ask "BLAH_JOB_REFRESH_PROXY 2 $id $PWD/new"
-    equals "$reply" '2 0 Proxy\ renewed'
-    cmp new state/*/spool/a_1/proxy
-    ask "BLAH_JOB_REFRESH_PROXY 3 $id $PWD/key"
-    equals "$(shape "$reply")" '3 1 3'
-}
-
-@test "the -C file is data, and reaches the site's old hook quoted" {
-    stand_in_schedulers
-    printf '%s\n' "Walltime='3600'" "Note='\"\$(touch ran)\"'" "Tags[0]='\"A\"'" >wishes
-    echo 'echo "#$ -ac n=$Note,t=${Tags[0]},c=$blah_opt_mpinodes"; echo "#$ -q other"' >hook
-    site '[gateway]' "site_hook = $PWD/hook"
-    run -0 "$LIBEXEC/sge_submit.sh" -d -c /bin/true -C wishes -n 2 -q long
-    has_line "$output" '#$ -l h_rt=3600' '#$ -ac n="$(touch ran)",t="A",c=2' '#$ -q other'
-    echo 'touch ran' >wishes
-    run -1 "$LIBEXEC/sge_submit.sh" -c /bin/true -C wishes
-    contains "$output" wishes:1:1
-    [[ ! -e ran && ! -e calls ]]
+    submit_by_script -c /bin/true
+    script_reports JobStatus=1
+    run -1 script_of resume "${id#*/}"
+    script_of hold "${id#*/}" 1
+    script_reports JobStatus=5
+    script_of resume "${id#*/}"
+    script_reports JobStatus=1
+    equals "$(script_of cancel "${id#*/}" "${wide#*/}")" $'.0 0 No\\ error\n.1 0 No\\ error'
+    eventually 150 script_reports JobStatus=3
+    id=$wide
+    eventually 150 script_reports JobStatus=3
+    run -0 script_of status "$id" "$lrms/20260101/999999"
+    [[ ${lines[0]} == 0* && ${lines[1]} == 1* ]]
 }
 
 @test "the scripts submit once, stage files and report the end, on a live Grid Engine" {
     need_gridengine
-    echo blah_shared_directories=/nowhere >blah.config
-    printf '#!/bin/sh\nprintf "[%%s]" "$@" "$V"; cp in made; exit 3\n' >show
-    echo data >in && echo "$PWD/in" >inputs && echo made >outputs && echo renamed >remaps
-    flags=(-c "$PWD/show" -j cream_1 -o out -I inputs -O outputs -R remaps -V '"V=x y"' -- '"a\&b" "c \"d"')
-    id=$("$LIBEXEC/sge_submit.sh" "${flags[@]}")
-    equals "$("$LIBEXEC/sge_submit.sh" "${flags[@]}")" "$id"
-    id=${id#BLAHP_JOBID_PREFIX}
-    has_ended() { equals "$("$LIBEXEC/sge_status.sh" "$id")" "0[BatchJobId=\"${id##*/}\";JobStatus=4;ExitCode=3]"; }
-    eventually 150 has_ended
-    equals "$(<out) $(<renamed)" '[a&b][c "d][x y] data'
-    equals "$("$LIBEXEC/sge_cancel.sh" "${id#sge/}")" ' 0 No\ error'
-    run -1 "$LIBEXEC/sge_hold.sh" "${id#sge/}" 4
-    equals "$("$LIBEXEC/sge_ping.sh")" '0 No error'
+    lrms=sge scripts_run_a_job_once 14
+}
+
+@test "the scripts submit once, stage files and report the end, on a live Slurm" {
+    need_slurm
+    lrms=slurm scripts_run_a_job_once 8
+}
+
+@test "the scripts hold, resume and cancel, on a live Grid Engine" {
+    need_gridengine
+    lrms=sge scripts_control_jobs
+}
+
+@test "the scripts hold, resume and cancel, on a live Slurm" {
+    need_slurm
+    lrms=slurm scripts_control_jobs
+}
+
+@test "the daemon's job gets HTCondor-CE's Walltime and stages its files, on a live Slurm" {
+    need_slurm
+    make_show 'cp in made'
+    echo data >in
+    start_daemon
+    submit slurm 'Cmd="show";Out="out";TransferInput="in";TransferOutput="made";TransferOutputRemaps="made=new";
+        NodeNumber=2;RequestMemory=300;CERequirements=Walltime == 3600 && CondorCE == 1;Arguments="a"'
+    run -0 scontrol show job "${id##*/}"
+    [[ $output == *TimeLimit=01:00:00* && $output == *NumCPUs=2* && $output == *MinMemoryNode=300M* ]]
+    eventually 150 has_status 4
+    contains "$reply" 'ExitCode\ =\ 0'
+    equals "$(cat out new)" '[a][][]data'
+}
+
+@test "a job that BLAH submitted is followed and cancelled, on a live Grid Engine" {
+    need_gridengine
+    id=sge/20260101000000/$(qsub -terse -h -b y -o /dev/null -e /dev/null /bin/true)
+    start_daemon
+    has_status 5
+    ask "BLAH_JOB_CANCEL 3 $id"
+    equals "$reply" '3 0 No\ error'
+    run -1 qstat -j "${id##*/}"
 }

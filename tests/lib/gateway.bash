@@ -2,12 +2,18 @@
 # A conversation with blahpd, and schedulers that keep what they are given.
 
 LIBEXEC=$BUILD/libexec/cebatch
+W=other.GlueCEPolicyMaxWallClockTime
+RAM=other.GlueHostMainMemoryRAMSize
 
-setup() {
+gateway_setup() {
     common_setup
     : >blah.config
     export BLAHPD_CONFIG_LOCATION=$PWD/blah.config HOME=$PWD
     site '[gateway]' "log_file = $PWD/log"
+}
+
+setup() {
+    gateway_setup
 }
 
 teardown() {
@@ -25,7 +31,32 @@ stand_in_schedulers() {
         '[slurm]' "bin_dir = $PWD/bin" '[gateway]' "sudo = $PWD/bin/sudo"
 }
 
+# ./show prints its arguments, $V and $U, each in brackets.
+make_show() {
+    # shellcheck disable=SC2016
+    printf '%s\n' '#!/bin/sh' 'printf "[%s]" "$@" "$V" "$U"' "$@" >show
+    chmod +x show
+}
+
+# Runs what the stand-in scheduler was given last.
+run_script() {
+    JOB_ID=4711 sh script
+}
+
+# make_credential FILE NAME DAYS
+make_credential() {
+    openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj "/CN=$2" -days "$3" \
+        -keyout key -out cert 2>/dev/null
+    cat cert key >"$1"
+    chmod 600 "$1"
+}
+
+count_calls() {
+    grep -c "^$1" calls
+}
+
 start_daemon() {
+    rm -f requests replies
     mkfifo requests replies
     "$LIBEXEC/blahpd" <requests >replies 3>&- &
     daemon=$!
@@ -51,22 +82,19 @@ has_result() {
 }
 
 await_result() {
-    eventually 60 has_result
-    equals "$reply" 'S 1'
-    hear
+    eventually 60 has_result && equals "$reply" 'S 1' && hear
 }
 
 ask() {
     say "$1"
-    equals "$reply" S
-    await_result
+    equals "$reply" S && await_result
 }
 
 # submit GRID_TYPE ATTRIBUTES
 submit() {
     local ad="[Cmd=\"/bin/true\";GridType=\"$1\";$2]"
     rm -f script
-    ask "BLAH_JOB_SUBMIT 1 ${ad// /\\ }"
+    ask "BLAH_JOB_SUBMIT 1 ${ad//[[:space:]]/\\ }"
     id=${reply##* }
 }
 
@@ -90,6 +118,5 @@ shape() {
 }
 
 has_status() {
-    ask "BLAH_JOB_STATUS 2 $id"
-    contains "$reply" "2 0 No\\ Error $1 "
+    ask "BLAH_JOB_STATUS 2 $id" && contains "$reply" "2 0 No\\ Error $1 "
 }
