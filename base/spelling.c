@@ -17,6 +17,15 @@ static bool same_letter(char left, char right)
 /* Insertions, deletions, substitutions and swaps of neighbours, ignoring case. */
 static size_t edit_distance(const char *left, size_t rows, const char *right, size_t columns)
 {
+	/* GLUE's names are long and share most of their letters. */
+	for (; rows && columns && same_letter(*left, *right); rows--, columns--) {
+		left++;
+		right++;
+	}
+	while (rows && columns && same_letter(left[rows - 1], right[columns - 1])) {
+		rows--;
+		columns--;
+	}
 	uint8_t cost[LONGEST_NAME + 1][LONGEST_NAME + 1];
 	for (size_t i = 0; i <= rows; i++) {
 		for (size_t k = 0; k <= columns; k++) {

@@ -118,6 +118,16 @@ teardown() {
     await_state "$id" "done"
 }
 
+@test "a job that is rescheduled does not run again, and says so" {
+    script_job "echo run >>$PWD/runs; sleep 600"
+    id=$(cebatch submit job.jdl)
+    eventually 60 test -s runs
+    qmod -f -rj "${id##*/}"
+    eventually 60 bash -c "[[ \$(qacct -j ${id##*/} | grep -c ^failed) == 2 ]]"
+    await_state "$id" failed
+    equals "$(field "$id" reason); $(cat runs)" 'Grid Engine rescheduled it, but a job runs only once; run'
+}
+
 @test "the gap between qstat and qacct is not an end" {
     script_job 'sleep 600' 'CERequirements = "Walltime > 2";'
     id=$(cebatch submit job.jdl)

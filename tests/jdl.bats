@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# shellcheck disable=SC2016,SC2154
+# shellcheck disable=SC1003,SC2016,SC2154
 # JDL as people write it, and what is said of their mistakes.
 
 load lib/common

@@ -1,9 +1,16 @@
 #!/usr/bin/env bats
-# shellcheck disable=SC2016,SC2154
+# shellcheck disable=SC1003,SC2016,SC2154
 # The site file, its rules and its profiles.
 
 load lib/common
 load lib/translate
+
+# site_error TEXT LINE...: a site file of these lines is refused with this text.
+site_error() {
+    printf '%s\n' "${@:2}" >bad.conf
+    run -78 cebatch describe --site bad.conf - <<<'Executable = "/bin/true"'
+    contains "$output" "$1"
+}
 
 @test "a site file as editors save it gives the same directives" {
     cp "$ROOT/examples/hello.jdl" job.jdl
@@ -126,13 +133,6 @@ load lib/translate
     job 'BatchSystem = "local";' && refused backend-not-enabled
 }
 
-# site_error TEXT LINE...: a site file of these lines is refused with this text.
-site_error() {
-    printf '%s\n' "${@:2}" >bad.conf
-    run -78 cebatch describe --site bad.conf - <<<'Executable = "/bin/true"'
-    contains "$output" "$1"
-}
-
 @test "a refusal's message keeps its punctuation" {
     job
     while IFS='|' read -r written expected; do
@@ -207,13 +207,13 @@ END
 
 @test "[glue] takes bare words, and lines as an information system prints them" {
     requires "Member(\"MPI-START\", $TAGS) && Member(\"VO-cms-7.1\", $TAGS)"
-    tags=${TAGS#other.}
-    for lines in "$tags = {MPI-START, VO-cms-7.1}" "$TAGS = MPI-START, VO-cms-7.1" "$tags: MPI-START|$tags: VO-cms-7.1" \
-        "$tags = \"MPI-START\"|$tags = {\"VO-cms-7.1\"}"; do
-        tr '|' '\n' <<<"[glue]|$lines" >glue.conf
-        equals "$lines: $(remarks --site glue.conf job.jdl)" "$lines: "
+    key=${TAGS#other.}
+    for text in "$key = {MPI-START, VO-cms-7.1}" "$TAGS = MPI-START, VO-cms-7.1" "$key: MPI-START|$key: VO-cms-7.1" \
+        "$key = \"MPI-START\"|$key = {\"VO-cms-7.1\"}"; do
+        tr '|' '\n' <<<"[glue]|$text" >glue.conf
+        equals "$text: $(remarks --site glue.conf job.jdl)" "$text: "
     done
-    refused requirement-not-met --site glue.conf --set "glue.$tags=MPI-START"
+    refused requirement-not-met --site glue.conf --set "glue.$key=MPI-START"
 
     id=ce01.$(printf 'long%.0s' {1..30}).example:8443/cream-sge-long
     site '[glue]' "GlueCEUniqueID: $id" 'GlueHostOperatingSystemName: Scientific Linux' "${W#other.} = \"300\""

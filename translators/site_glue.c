@@ -105,6 +105,8 @@ static const struct jdl_node *as_tags(
 /* Any name may be published, and GLUE's own differ by as little as Min and Max. */
 static void warn_of_misspelling(const char *name, struct span at, struct diags *d)
 {
+	if (glue_find(name) || glue_is_tag_list(name))
+		return;
 	struct spelling spelling = { .written = name };
 	const char *meant = glue_near_miss(name);
 	if (meant)

@@ -73,12 +73,20 @@ static bool is_earlier_job(const struct record *record, const struct strings *li
 	    mktime(&submitted) < record->submitted_epoch_s - CLOCK_SKEW_S;
 }
 
-static void take_run(struct arena *a, struct inquiry *inquiry, const struct strings *lines)
+static void take_run(struct arena *a, struct inquiry *inquiry, const struct strings *lines,
+    struct name_set *rescheduled_tasks)
 {
 	const struct record *record = inquiry->record;
 	if (!*value_of(lines, "exit_status") || is_earlier_job(record, lines))
 		return;
 	struct sighting sighting = judge_run(a, record, lines);
+	const char *task = string_trim(a, value_of(lines, "taskid"));
+	/* The wrapper exits 1 when it finds that it has been started before. */
+	if (record->key && sighting.status.exit_code == 1 && name_set_get(rescheduled_tasks, task))
+		sighting = sighting_of_verdict(
+		    STATE_FAILED, "Grid Engine rescheduled it, but a job runs only once");
+	if (number_of(lines, "failed") == FAILED_RESCHEDULED)
+		name_set_put(rescheduled_tasks, task, inquiry);
 	sighting.task =
 	    record->task_count > 1 ? larger_of(number_of(lines, "taskid"), 1) - 1 : EVERY_TASK;
 	sighting.status.host = string_trim(a, value_of(lines, "hostname"));
@@ -102,12 +110,13 @@ void sge_recall(struct arena *a, const struct site *site, struct inquiry *inquir
 	/* One paragraph for each run, the latest last. */
 	struct strings lines = strings_split(a, result.out, "\n");
 	struct strings run = { 0 };
+	struct name_set rescheduled_tasks = { .arena = a };
 	FOR_EACH (line, &lines) {
 		if (**line == '=') {
-			take_run(a, inquiry, &run);
+			take_run(a, inquiry, &run, &rescheduled_tasks);
 			run = (struct strings){ 0 };
 		}
 		strings_add(a, &run, *line);
 	}
-	take_run(a, inquiry, &run);
+	take_run(a, inquiry, &run, &rescheduled_tasks);
 }
