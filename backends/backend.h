@@ -1,6 +1,7 @@
 /* What a scheduler must provide. A new one is a folder here and a row in table.c. */
 #pragma once
 
+#include "backends/cluster/request.h"
 #include "backends/record.h"
 #include "backends/submission.h"
 #include "base/outcome.h"
@@ -61,6 +62,22 @@ struct backend {
 	/* Optional: copies a task's files to the spool, for orders that keep them on the node. */
 	enum outcome (*fetch_outputs)(struct arena *a, const struct site *site,
 	    const struct record *record, int64_t task, struct diags *d);
+
+	/* For probe, check and init. All but `probe` are optional, and the last three do no I/O. */
+
+	/* Adds one entry for each node. OK, TRY_LATER or BAD_SITE. */
+	enum outcome (*probe)(
+	    struct arena *a, const struct site *site, struct snapshot *snapshot, struct diags *d);
+	/* Fills in what anyone's job asks for. NO_INPUT if there is no such job. */
+	enum outcome (*read_job)(
+	    struct arena *a, const char *native_id, struct request *request, struct diags *d);
+	/* Applies defaults, routing and maxima, and adds an attempt for each queue that may be used. */
+	void (*assess)(struct assessment *s);
+	/* Reports where the site file's section for this scheduler contradicts the cluster. */
+	void (*audit)(struct arena *a, const struct site *site, const struct snapshot *snapshot,
+	    struct diags *d);
+	/* Writes that section. */
+	void (*draft)(struct text *out, const struct site *site, const struct snapshot *snapshot);
 
 	bool lingers; /* a job stays in the scheduler after its end, until it is cancelled */
 	bool absence_is_proof; /* `find` says SEARCH_ABSENT only of a job that never ran */

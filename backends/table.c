@@ -6,6 +6,11 @@
 #include "backends/sge/sge.h"
 #include "backends/slurm/slurm.h"
 #include "base/full_only.h"
+#include "backends/local/cluster.h"
+#include "backends/mesos/cluster.h"
+#include "backends/pbs/cluster.h"
+#include "backends/sge/cluster.h"
+#include "backends/slurm/cluster.h"
 
 const struct backend backends[] = {
 	{
@@ -17,6 +22,11 @@ const struct backend backends[] = {
 	    .query = FULL_ONLY(sge_query),
 	    .control = sge_control,
 	    .recall = sge_recall,
+.probe = FULL_ONLY(sge_probe),
+.read_job = sge_read_job,
+.assess = sge_assess,
+.audit = sge_audit,
+.draft = sge_draft,
 	},
 	{
 	    .name = "pbs",
@@ -27,6 +37,11 @@ const struct backend backends[] = {
 	    .query = FULL_ONLY(pbs_query),
 	    .control = pbs_control,
 	    .recall = FULL_ONLY(pbs_recall),
+.probe = FULL_ONLY(pbs_probe),
+.read_job = pbs_read_job,
+.assess = pbs_assess,
+.audit = pbs_audit,
+.draft = pbs_draft,
 	},
 	{
 	    .name = "slurm",
@@ -37,6 +52,11 @@ const struct backend backends[] = {
 	    .query = slurm_query,
 	    .control = slurm_control,
 	    .recall = slurm_recall,
+.probe = slurm_probe,
+.read_job = slurm_read_job,
+.assess = slurm_assess,
+.audit = slurm_audit,
+.draft = slurm_draft,
 	},
 	{
 	    .name = "mesos",
@@ -48,6 +68,9 @@ const struct backend backends[] = {
 	    .control = FULL_ONLY(mesos_control),
 	    .recall = FULL_ONLY(mesos_recall),
 	    .fetch_outputs = FULL_ONLY(mesos_fetch_outputs),
+.probe = FULL_ONLY(mesos_probe),
+.assess = mesos_assess,
+.draft = mesos_draft,
 	    .lingers = true,
 	    .absence_is_proof = true,
 	},
@@ -59,6 +82,9 @@ const struct backend backends[] = {
 	    .find = FULL_ONLY(marathon_find),
 	    .query = FULL_ONLY(marathon_query),
 	    .control = FULL_ONLY(marathon_control),
+.probe = FULL_ONLY(mesos_probe),
+.assess = mesos_assess,
+.draft = mesos_draft,
 	    .lingers = true,
 	},
 	{
@@ -69,6 +95,7 @@ const struct backend backends[] = {
 	    .find = local_find,
 	    .query = local_query,
 	    .control = local_control,
+.probe = local_probe,
 	},
 	{ 0 },
 };

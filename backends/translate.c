@@ -1,5 +1,7 @@
 #include "backends/translate.h"
 
+#include "backends/cluster/judgement.h"
+
 enum outcome translate_job(struct arena *a, const struct site *site, const struct job *job,
     const struct choices *choices, struct order *order, const struct submission **submission,
     struct diags *d)
@@ -17,6 +19,8 @@ enum outcome translate_job(struct arena *a, const struct site *site, const struc
 	size_t first_remark = d->count;
 	order_prepare(a, order, d);
 	*submission = backend->render(a, order, d);
+	if (d->error_count == errors_before)
+		judge_by_cluster_file(order->plan, *submission, d);
 	if (d->error_count == errors_before)
 		return OUTCOME_OK;
 	for (size_t i = first_remark; i < d->count; i++)

@@ -16,7 +16,7 @@ const char *node_class_name(enum node_class class)
 }
 
 /* In this order: a drained agent is inactive too, and a disconnected one keeps its used CPUs. */
-static enum node_class classify(const json_t *agent)
+enum node_class overview_classify(const json_t *agent)
 {
 	if (json_is_true(json_at(agent, "deactivated")) || json_at(agent, "drain_info"))
 		return NODE_UNAVAILABLE;
@@ -40,7 +40,7 @@ void overview_group_nodes(struct arena *a, const json_t *state, const json_t *ma
 {
 	struct name_set seen = { .arena = a };
 	JSON_FOR_EACH (agent, json_at(state, "slaves")) {
-		struct node_group *group = &groups[classify(agent)];
+		struct node_group *group = &groups[overview_classify(agent)];
 		strings_add(a, &group->hosts, json_text_at(agent, "hostname"));
 		name_set_put(&seen, json_text_at(agent, "hostname"), group);
 		group->cpus += json_number_at(agent, "resources.cpus");

@@ -16,6 +16,7 @@ struct node_group {
 };
 
 const char *node_class_name(enum node_class class);
+enum node_class overview_classify(const json_t *agent);
 
 /* `maintenance` is /maintenance/status, or NULL. Names are borrowed from the JSON. */
 void overview_group_nodes(struct arena *a, const json_t *state, const json_t *maintenance,

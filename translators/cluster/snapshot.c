@@ -85,6 +85,42 @@ bool node_is_idle(const struct node *node)
 	return node_free(node, NODE_CORES) == node_total(node, NODE_CORES);
 }
 
+enum node_state node_state(const struct node *node)
+{
+	if (node->is_down)
+		return NODE_STATE_DOWN;
+	return node_is_idle(node) ? NODE_STATE_IDLE : NODE_STATE_BUSY;
+}
+
+const char *node_state_name(enum node_state state)
+{
+	static const char *const names[] = { "idle", "busy", "down" };
+	return names[state];
+}
+
+int64_t node_used_cores(const struct node *node)
+{
+	return node->count > 1 ? node->group_used_cores
+	                       : node_total(node, NODE_CORES) - node_free(node, NODE_CORES);
+}
+
+const char *node_first_host(struct arena *a, const struct node *node)
+{
+	int stem = (int)strcspn(node->hosts, "[,");
+	const char *ranges = node->hosts + stem;
+	const char *close = *ranges == '[' ? strchr(ranges, ']') : NULL;
+	if (!close)
+		return arena_strndup(a, node->hosts, (size_t)stem);
+	return arena_printf(a, "%.*s%.*s%.*s", stem, node->hosts, (int)strspn(ranges + 1, DIGITS),
+	    ranges + 1, (int)strcspn(close + 1, ","), close + 1);
+}
+
+bool snapshot_serves(const struct snapshot *snapshot, const char *backend)
+{
+	return string_equals(snapshot->backend, backend) ||
+	    (string_equals(snapshot->backend, "mesos") && string_equals(backend, "marathon"));
+}
+
 struct node node_copy(struct arena *a, const struct node *node)
 {
 	struct node copy = { .hosts = node->hosts,

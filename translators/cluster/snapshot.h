@@ -15,6 +15,11 @@
 /* A capacity that exists but whose size cannot be known. JSON readers keep it exact. */
 #define CAPACITY_UNBOUNDED (INT64_C(1) << 53)
 
+/* A Grid Engine queue whose settings differ between hosts is stored as all.q, all.q:2, ... */
+#define QUEUE_VARIANT_MARK ':'
+
+enum node_state { NODE_STATE_IDLE, NODE_STATE_BUSY, NODE_STATE_DOWN, NODE_STATE_COUNT };
+
 struct capacity {
 	const char *name;
 	int64_t total;
@@ -27,6 +32,7 @@ struct node {
 	const char *hosts; /* a name, or a compressed host list */
 	int64_t count;
 	bool is_down; /* or drained: it takes no new jobs */
+	int64_t group_used_cores; /* of a group, whose `free` is the most that any member has */
 	struct {
 		VECTOR_OF(struct capacity);
 	} capacities;
@@ -64,7 +70,11 @@ struct snapshot {
 	struct entities resources;
 	struct nodes nodes;
 	struct strings unseen; /* sentences on what the probe could not see */
+	const char *rewriter;  /* a plug-in that may change any job, so that no verdict is certain */
 };
+
+/* Mesos and Marathon share their agents. */
+bool snapshot_serves(const struct snapshot *snapshot, const char *backend);
 
 /* NULL if the node has none. */
 struct capacity *node_capacity(const struct node *node, const char *name);
@@ -79,6 +89,13 @@ bool node_has_property(const struct node *node, const char *property);
 bool node_includes_host(const struct node *node, const char *host);
 /* Whether no job has any of its cores. */
 bool node_is_idle(const struct node *node);
+enum node_state node_state(const struct node *node);
+const char *node_state_name(enum node_state state);
+/* Of all `count` nodes together. */
+int64_t node_used_cores(const struct node *node);
+const char *node_first_host(struct arena *a, const struct node *node);
+/* In groups.c. Nodes are alike if they differ only in name and, when partly used, in load. */
+struct nodes nodes_grouped(struct arena *a, const struct nodes *nodes);
 /* A copy whose capacities and properties may be changed. */
 struct node node_copy(struct arena *a, const struct node *node);
 

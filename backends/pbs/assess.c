@@ -1,0 +1,258 @@
+/* Follows a job through routing, maxima and defaults to the queue where it would wait. No I/O. */
+#include <strings.h>
+
+#include "backends/pbs/cluster.h"
+#include "base/units.h"
+
+#define DEFAULT "resources_default."
+#define MAXIMUM "resources_max."
+
+enum { MOST_HOPS = 8, MOST_ATTEMPTS = 100 };
+
+static bool is_openpbs(const struct assessment *s)
+{
+	return string_equals(s->snapshot->dialect, "openpbs");
+}
+
+static bool is_off(const struct entity *entity, const char *attribute)
+{
+	return strcasecmp(entity_text(entity, attribute), "true") != 0;
+}
+
+static bool is_route(const struct entity *queue)
+{
+	return strncasecmp(entity_text(queue, "queue_type"), "r", 1) == 0;
+}
+
+static const char *qmgr_object(const struct assessment *s, const struct entity *owner)
+{
+	return owner == &s->snapshot->settings ? "server" : arena_printf(s->arena, "queue %s", owner->name);
+}
+
+static struct origin origin_of(const struct assessment *s, const struct entity *owner, const char *attribute)
+{
+	const char *object = qmgr_object(s, owner);
+	return (struct origin){ NOWHERE,
+		arena_printf(s->arena, "%s = %s of %s%s", attribute, entity_text(owner, attribute),
+		    owner == &s->snapshot->settings ? "the " : "", object),
+		arena_printf(s->arena, "qmgr -c 'unset %s %s'", object, attribute) };
+}
+
+const struct ask *pbs_inherited(
+    const struct assessment *s, const struct entity *queue, const char *attribute)
+{
+	const struct entity *owner = entity_value(queue, attribute) ? queue : &s->snapshot->settings;
+	if (!entity_value(owner, attribute))
+		return NULL;
+	struct ask ask = { attribute, entity_value(owner, attribute), origin_of(s, owner, attribute) };
+	return arena_copy(s->arena, &ask, sizeof ask);
+}
+
+/* A queued job has its defaults already, but the admin wants to hear where they came from. */
+static void apply_defaults(struct pbs_job *job, const struct entity *owner, const char *prefix)
+{
+	struct assessment *s = job->assessment;
+	FOR_EACH (fact, owner) {
+		if (!string_starts_with(fact->name, prefix))
+			continue;
+		const char *name = fact->name + strlen(prefix);
+		const struct ask *own = request_find(&job->request, name);
+		struct origin origin = origin_of(s, owner, fact->name);
+		if (own && job->request.is_queued && string_equals(own->value, fact->value))
+			origin.remedy = arena_printf(s->arena, "%s and submit again", origin.remedy);
+		else if (own || job->request.is_queued)
+			continue;
+		request_add(s->arena, &job->request, name, fact->value, origin);
+	}
+}
+
+/* OpenPBS takes a maximum for the default where there is none. */
+static void apply_all_defaults(struct pbs_job *job)
+{
+	const struct entity *server = &job->assessment->snapshot->settings;
+	apply_defaults(job, job->queue, DEFAULT);
+	if (is_route(job->queue))
+		return;
+	apply_defaults(job, server, DEFAULT);
+	if (is_openpbs(job->assessment) && !job->request.is_queued) {
+		apply_defaults(job, job->queue, MAXIMUM);
+		apply_defaults(job, server, MAXIMUM);
+	}
+}
+
+/* What limits compare: sums over the chunks of select, or over the parts of nodes. */
+static bool total_of(const struct pbs_job *job, const char *name, int64_t *total, struct origin *origin)
+{
+	struct arena *a = job->assessment->arena;
+	bool has_chunks = is_openpbs(job->assessment);
+	const struct ask *layout = request_find(&job->request, has_chunks ? "select" : "nodes");
+	const char *of_part = !has_chunks && string_equals(name, "procct") ? "ppn" : name;
+	struct pbs_parts parts = { 0 };
+	*total = 0;
+	if (layout && pbs_parts_parse(a, layout->value, &parts)) {
+		*origin = layout->origin;
+		FOR_EACH (part, &parts) {
+			int64_t each = string_equals(name, "nodect") || string_equals(of_part, "ppn");
+			if (has_chunks || string_equals(of_part, "ppn"))
+				pbs_parse_number(entity_text(&part->resources, of_part), &each);
+			*total = smaller_of(*total + amount_times(each, part->count), CAPACITY_UNBOUNDED);
+		}
+	}
+	const struct ask *ask = request_find(&job->request, name);
+	if (*total || !ask)
+		return *total > 0;
+	*origin = ask->origin;
+	return !string_equals(name, "nodes") && pbs_parse_number(ask->value, total);
+}
+
+static void check_limit(const struct pbs_job *job, const struct entity *owner,
+    const struct fact *limit, struct attempt *attempt)
+{
+	struct assessment *s = job->assessment;
+	struct arena *a = s->arena;
+	bool is_maximum = string_starts_with(limit->name, MAXIMUM);
+	const char *name = strchr(limit->name, '.') + 1;
+	struct origin origin;
+	int64_t asked;
+	int64_t bound;
+	if (!pbs_parse_number(limit->value, &bound) || !total_of(job, name, &asked, &origin) ||
+	    (is_maximum ? asked <= bound : asked >= bound))
+		return;
+	enum unit unit = strchr(limit->value, ':') ? UNIT_SECONDS : UNIT_COUNT;
+	if (strpbrk(limit->value, "bB"))
+		unit = UNIT_BYTES;
+	const char *wanted = format_amount(a, asked, unit);
+	attempt_add_cause(s, attempt, VERDICT_NEVER, origin,
+	    arena_printf(a, "ask for at %s %s, or qmgr -c 'set %s %s = %s'", is_maximum ? "most" : "least",
+	        format_amount(a, bound, unit), qmgr_object(s, owner), limit->name,
+	        unit == UNIT_BYTES ? arena_printf(a, "%smb", format_integer(a, divide_up(asked, MIB_BYTES))) : wanted),
+	    "%s of %s is %s %s", wanted, name, is_maximum ? "above" : "below",
+	    origin_of(s, owner, limit->name).text);
+}
+
+/* A queue's limit overrides the server's, even a smaller one. */
+static void check_limits(const struct pbs_job *job, struct attempt *attempt)
+{
+	const struct entity *server = &job->assessment->snapshot->settings;
+	FOR_EACH (fact, job->queue)
+		if (string_starts_with(fact->name, MAXIMUM) || string_starts_with(fact->name, "resources_min."))
+			check_limit(job, job->queue, fact, attempt);
+	FOR_EACH (fact, server)
+		if (string_starts_with(fact->name, MAXIMUM) && !entity_value(job->queue, fact->name) &&
+		    !is_route(job->queue))
+			check_limit(job, server, fact, attempt);
+}
+
+static void check_switch(struct assessment *s, const struct entity *owner, const char *attribute,
+    const char *effect, struct attempt *attempt)
+{
+	const char *object = qmgr_object(s, owner);
+	if (is_off(owner, attribute))
+		attempt_add_cause(s, attempt, VERDICT_DOWN,
+		    (struct origin){ .text = arena_printf(s->arena, "%s = False", attribute) },
+		    arena_printf(s->arena, "qmgr -c 'set %s %s = True'", object, attribute), "%s%s %s",
+		    owner == &s->snapshot->settings ? "the " : "", object, effect);
+}
+
+static void check_access(struct assessment *s, const struct entity *queue)
+{
+	if (!is_off(queue, "acl_user_enable") || !is_off(queue, "acl_group_enable"))
+		strings_add(s->arena, &s->doubts,
+		    arena_printf(s->arena, "queue %s admits only some users, and that is not judged", queue->name));
+}
+
+static bool has_access_list(const struct entity *queue)
+{
+	return !is_off(queue, "acl_user_enable") || !is_off(queue, "acl_group_enable") ||
+	    !is_off(queue, "acl_host_enable");
+}
+
+static bool enter(struct pbs_job job, int hops);
+
+/* The first destination that admits the job gets it, whether or not it can run there. */
+static bool route(const struct pbs_job *job, int hops)
+{
+	struct assessment *s = job->assessment;
+	struct strings names = strings_split(s->arena, entity_text(job->queue, "route_destinations"), ", ");
+	FOR_EACH (name, &names) {
+		struct pbs_job routed = *job;
+		routed.request.is_queued = false;
+		routed.queue = entities_find(&s->snapshot->queues,
+		    arena_strndup(s->arena, *name, strcspn(*name, "@")));
+		if (!routed.queue && strchr(*name, '@')) {
+			strings_add(s->arena, &s->doubts,
+			    arena_printf(s->arena, "the route leads to %s, which is not judged", *name));
+			assessment_add_attempt(s, arena_printf(s->arena, "queue %s", *name));
+			return true;
+		}
+		if (routed.queue && enter(routed, hops + 1))
+			return true;
+	}
+	return false;
+}
+
+/* Returns whether the queue certainly takes the job. */
+static bool enter(struct pbs_job job, int hops)
+{
+	struct assessment *s = job.assessment;
+	if (hops > MOST_HOPS || s->attempts.count > MOST_ATTEMPTS)
+		return false;
+	struct attempt admission = { 0 };
+	job.request.asks.capacity = job.request.asks.count; /* so that defaults go to a copy */
+	/* Torque checks only what the job asked for, and OpenPBS its defaults too. */
+	if (!job.request.is_queued && !is_openpbs(s))
+		check_limits(&job, &admission);
+	apply_all_defaults(&job);
+	if (!job.request.is_queued && is_openpbs(s))
+		check_limits(&job, &admission);
+	if (!job.request.is_queued)
+		check_switch(s, job.queue, "enabled", "takes no jobs", &admission);
+	if (!hops && !job.request.is_queued && !is_off(job.queue, "from_route_only"))
+		attempt_add_cause(s, &admission, VERDICT_NEVER, (struct origin){ .text = "from_route_only = True" },
+		    "use a routing queue", "queue %s takes jobs only from routing queues", job.queue->name);
+	bool is_admitted = !admission.causes.count;
+	check_switch(s, job.queue, "started", "starts no jobs", &admission);
+	check_access(s, job.queue);
+
+	size_t attempts_before = s->attempts.count;
+	if (is_route(job.queue) && !admission.causes.count) {
+		bool is_taken = route(&job, hops);
+		if (s->attempts.count > attempts_before)
+			return is_taken;
+		attempt_add_cause(s, &admission, VERDICT_NEVER, (struct origin){ 0 },
+		    "set its route_destinations", "queue %s routes to no execution queue", job.queue->name);
+	}
+	struct attempt *attempt = assessment_add_attempt(s, arena_printf(s->arena, "queue %s", job.queue->name));
+	attempt->causes = admission.causes;
+	if (!is_route(job.queue)) {
+		attempt_check_array(s, attempt, "max_array_size", 0);
+		pbs_add_needs(&job, attempt);
+	}
+	attempt->is_destination = is_admitted;
+	return is_admitted && !has_access_list(job.queue);
+}
+
+void pbs_assess(struct assessment *s)
+{
+	const struct ask *chosen = request_find(s->request, "-q " ASK_QUEUE);
+	chosen = chosen ? chosen : pbs_inherited(s, NULL, "default_queue");
+	if (!chosen) {
+		attempt_add_cause(s, assessment_add_attempt(s, NULL), VERDICT_NEVER, (struct origin){ 0 },
+		    "name a queue in the job or in site.queue, or qmgr -c 'set server default_queue = NAME'",
+		    "the job names no queue, and the server has no default_queue");
+		return;
+	}
+	const char *name = arena_strndup(s->arena, chosen->value, strcspn(chosen->value, "@"));
+	const struct entity *queue = entities_find(&s->snapshot->queues, name);
+	if (queue)
+		enter((struct pbs_job){ s, queue, *s->request }, 0);
+	else if (strchr(chosen->value, '@'))
+		strings_add(s->arena, &s->doubts, "the job goes to another server, which is not judged");
+	else
+		assessment_add_unknown(s, assessment_add_attempt(s, NULL), "queue", name, chosen->origin,
+		    &s->snapshot->queues);
+	/* Maui and Moab need no call from the server. */
+	if (is_openpbs(s) || setting_is(&s->request->site->pbs_scheduler, "pbs_sched"))
+		FOR_EACH (attempt, &s->attempts)
+			check_switch(s, &s->snapshot->settings, "scheduling", "does not schedule", *attempt);
+}

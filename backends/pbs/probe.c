@@ -1,0 +1,197 @@
+/* A snapshot from qmgr and pbsnodes, live or saved. Needs libxml2. */
+#include <stdlib.h>
+
+#include "backends/json_path.h"
+#include "backends/pbs/cluster.h"
+#include "backends/xml_records.h"
+#include "base/files.h"
+#include "base/units.h"
+
+/* "set queue batch route_destinations += long", from its third word or its fourth. */
+static void take_assignment(struct arena *a, struct entity *entity, const char *assignment)
+{
+	const char *equals = strchr(assignment, '=');
+	if (!equals)
+		return;
+	const char *name = arena_strndup(a, assignment, strcspn(assignment, " \t+="));
+	const char *value = string_trim(a, string_replace(a, equals + 1, "\"", ""));
+	if (equals > assignment && equals[-1] == '+' && entity_value(entity, name))
+		value = arena_printf(a, "%s,%s", entity_value(entity, name), value);
+	entity_set(a, entity, name, value);
+}
+
+static void take_qmgr_line(struct arena *a, const char *line, struct snapshot *snapshot)
+{
+	struct strings words = strings_split(a, line, BLANKS);
+	if (words.count < 3 ||
+	    !(string_equals(words.items[0], "set") || string_equals(words.items[0], "create")))
+		return;
+	struct entity *entity = NULL;
+	size_t first = 3;
+	if (string_equals(words.items[1], "server")) {
+		entity = &snapshot->settings;
+		first = 2;
+	} else if (string_equals(words.items[1], "queue")) {
+		entity = entities_obtain(a, &snapshot->queues, words.items[2]);
+	} else if (string_equals(words.items[1], "resource")) {
+		entity = entities_obtain(a, &snapshot->resources, words.items[2]);
+	}
+	struct strings rest = { words.items + first, words.count - first, 0 };
+	if (entity)
+		take_assignment(a, entity, strings_join(a, &rest, " "));
+}
+
+struct node_reader {
+	struct arena *arena;
+	struct nodes nodes;
+};
+
+static void take_xml_node(void *reader, const struct xml_record *record)
+{
+	struct node_reader *r = reader;
+	struct arena *a = r->arena;
+	struct entity attributes = { .name = arena_strdup(a, xml_record_text(record, "name")) };
+	FOR_EACH (field, record)
+		entity_set(a, &attributes, arena_strdup(a, field->element), arena_strdup(a, field->text));
+	VECTOR_PUSH(a, &r->nodes, pbs_node_from(a, &attributes));
+}
+
+static void take_json_values(struct arena *a, const char *prefix, json_t *object, struct entity *attributes)
+{
+	const char *key;
+	json_t *value;
+	json_object_foreach (object, key, value)
+		entity_set(a, attributes, arena_printf(a, "%s%s", prefix, key),
+		    json_is_integer(value) ? format_integer(a, json_integer_value(value))
+		                           : arena_strdup(a, json_text_at(value, "")));
+}
+
+static struct nodes nodes_from_json(struct arena *a, const char *text)
+{
+	struct nodes nodes = { 0 };
+	json_t *root = json_loads(text, 0, NULL);
+	const char *name;
+	json_t *node;
+	json_object_foreach (json_at(root, "nodes"), name, node) {
+		struct entity attributes = { .name = arena_strdup(a, name) };
+		take_json_values(a, "", node, &attributes);
+		take_json_values(a, "resources_available.", json_at(node, "resources_available"), &attributes);
+		take_json_values(a, "resources_assigned.", json_at(node, "resources_assigned"), &attributes);
+		VECTOR_PUSH(a, &nodes, pbs_node_from(a, &attributes));
+	}
+	json_decref(root);
+	return nodes;
+}
+
+/* None, if the XML or JSON is cut short: a cluster that seems smaller would refuse good jobs. */
+static struct nodes nodes_from_dump(struct arena *a, const char *text)
+{
+	const char *xml = strstr(text, "<Data>");
+	if (text[strspn(text, BLANKS)] == '{')
+		return nodes_from_json(a, text);
+	if (!xml)
+		return pbs_nodes_parse(a, text);
+	const char *end = strstr(xml, "</Data>");
+	struct node_reader reader = { .arena = a };
+	struct xml_records *records = xml_records_open(a, "Node", take_xml_node, &reader);
+	xml_records_feed(records, xml, end ? (size_t)(end - xml) + strlen("</Data>") : strlen(xml));
+	return xml_records_close(records) ? reader.nodes : (struct nodes){ 0 };
+}
+
+static void take_sched_config(struct arena *a, const char *text, struct snapshot *snapshot)
+{
+	struct strings lines = strings_split(a, text, "\r\n");
+	FOR_EACH (line, &lines) {
+		const char *trimmed = string_trim(a, *line);
+		if (string_starts_with(trimmed, "resources:"))
+			entity_set(a, &snapshot->settings, OPENPBS_SCHEDULED,
+			    string_trim(a, string_replace(a, trimmed + strlen("resources:"), "\"", "")));
+	}
+}
+
+static void tell_unseen(struct arena *a, struct snapshot *snapshot)
+{
+	bool is_torque = string_equals(snapshot->dialect, "torque");
+	bool has_neednodes = false;
+	struct strings silent = { 0 };
+	FOR_EACH (queue, &snapshot->queues)
+		has_neednodes |= entity_value(queue, "resources_default.neednodes") != NULL;
+	FOR_EACH (node, &snapshot->nodes)
+		if (!node_total(node, NODE_RAM))
+			strings_add(a, &silent, node->hosts);
+	if (is_torque && !has_neednodes)
+		strings_add(a, &snapshot->unseen,
+		    "no queue shows resources_default.neednodes, which Torque hides from all but managers");
+	if (is_torque)
+		strings_add(a, &snapshot->unseen,
+		    "the configuration of Maui or Moab, and a submit filter, are not read");
+	else if (!entity_value(&snapshot->settings, OPENPBS_SCHEDULED))
+		strings_add(a, &snapshot->unseen,
+		    "the resources: line of sched_config, which only root on the server can read, is "
+		    "taken to be the shipped one");
+	if (silent.count)
+		strings_add(a, &snapshot->unseen,
+		    arena_printf(a, "%s, such as %s, reported no memory; any amount is taken to fit there",
+		        format_count(a, (int64_t)silent.count, "node"), silent.items[0]));
+}
+
+static void take_server(struct arena *a, const char *qmgr, struct snapshot *snapshot)
+{
+	struct strings lines = strings_split(a, qmgr, "\r\n");
+	FOR_EACH (line, &lines)
+		take_qmgr_line(a, *line, snapshot);
+	bool is_openpbs = strstr(qmgr, "default_chunk.") || strstr(qmgr, "pbs_license_") ||
+	    strstr(qmgr, "resv_enable");
+	snapshot->backend = "pbs";
+	snapshot->dialect = is_openpbs ? "openpbs" : "torque";
+}
+
+bool pbs_read_dump(
+    struct arena *a, const struct pbs_dump *dump, struct snapshot *snapshot, struct diags *d)
+{
+	take_server(a, pbs_unquoted(a, dump->qmgr->text), snapshot);
+	if (!snapshot->queues.count)
+		return diag_error(d, NOWHERE, "bad-snapshot",
+		    "%s has no queue; it should be the output of qmgr -c 'print server'", dump->qmgr->name);
+	snapshot->nodes = nodes_from_dump(a, pbs_unquoted(a, dump->pbsnodes->text));
+	if (!snapshot->nodes.count)
+		return diag_error(d, NOWHERE, "bad-snapshot",
+		    "%s has no node, or is cut short; it should be the output of pbsnodes -a, -x or -F json",
+		    dump->pbsnodes->name);
+	if (strstr(dump->pbsnodes->text, "resources_available"))
+		snapshot->dialect = "openpbs";
+	if (dump->sched_config)
+		take_sched_config(a, pbs_unquoted(a, dump->sched_config->text), snapshot);
+	tell_unseen(a, snapshot);
+	return true;
+}
+
+static void probe_sched_config(struct arena *a, const struct site *site, struct snapshot *snapshot)
+{
+	struct child qmgr = pbs_command(a, site, CHILD_ARGV("qmgr", "-c", "list sched default sched_priv"));
+	const char *found = strstr(child_run(a, &qmgr).out, "sched_priv = ");
+	if (!found)
+		return;
+	const char *directory = string_trim(a, string_replace(a, strchr(found, '=') + 1, "\n\t", ""));
+	const char *text = file_read(a, path_join(a, directory, "sched_config"), SOURCE_MOST_BYTES, NULL);
+	if (text)
+		take_sched_config(a, text, snapshot);
+}
+
+enum outcome pbs_probe(
+    struct arena *a, const struct site *site, struct snapshot *snapshot, struct diags *d)
+{
+	struct child qmgr = pbs_command(a, site, CHILD_ARGV("qmgr", "-c", "print server"));
+	struct child_result result = child_run(a, &qmgr);
+	if (result.exit_code != 0) {
+		diag_error(d, NOWHERE, "scheduler-unavailable", "%s", result.words);
+		return OUTCOME_TRY_LATER;
+	}
+	take_server(a, result.out, snapshot);
+	if (!pbs_nodes_probe(a, site, &snapshot->nodes, d))
+		return OUTCOME_TRY_LATER;
+	if (string_equals(snapshot->dialect, "openpbs"))
+		probe_sched_config(a, site, snapshot);
+	tell_unseen(a, snapshot);
+	return OUTCOME_OK;
+}

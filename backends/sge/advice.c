@@ -1,0 +1,174 @@
+/* The [sge] section against the cluster: what is wrong with one, and a draft of one. No I/O. */
+#include <stdlib.h>
+
+#include "backends/cluster/advice.h"
+#include "backends/sge/cluster.h"
+#include "base/units.h"
+
+static bool is_in_a_queue(struct arena *a, const struct snapshot *snapshot, const struct entity *pe)
+{
+	FOR_EACH (queue, &snapshot->queues)
+		if (sge_list_has(a, entity_text(queue, "pe_list"), pe->name))
+			return true;
+	return false;
+}
+
+static bool is_for_one_host(const struct entity *pe)
+{
+	return string_equals(entity_value(pe, "allocation_rule"), "$pe_slots");
+}
+
+/* The parallel environment that the setting names, if it names just one and that is of use. */
+static const struct entity *audit_pe(const struct audit *audit, const struct setting *setting)
+{
+	if (!setting->text || strpbrk(setting->text, "*?[{"))
+		return NULL;
+	const struct entity *pe =
+	    audit_name(audit, "parallel environment", setting, &audit->snapshot->environments);
+	if (!pe || is_in_a_queue(audit->arena, audit->snapshot, pe))
+		return pe;
+	diag_error(audit->diags, setting->at, "site-mismatch",
+	    "no queue has the parallel environment %s in its pe_list", pe->name);
+	return NULL;
+}
+
+static void audit_environments(const struct audit *audit)
+{
+	const struct site *site = audit->site;
+	const struct entity *one_host = audit_pe(audit, &site->sge_pe);
+	const struct entity *multi_host = audit_pe(audit, &site->sge_pe_multi_host);
+	FOR_EACH (rule, &site->rules)
+		audit_pe(audit, &(*rule)->pe);
+	if (one_host && !is_for_one_host(one_host)) {
+		diag_warning(audit->diags, site->sge_pe.at, "site-mismatch",
+		    "%s has allocation_rule %s, so it may scatter a threaded job over hosts",
+		    one_host->name, entity_text(one_host, "allocation_rule"));
+		diag_hint(audit->diags, "use one with allocation_rule $pe_slots");
+	}
+	if (multi_host && is_for_one_host(multi_host))
+		diag_error(audit->diags, site->sge_pe_multi_host.at, "site-mismatch",
+		    "%s has allocation_rule $pe_slots, so it cannot span hosts", multi_host->name);
+	if (!site->sge_pe.text)
+		diag_warning(audit->diags, NOWHERE, "wildcard-pe",
+		    "sge.pe is not set, so multicore jobs ask for any parallel environment");
+}
+
+/* A default that the cluster lacks matters only to jobs that need it. */
+static const struct entity *audit_resource(
+    const struct audit *audit, const struct setting *resource, const char *purpose)
+{
+	if (!resource->text)
+		return NULL;
+	const struct entity *complex = sge_complex(audit->snapshot, resource->text);
+	if (!complex && resource->at.src)
+		audit_name(audit, "resource", resource, &audit->snapshot->resources);
+	else if (!complex)
+		diag_note(audit->diags, NOWHERE, "site-mismatch",
+		    "there is no resource %s, so jobs that ask for %s are refused", resource->text, purpose);
+	return complex;
+}
+
+static void audit_counting(
+    const struct audit *audit, const struct entity *complex, const char *key, const struct setting *per)
+{
+	if (!sge_complex_is_consumable(complex))
+		return;
+	bool is_per_job = string_equals(entity_value(complex, "consumable"), "JOB");
+	if (is_per_job == setting_is(per, "job"))
+		return;
+	diag_error(audit->diags, per->at, "site-mismatch",
+	    "%s is counted for each %s, but %s = %s: multicore jobs would get too %s", complex->name,
+	    is_per_job ? "job" : "slot", key, per->text, is_per_job ? "little" : "much");
+	diag_hint(audit->diags, "set %s = %s", key, is_per_job ? "job" : "slot");
+}
+
+static void audit_reservation(const struct audit *audit)
+{
+	const struct setting *from_cores = &audit->site->sge_reserve_from_cores;
+	bool reserves = from_cores->number > 0;
+	FOR_EACH (rule, &audit->site->rules)
+		reserves |= (*rule)->reservation.number > 0;
+	if (!reserves || !string_equals(entity_value(&audit->snapshot->settings, "max_reservation"), "0"))
+		return;
+	diag_warning(audit->diags, from_cores->at, "reservation-off",
+	    "max_reservation is 0, so -R y does nothing and small jobs keep wide ones waiting");
+	diag_hint(audit->diags, "raise it with qconf -msconf, or set sge.reserve_from_cores = 0");
+}
+
+void sge_audit(
+    struct arena *a, const struct site *site, const struct snapshot *snapshot, struct diags *d)
+{
+	struct audit audit = { a, site, snapshot, d };
+	audit_environments(&audit);
+	audit_counting(&audit, audit_resource(&audit, &site->sge_gpu_resource, "GPUs"),
+	    "sge.gpu_per", &site->sge_gpu_per);
+	audit_counting(&audit, audit_resource(&audit, &site->sge_ram_resource, "RAM"),
+	    "sge.ram_per", &site->sge_ram_per);
+	audit_resource(&audit, &site->sge_exclusive_resource, "whole nodes");
+	audit_reservation(&audit);
+	const struct setting *project = &site->site_project;
+	if (project->text && !sge_list_has(a, entity_text(&snapshot->settings, "projects"), project->text))
+		diag_error(d, project->at, "site-mismatch", "there is no project %s", project->text);
+}
+
+/* Among those that a queue offers, `usual` if it will do. */
+static const struct entity *choose_pe(
+    struct arena *a, const struct snapshot *snapshot, const char *rules, const char *usual)
+{
+	const struct entity *chosen = NULL;
+	FOR_EACH (pe, &snapshot->environments)
+		if (sge_list_has(a, rules, entity_text(pe, "allocation_rule")) &&
+		    is_in_a_queue(a, snapshot, pe) && (!chosen || string_equals(pe->name, usual)))
+			chosen = pe;
+	return chosen;
+}
+
+static const struct entity *find_consumable(const struct snapshot *snapshot, const char *part_of_name)
+{
+	const struct entity *found = NULL;
+	FOR_EACH (complex, &snapshot->resources)
+		if (sge_complex_is_consumable(complex) && strcasestr(complex->name, part_of_name) &&
+		    (!found || strlen(complex->name) < strlen(found->name)))
+			found = complex;
+	return found;
+}
+
+static void draft_consumable(struct text *out, const char *what, const struct entity *complex)
+{
+	bool is_per_job = string_equals(entity_value(complex, "consumable"), "JOB");
+	draft_key(out, arena_printf(out->arena, "%s_resource", what), complex->name,
+	    "A consumable of qconf -sc.");
+	draft_key(out, arena_printf(out->arena, "%s_per", what), is_per_job ? "job" : "slot",
+	    is_per_job ? "Its consumable column says JOB." : "Its consumable column says YES.");
+}
+
+void sge_draft(struct text *out, const struct site *site, const struct snapshot *snapshot)
+{
+	struct arena *a = out->arena;
+	const struct entity *one_host = choose_pe(a, snapshot, "$pe_slots", "smp");
+	const struct entity *multi_host = choose_pe(a, snapshot, "$fill_up $round_robin", "mpi");
+	const struct entity *gpu = find_consumable(snapshot, "gpu");
+	const struct entity *ram = find_consumable(snapshot, "mem_free");
+	text_add(out, "\n[sge]\n");
+	draft_given(out, "bin_dir", site->sge_bin_dir.text);
+	draft_given(out, "root", site->sge_root.text ? site->sge_root.text : getenv("SGE_ROOT"));
+	draft_given(out, "cell", site->sge_cell.text ? site->sge_cell.text : getenv("SGE_CELL"));
+	draft_key(out, "pe", one_host ? one_host->name : NULL,
+	    "For one host: a parallel environment with allocation_rule $pe_slots.");
+	draft_key(out, "pe_multi_host", multi_host ? multi_host->name : NULL,
+	    "For several hosts: one with $fill_up or $round_robin.");
+	if (gpu)
+		draft_consumable(out, "gpu", gpu);
+	ram = ram ? ram : find_consumable(snapshot, "virtual_free");
+	if (ram)
+		draft_consumable(out, "ram", ram);
+	FOR_EACH (complex, &snapshot->resources) {
+		if (string_equals(entity_value(complex, "relop"), "EXCL")) {
+			draft_key(out, "exclusive_resource", complex->name, "The EXCL complex, for whole nodes.");
+			break;
+		}
+	}
+	if (string_equals(entity_value(&snapshot->settings, "max_reservation"), "0"))
+		text_add(out, "; max_reservation is 0, so the -R y on multicore jobs does nothing.\n"
+		              "; Raise it with qconf -msconf.\n");
+}

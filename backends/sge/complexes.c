@@ -1,0 +1,88 @@
+/* Grid Engine's resources and their values, as complex(5) defines them. */
+#include <stdlib.h>
+#include <strings.h>
+
+#include "backends/sge/cluster.h"
+
+const struct entity *sge_complex(const struct snapshot *snapshot, const char *name)
+{
+	FOR_EACH (complex, &snapshot->resources)
+		if (string_equals(complex->name, name) ||
+		    string_equals(entity_value(complex, "shortcut"), name))
+			return complex;
+	return NULL;
+}
+
+bool sge_complex_is_amount(const struct entity *complex)
+{
+	return string_equals(entity_value(complex, "relop"), "<=") &&
+	    strstr("INT DOUBLE MEMORY TIME", entity_text(complex, "type"));
+}
+
+bool sge_complex_is_consumable(const struct entity *complex)
+{
+	return complex && !string_equals(entity_value(complex, "consumable"), "NO");
+}
+
+bool sge_complex_is_limit(const struct entity *complex)
+{
+	static const char *const limits[] = { "rt", "cpu", "fsize", "data", "stack", "core", "rss",
+		"vmem" };
+	const char *name = complex->name;
+	for (size_t i = 0; i < COUNT_OF(limits); i++)
+		if ((string_starts_with(name, "h_") || string_starts_with(name, "s_")) &&
+		    string_equals(name + 2, limits[i]))
+			return true;
+	return false;
+}
+
+enum unit sge_complex_unit(const struct entity *complex)
+{
+	const char *type = entity_text(complex, "type");
+	if (string_equals(type, "TIME"))
+		return UNIT_SECONDS;
+	return string_equals(type, "MEMORY") ? UNIT_BYTES : UNIT_COUNT;
+}
+
+double sge_parse_value(const char *text)
+{
+	static const char suffixes[] = "kKmMgGtT"; /* small letters are decimal */
+	char *end;
+	double value = strtod(text, &end); /* which reads INFINITY too */
+	if (end == text && *end != ':')
+		return -1;
+	while (*end == ':')
+		value = value * 60 + strtod(end + 1, &end);
+	const char *suffix = *end ? strchr(suffixes, *end) : NULL;
+	if (*end && (!suffix || end[1]))
+		return -1;
+	for (ptrdiff_t step = suffix ? suffix - suffixes : -1; step >= 0; step -= 2)
+		value *= step % 2 ? 1024 : 1000;
+	if (value >= (double)CAPACITY_UNBOUNDED)
+		return (double)CAPACITY_UNBOUNDED;
+	return value >= 0 ? value : -1;
+}
+
+struct entity sge_parse_values(struct arena *a, const char *text)
+{
+	struct entity values = { 0 };
+	struct strings items = strings_split(a, text, ", ");
+	FOR_EACH (item, &items) {
+		const char *equals = strchr(*item, '=');
+		if (equals)
+			entity_set(a, &values, arena_strndup(a, *item, (size_t)(equals - *item)),
+			    equals + 1);
+	}
+	return values;
+}
+
+bool sge_list_has(struct arena *a, const char *list, const char *word)
+{
+	struct strings words = strings_split(a, list, ", ");
+	return strings_contain(&words, word);
+}
+
+const char *sge_in_queue(struct arena *a, const char *name, const struct entity *queue)
+{
+	return arena_printf(a, "%s@%s", name, queue->name);
+}

@@ -1,0 +1,175 @@
+#include "backends/sge/offer.h"
+
+#include <fnmatch.h>
+#include <strings.h>
+
+#include "base/units.h"
+
+/* Expressions with ! & ( ) are taken to match: see sge_types(5). */
+static bool matches(struct arena *a, const char *expression, const char *text)
+{
+	struct strings patterns = strings_split(a, expression, "|");
+	FOR_EACH (pattern, &patterns)
+		if (strpbrk(*pattern, "!&()") || fnmatch(*pattern, text, FNM_CASEFOLD) == 0)
+			return true;
+	return false;
+}
+
+/* A name may lack the domain that the cell uses, or have one that it ignores. */
+static bool is_host(struct arena *a, const struct node *node, const char *host)
+{
+	if (strpbrk(host, "*?[|!&"))
+		return true;
+	if (*host == '@')
+		return node_has_property(node, host);
+	const char *first = node_first_host(a, node);
+	const char *domain = first + strcspn(first, ".");
+	return node_includes_host(node, host) ||
+	    node_includes_host(node, arena_printf(a, "%.*s%s", (int)strcspn(host, "."), host, domain));
+}
+
+static bool is_chosen(const struct sge_job *job, const char *queue_name, const struct node *node)
+{
+	struct arena *a = job->assessment->arena;
+	struct strings choices = strings_split(a, job->queues ? job->queues->value : "*", ", ");
+	FOR_EACH (choice, &choices) {
+		size_t length = strcspn(*choice, "@");
+		const char *host = (*choice)[length] ? *choice + length + 1 : NULL;
+		if (matches(a, length ? arena_strndup(a, *choice, length) : "*", queue_name) &&
+		    (!host || !node || is_host(a, node, host)))
+			return true;
+	}
+	return false;
+}
+
+bool sge_job_may_use(const struct sge_job *job, const char *queue_name)
+{
+	return is_chosen(job, queue_name, NULL);
+}
+
+/* What the queue, else the host, else the cluster sets a complex to; NULL if none does. */
+static const char *fixed_value(
+    const struct sge_job *job, const struct node *node, const struct entity *queue, const char *name)
+{
+	struct arena *a = job->assessment->arena;
+	struct entity of_queue = sge_parse_values(a, entity_text(queue, "complex_values"));
+	struct entity of_cluster =
+	    sge_parse_values(a, entity_text(&job->assessment->snapshot->settings, "complex_values"));
+	const char *prefix = arena_printf(a, "%s=", name);
+	if (entity_value(&of_queue, name))
+		return entity_value(&of_queue, name);
+	FOR_EACH (property, &node->properties)
+		if (string_starts_with(*property, prefix))
+			return *property + strlen(prefix);
+	return entity_value(&of_cluster, name);
+}
+
+static bool is_true(const char *value)
+{
+	return strcasecmp(value, "true") == 0 || sge_parse_value(value) > 0;
+}
+
+static bool meets(const struct sge_job *job, const struct node *node, const struct entity *queue,
+    const struct ask *ask)
+{
+	struct arena *a = job->assessment->arena;
+	const struct entity *complex = sge_complex(job->assessment->snapshot, ask->name);
+	const char *type = entity_text(complex, "type");
+	const char *value = fixed_value(job, node, queue, ask->name);
+	if (string_equals(ask->name, "hostname"))
+		return is_host(a, node, ask->value);
+	if (string_equals(ask->name, "qname"))
+		return matches(a, ask->value, entity_text(queue, "qname"));
+	if (!value) /* Load values are not kept, and a queue has some values of its own. */
+		return entity_value(complex, "load_value") ||
+		    sge_list_has(a, "calendar tmpdir seq_no rerun min_cpu_interval", ask->name);
+	if (string_equals(type, "BOOL"))
+		return !is_true(ask->value) || is_true(value);
+	return !strstr(type, "STRING") || matches(a, ask->value, value);
+}
+
+static void offer_amount(const struct sge_job *job, const struct node *node,
+    const struct entity *queue, const struct entity *complex, struct node *offer)
+{
+	struct arena *a = job->assessment->arena;
+	const char *name = complex->name;
+	const struct capacity *of_host = node_capacity(node, name);
+	const struct capacity *of_queue = node_capacity(node, sge_in_queue(a, name, queue));
+	if (sge_complex_is_limit(complex)) {
+		int64_t limit = (int64_t)sge_parse_value(entity_text(queue, name));
+		node_set_capacity(a, offer, arena_printf(a, SGE_LIMIT "%s", name),
+		    limit < 0 ? INT64_MAX : limit, INT64_MAX);
+	}
+	bool is_unheard = node->is_down && entity_value(complex, "load_value");
+	if (!of_host && !of_queue && !sge_complex_is_limit(complex) && !is_unheard &&
+	    !fixed_value(job, node, queue, name))
+		return;
+	const struct capacity any = { name, INT64_MAX, INT64_MAX, 0 };
+	of_host = of_host ? of_host : &any;
+	of_queue = of_queue ? of_queue : &any;
+	node_set_capacity(a, offer, name, smaller_of(of_host->total, of_queue->total),
+	    smaller_of(of_host->free, of_queue->free));
+}
+
+static bool forces_nothing(const struct sge_job *job, const struct node *node, const struct entity *queue)
+{
+	FOR_EACH (complex, &job->assessment->snapshot->resources) {
+		if (!string_equals(entity_value(complex, "requestable"), "FORCED"))
+			continue;
+		bool is_asked = false;
+		FOR_EACH (ask, &job->resources)
+			is_asked |= string_equals(ask->name, complex->name);
+		if (!is_asked &&
+		    (node_capacity(node, complex->name) || fixed_value(job, node, queue, complex->name)))
+			return false;
+	}
+	return true;
+}
+
+static bool admits_project(const struct sge_job *job, const struct entity *queue)
+{
+	struct arena *a = job->assessment->arena;
+	const char *project = job->project ? job->project->value : "";
+	const char *admitted = entity_text(queue, "projects");
+	/* A user's default project is not known here. */
+	if (!job->project && !job->request.is_queued)
+		return true;
+	return !sge_list_has(a, entity_text(queue, "xprojects"), project) &&
+	    (string_equals(admitted, "NONE") || sge_list_has(a, admitted, project));
+}
+
+static void allow(struct arena *a, struct node *offer, const char *name, bool is_allowed)
+{
+	if (is_allowed)
+		strings_add(a, &offer->properties, arena_printf(a, SGE_ALLOWS "%s", name));
+}
+
+bool sge_offer(const struct sge_job *job, const struct node *node, const struct entity *queue,
+    struct node *offer)
+{
+	struct arena *a = job->assessment->arena;
+	const struct snapshot *snapshot = job->assessment->snapshot;
+	const struct capacity *slots = node_capacity(node, sge_in_queue(a, "slots", queue));
+	const struct capacity *of_host = node_capacity(node, "slots");
+	if (!slots || !is_chosen(job, entity_text(queue, "qname"), node))
+		return false;
+	*offer = (struct node){ .hosts = node->hosts,
+		.count = node->count,
+		.is_down = strings_contain(&node->closed_queues, queue->name) };
+	of_host = of_host ? of_host : slots;
+	node_set_capacity(a, offer, NODE_CORES, smaller_of(slots->total, of_host->total),
+	    smaller_of(slots->free, of_host->free));
+
+	FOR_EACH (ask, &job->resources) {
+		const struct entity *complex = sge_complex(snapshot, ask->name);
+		if (sge_complex_is_amount(complex))
+			offer_amount(job, node, queue, complex, offer);
+		else
+			allow(a, offer, ask->name, meets(job, node, queue, ask));
+	}
+	allow(a, offer, "-pe", job->pe && sge_list_has(a, entity_text(queue, "pe_list"), job->pe->name));
+	allow(a, offer, SGE_BATCH, strstr(entity_text(queue, "qtype"), "BATCH"));
+	allow(a, offer, SGE_FORCED, forces_nothing(job, node, queue));
+	allow(a, offer, SGE_PROJECT, admits_project(job, queue));
+	return true;
+}

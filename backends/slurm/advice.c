@@ -1,0 +1,33 @@
+/* The [slurm] section against the cluster: what is wrong with one, and a draft of one. No I/O. */
+#include "backends/cluster/advice.h"
+#include "backends/slurm/cluster.h"
+#include "base/files.h"
+
+void slurm_audit(
+    struct arena *a, const struct site *site, const struct snapshot *snapshot, struct diags *d)
+{
+	const struct setting *gpus = &site->slurm_gpu_resource;
+	const char *name = arena_printf(a, SLURM_GRES "%s", gpus->text);
+	bool has_gpus = false;
+	bool has_default = site->site_queue.text;
+	FOR_EACH (node, &snapshot->nodes)
+		has_gpus |= node_total(node, name) > 0;
+	FOR_EACH (partition, &snapshot->queues)
+		has_default |= string_equals(entity_value(partition, "Default"), "YES");
+	if (!has_gpus && (gpus->at.src || snapshot_gpu_capacity(snapshot)))
+		diag_error(d, gpus->at, "site-mismatch", "no node has the generic resource %s", gpus->text);
+	if (!has_default)
+		diag_warning(d, NOWHERE, "site-mismatch",
+		    "site.queue is not set and no partition is the default, so a job must name one");
+	if (!strcasestr(entity_text(&snapshot->settings, "SelectTypeParameters"), "memory"))
+		diag_warning(d, NOWHERE, "not-scheduled",
+		    "SelectTypeParameters counts no memory, so jobs on one node may together exceed its RAM");
+}
+
+void slurm_draft(struct text *out, const struct site *site, const struct snapshot *snapshot)
+{
+	const char *gpus = snapshot_gpu_capacity(snapshot);
+	text_add(out, "\n[slurm]\n");
+	draft_given(out, "bin_dir", site->slurm_bin_dir.text);
+	draft_key(out, "gpu_resource", gpus ? path_base_name(gpus) : NULL, "The generic resource for GPUs.");
+}

@@ -1,0 +1,19 @@
+/* Slurm's part in probe, check and init. The contracts are in backend.h. */
+#pragma once
+
+#include "backends/slurm/slurm.h"
+
+/* A node's generic resources are capacities such as "gres/gpu" and "gres/gpu:a100". */
+#define SLURM_GRES "gres/"
+
+enum outcome slurm_probe(
+    struct arena *a, const struct site *site, struct snapshot *snapshot, struct diags *d);
+enum outcome slurm_read_job(
+    struct arena *a, const char *native_id, struct request *request, struct diags *d);
+void slurm_assess(struct assessment *s);
+void slurm_audit(
+    struct arena *a, const struct site *site, const struct snapshot *snapshot, struct diags *d);
+void slurm_draft(struct text *out, const struct site *site, const struct snapshot *snapshot);
+
+/* "gpu:a100:2(S:0)" as the name "gres/gpu:a100" and 2. */
+const char *slurm_parse_gres(struct arena *a, const char *text, int64_t *count);

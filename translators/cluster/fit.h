@@ -1,0 +1,79 @@
+/*
+ * Whether what a job needs fits a set of nodes, and every reason why not. It knows no scheduler:
+ * a back end first turns the job into an attempt. In doubt, a job fits.
+ */
+#pragma once
+
+#include "translators/cluster/snapshot.h"
+
+/* From best to worst. */
+enum verdict { VERDICT_NOW, VERDICT_LATER, VERDICT_DOWN, VERDICT_NEVER };
+
+enum unit { UNIT_COUNT, UNIT_BYTES, UNIT_SECONDS };
+
+/* Where a number came from. */
+struct origin {
+	struct span from;
+	const char *text;   /* "-l mem=2000mb", or "resources_default.mem = 2000mb of queue batch" */
+	const char *remedy; /* what the admin can do instead of changing the job; may be NULL */
+};
+
+struct need {
+	const char *name; /* of a capacity, or of a property if the amount is 0 */
+	int64_t amount;
+	enum unit unit;
+	bool is_booked;   /* pieces that share a node each take their own */
+	const char *noun; /* "RAM", or "the property GPU" */
+	struct origin origin;
+};
+
+struct needs {
+	VECTOR_OF(struct need);
+};
+
+/* `count` pieces of a job, each of which must lie on one node. */
+struct share {
+	int64_t count;
+	struct needs needs;
+};
+
+struct cause {
+	enum verdict verdict;
+	const char *text;
+	struct origin origin;
+	const char *nearest; /* the node that comes closest; may be NULL */
+	const char *fix;
+};
+
+/* The job in one queue. */
+struct attempt {
+	const char *place;  /* "queue batch"; NULL where the scheduler has no queues */
+	struct nodes nodes; /* as that queue sees them */
+	struct {
+		VECTOR_OF(struct share);
+	} shares;
+	bool may_share_nodes;
+	bool wants_idle_nodes;
+	int64_t most_nodes; /* that pieces which share may spread over; 0 for any number */
+	struct origin layout_origin;
+	bool is_fallback; /* counts only if it does better than the others */
+	bool is_destination; /* routing ends here, so among equals it is the one to tell of */
+
+	struct {
+		VECTOR_OF(struct cause);
+	} causes; /* the back end adds those that concern no node */
+};
+
+const char *verdict_name(enum verdict verdict);
+/* "2000 MiB", "01:00:00" or "4" */
+const char *format_amount(struct arena *a, int64_t amount, enum unit unit);
+
+struct need need_of_cores(int64_t cores, struct origin origin);
+struct need need_of_property(struct arena *a, const char *property, struct origin origin);
+
+/* How many pieces with these needs the node holds, if the job is to do better than `verdict`. */
+int64_t fit_room(const struct node *node, const struct needs *needs, enum verdict verdict);
+
+/* Adds the causes that lie in the nodes. */
+void fit_attempt(struct arena *a, struct attempt *attempt);
+enum verdict attempt_verdict(const struct attempt *attempt);
