@@ -1,10 +1,14 @@
 /* What a scheduler must provide. A new one is a folder here and a row in table.c. */
 #pragma once
 
-#include "backends/cluster/request.h"
 #include "backends/record.h"
 #include "backends/submission.h"
 #include "base/outcome.h"
+
+/* In backends/cluster/request.h. */
+struct assessment;
+struct batch_request;
+struct snapshot;
 
 /* What the scheduler says of one task. */
 struct sighting {
@@ -70,7 +74,7 @@ struct backend {
 	    struct arena *a, const struct site *site, struct snapshot *snapshot, struct diags *d);
 	/* Fills in what anyone's job asks for. NO_INPUT if there is no such job. */
 	enum outcome (*read_job)(
-	    struct arena *a, const char *native_id, struct request *request, struct diags *d);
+	    struct arena *a, const char *native_id, struct batch_request *request, struct diags *d);
 	/* Applies defaults, routing and maxima, and adds an attempt for each queue that may be used. */
 	void (*assess)(struct assessment *s);
 	/* Reports where the site file's section for this scheduler contradicts the cluster. */

@@ -1,5 +1,6 @@
 #include "base/host_list.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -100,4 +101,50 @@ const char *host_list_compress(struct arena *a, const struct strings *hosts)
 		add_family(&out, &sorted[first], end - first);
 	}
 	return text_string(&out);
+}
+
+/* NAME, or PREFIX[01-09,12]SUFFIX. */
+static bool expand(struct arena *a, const char *item, struct strings *hosts)
+{
+	const char *open = strchr(item, '[');
+	const char *close = strchr(item, ']');
+	if (!open && !close) {
+		strings_add(a, hosts, item);
+		return true;
+	}
+	if (!open || !close || close < open || strpbrk(close + 1, "[]"))
+		return false;
+	struct strings ranges =
+	    strings_split(a, arena_strndup(a, open + 1, (size_t)(close - open - 1)), ",");
+	FOR_EACH (range, &ranges) {
+		const char *dash = strchr(*range, '-');
+		int width = (int)strcspn(*range, "-");
+		int64_t first;
+		int64_t last;
+		if (!parse_integer(arena_strndup(a, *range, (size_t)width), &first) ||
+		    !parse_integer(dash ? dash + 1 : *range, &last) || last < first ||
+		    last - first >= HOST_LIST_MOST_HOSTS - (int64_t)hosts->count)
+			return false;
+		for (int64_t step = 0; step <= last - first; step++)
+			strings_add(a, hosts,
+			    arena_printf(a, "%.*s%0*" PRId64 "%s", (int)(open - item), item, width,
+			        first + step, close + 1));
+	}
+	return ranges.count > 0;
+}
+
+bool host_list_expand(struct arena *a, const char *list, struct strings *hosts)
+{
+	char *spaced = arena_strdup(a, list);
+	bool is_in_brackets = false;
+	for (char *c = spaced; *c; c++) {
+		is_in_brackets = *c == '[' || (is_in_brackets && *c != ']');
+		if (*c == ',' && !is_in_brackets)
+			*c = ' ';
+	}
+	struct strings items = strings_split(a, spaced, BLANKS);
+	FOR_EACH (item, &items)
+		if (!expand(a, *item, hosts))
+			return false;
+	return true;
 }

@@ -3,5 +3,9 @@
 
 #include "base/text.h"
 
+enum { HOST_LIST_MOST_HOSTS = 100000 };
+
+/* Adds the names. False if the list is malformed, or makes too many. */
+bool host_list_expand(struct arena *a, const char *list, struct strings *hosts);
 /* Sorted, with each name once. */
 const char *host_list_compress(struct arena *a, const struct strings *hosts);

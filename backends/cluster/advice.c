@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "backends/backend.h"
+#include "backends/cluster/request.h"
 #include "base/units.h"
 
 const struct entity *audit_name(const struct audit *audit, const char *kind,
@@ -124,8 +125,8 @@ static void draft_host_size(struct text *out, const struct snapshot *snapshot)
 		}
 	}
 	draft_key(out, "cores_per_host", best_size ? format_integer(out->arena, best_size) : NULL,
-	    arena_printf(out->arena, "The size of %" PRId64 " of the %s. Wider jobs span hosts.",
-	        best_count, format_count(out->arena, node_count, "node")));
+	    arena_printf(out->arena, "Nodes of this size: %" PRId64 " of %" PRId64 ". Wider jobs span hosts.",
+ best_count, node_count));
 }
 
 const char *draft_site(struct arena *a, const struct site *site, const struct snapshot *snapshot)

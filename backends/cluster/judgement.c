@@ -30,7 +30,7 @@ static void drop_repeated_causes(struct attempt *attempt)
 }
 
 struct judgement judge_request(
-    struct arena *a, const struct snapshot *snapshot, const struct request *request)
+    struct arena *a, const struct snapshot *snapshot, const struct batch_request *request)
 {
 	struct assessment s = { .arena = a, .snapshot = snapshot, .request = request };
 	const struct backend *backend = backend_named(snapshot->backend);
@@ -108,7 +108,7 @@ void judge_by_cluster_file(
 		diag_warning(d, NOWHERE, "stale-snapshot", "the job is not checked: %s",
 		    diags_summary(&unreadable));
 	} else if (snapshot_serves(snapshot, plan->backend)) {
-		struct request request = request_from_submission(a, plan, submission);
+		struct batch_request request = request_from_submission(a, plan, submission);
 		struct judgement judgement = judge_request(a, snapshot, &request);
 		bool is_certain = is_fresh(a, site, snapshot, d) && !snapshot->rewriter;
 		if (judgement.verdict >= VERDICT_DOWN)

@@ -13,7 +13,7 @@ struct judgement {
 };
 
 struct judgement judge_request(
-    struct arena *a, const struct snapshot *snapshot, const struct request *request);
+    struct arena *a, const struct snapshot *snapshot, const struct batch_request *request);
 
 /*
  * What submit does with site.cluster_file: refuses a job that can never start, and only warns if

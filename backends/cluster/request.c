@@ -6,13 +6,13 @@
 #include "base/spelling.h"
 #include "base/units.h"
 
-void request_add(struct arena *a, struct request *request, const char *name, const char *value,
+void request_add(struct arena *a, struct batch_request *request, const char *name, const char *value,
     struct origin origin)
 {
 	VECTOR_PUSH(a, &request->asks, (struct ask){ name, value, origin });
 }
 
-static void add_resources(struct arena *a, struct request *request, const char *list, struct span from)
+static void add_resources(struct arena *a, struct batch_request *request, const char *list, struct span from)
 {
 	struct strings items = strings_split(a, list, ", ");
 	FOR_EACH (item, &items) {
@@ -24,7 +24,7 @@ static void add_resources(struct arena *a, struct request *request, const char *
 }
 
 void request_add_options(
-    struct arena *a, struct request *request, const char *text, struct span from)
+    struct arena *a, struct batch_request *request, const char *text, struct span from)
 {
 	struct strings words =
 	    strings_split(a, string_replace(a, string_replace(a, text, "\"", ""), "'", ""), BLANKS);
@@ -52,10 +52,10 @@ void request_add_options(
 	}
 }
 
-struct request request_from_submission(
+struct batch_request request_from_submission(
     struct arena *a, const struct plan *plan, const struct submission *submission)
 {
-	struct request request = { .site = plan->site, .plan = plan };
+	struct batch_request request = { .site = plan->site, .plan = plan };
 	FOR_EACH (directive, &submission->directives)
 		request_add_options(a, &request, directive->text, directive->from);
 	return request;
@@ -70,7 +70,7 @@ static bool is_among(const char *name, const char *names)
 	return false;
 }
 
-const struct ask *request_find(const struct request *request, const char *names)
+const struct ask *request_find(const struct batch_request *request, const char *names)
 {
 	const struct ask *found = NULL;
 	FOR_EACH (ask, &request->asks)

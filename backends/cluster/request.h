@@ -19,13 +19,14 @@ struct ask {
 	struct origin origin;
 };
 
-struct request {
+struct batch_request {
 	const struct site *site;
 	const struct plan *plan; /* NULL unless cebatch translated the job */
 	struct {
 		VECTOR_OF(struct ask);
 	} asks;
 	bool is_queued;          /* so the scheduler has admitted it and filled in its defaults */
+	bool is_only_defaults;   /* asks for nothing, to try a queue: how jobs get into it is no matter */
 	bool has_started;        /* or has even ended */
 	const char *held_reason; /* what keeps a queued job back, whatever the nodes have */
 	const char *comment;     /* the scheduler's own account of why it waits */
@@ -35,23 +36,23 @@ struct request {
 struct assessment {
 	struct arena *arena;
 	const struct snapshot *snapshot;
-	const struct request *request;
+	const struct batch_request *request;
 	struct {
 		VECTOR_OF(struct attempt *);
 	} attempts;
 	struct strings doubts; /* what could not be judged */
 };
 
-void request_add(struct arena *a, struct request *request, const char *name, const char *value,
+void request_add(struct arena *a, struct batch_request *request, const char *name, const char *value,
     struct origin origin);
 /* Adds the options of one directive. Grid Engine's soft requests are left out. */
 void request_add_options(
-    struct arena *a, struct request *request, const char *text, struct span from);
-struct request request_from_submission(
+    struct arena *a, struct batch_request *request, const char *text, struct span from);
+struct batch_request request_from_submission(
     struct arena *a, const struct plan *plan, const struct submission *submission);
 
 /* The last one with any of the blank-separated names; or NULL. */
-const struct ask *request_find(const struct request *request, const char *names);
+const struct ask *request_find(const struct batch_request *request, const char *names);
 /* Its value as a number that is at least 1, or `fallback`. */
 int64_t ask_count(const struct ask *ask, int64_t fallback);
 

@@ -1,6 +1,7 @@
 /* This machine as a cluster of one node. It starts every job, so there is nothing to assess. */
 #pragma once
 
+#include "backends/cluster/request.h"
 #include "backends/backend.h"
 
 enum outcome local_probe(

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "backends/cluster/request.h"
 #include "backends/backend.h"
 
 #define MESOS_GPUS "gpus"

@@ -1,13 +1,8 @@
 #include "backends/mesos/overview.h"
 
-#include <inttypes.h>
-#include <string.h>
-
 #include "backends/json_path.h"
 #include "backends/mesos/tasks.h"
-#include "base/units.h"
-
-enum { MOST_HOSTS = 100000 };
+#include "base/host_list.h"
 
 const char *node_class_name(enum node_class class)
 {
@@ -35,6 +30,11 @@ static bool add_absent(struct name_set *seen, struct node_group *down, const cha
 	return true;
 }
 
+static const char *short_name(struct arena *a, const char *host)
+{
+	return string_is_made_of(host, DIGITS ".") ? host : arena_strndup(a, host, strcspn(host, "."));
+}
+
 void overview_group_nodes(struct arena *a, const json_t *state, const json_t *maintenance,
     const struct strings *expected_hosts, struct node_group groups[NODE_CLASS_COUNT])
 {
@@ -52,8 +52,13 @@ void overview_group_nodes(struct arena *a, const json_t *state, const json_t *ma
 	JSON_FOR_EACH (machine, json_at(maintenance, "down_machines"))
 		add_absent(&seen, down,
 		    json_text_at(machine, json_at(machine, "hostname") ? "hostname" : "ip"));
+	/* The site file and the agents may differ on whether a name has its domain. */
+	struct name_set short_names = { .arena = a };
+	JSON_FOR_EACH (agent, json_at(state, "slaves"))
+		name_set_put(&short_names, short_name(a, json_text_at(agent, "hostname")), agent);
 	FOR_EACH (host, expected_hosts)
-		add_absent(&seen, down, *host);
+		if (!name_set_get(&short_names, short_name(a, *host)))
+			add_absent(&seen, down, *host);
 	/* The count includes agents that have since come back under a new id, so names beat it. */
 	double lost = expected_hosts->count ? 0 : json_number_at(state, "unreachable_slaves");
 	down->unnamed_count = lost > 0 && lost < INT32_MAX ? (int64_t)lost : 0;
@@ -74,51 +79,12 @@ struct strings overview_framework_hosts(
 	return hosts;
 }
 
-/* NAME, or PREFIX[01-09,12]SUFFIX. */
-static bool expand(struct arena *a, const char *item, struct strings *hosts)
-{
-	const char *open = strchr(item, '[');
-	const char *close = strchr(item, ']');
-	if (!open && !close) {
-		strings_add(a, hosts, item);
-		return true;
-	}
-	if (!open || !close || close < open || strpbrk(close + 1, "[]"))
-		return false;
-	struct strings ranges =
-	    strings_split(a, arena_strndup(a, open + 1, (size_t)(close - open - 1)), ",");
-	FOR_EACH (range, &ranges) {
-		const char *dash = strchr(*range, '-');
-		int width = (int)strcspn(*range, "-");
-		int64_t first;
-		int64_t last;
-		if (!parse_integer(arena_strndup(a, *range, (size_t)width), &first) ||
-		    !parse_integer(dash ? dash + 1 : *range, &last) || last < first ||
-		    last - first >= MOST_HOSTS - (int64_t)hosts->count)
-			return false;
-		for (int64_t step = 0; step <= last - first; step++)
-			strings_add(a, hosts,
-			    arena_printf(a, "%.*s%0*" PRId64 "%s", (int)(open - item), item, width,
-			        first + step, close + 1));
-	}
-	return ranges.count > 0;
-}
-
 bool overview_expected_hosts(
     struct arena *a, const struct site *site, struct strings *hosts, struct diags *d)
 {
-	char *list = arena_strdup(a, site->mesos_nodes.text ? site->mesos_nodes.text : "");
-	bool is_in_brackets = false;
-	for (char *c = list; *c; c++) {
-		is_in_brackets = *c == '[' || (is_in_brackets && *c != ']');
-		if (*c == ',' && !is_in_brackets)
-			*c = ' ';
-	}
-	struct strings items = strings_split(a, list, BLANKS);
-	FOR_EACH (item, &items)
-		if (!expand(a, *item, hosts))
-			return diag_error(d, site->mesos_nodes.at, "bad-host-list",
-			    "%s is no list of at most %d hosts, such as nid000[14-29,32]",
-			    string_excerpt(a, *item), MOST_HOSTS);
-	return true;
+	const struct setting *nodes = &site->mesos_nodes;
+	return !nodes->text || host_list_expand(a, nodes->text, hosts) ||
+	    diag_error(d, nodes->at, "bad-host-list",
+	        "%s is no list of at most %d hosts, such as nid000[14-29,32]",
+	        string_excerpt(a, nodes->text), HOST_LIST_MOST_HOSTS);
 }

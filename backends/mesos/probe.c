@@ -5,6 +5,7 @@
 #include "backends/mesos/cluster.h"
 #include "backends/mesos/master.h"
 #include "backends/mesos/overview.h"
+#include "base/name_set.h"
 #include "base/units.h"
 
 static const struct good {

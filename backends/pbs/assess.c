@@ -207,7 +207,7 @@ static bool enter(struct pbs_job job, int hops)
 		check_limits(&job, &admission);
 	if (!job.request.is_queued)
 		check_switch(s, job.queue, "enabled", "takes no jobs", &admission);
-	if (!hops && !job.request.is_queued && !is_off(job.queue, "from_route_only"))
+	if (!hops && !job.request.is_queued && !job.request.is_only_defaults && !is_off(job.queue, "from_route_only"))
 		attempt_add_cause(s, &admission, VERDICT_NEVER, (struct origin){ .text = "from_route_only = True" },
 		    "use a routing queue", "queue %s takes jobs only from routing queues", job.queue->name);
 	bool is_admitted = !admission.causes.count;
@@ -232,14 +232,26 @@ static bool enter(struct pbs_job job, int hops)
 	return is_admitted && !has_access_list(job.queue);
 }
 
+/* qsub refuses the job, and the admin will next want to know which queue would do. */
+static void attempt_without_queue(struct assessment *s)
+{
+	FOR_EACH (queue, &s->snapshot->queues)
+		if (!is_route(queue))
+			enter((struct pbs_job){ s, queue, *s->request }, 0);
+	if (!s->attempts.count)
+		assessment_add_attempt(s, NULL);
+	FOR_EACH (attempt, &s->attempts)
+		attempt_add_cause(s, *attempt, VERDICT_NEVER, (struct origin){ 0 },
+		    "name a queue in the job or in site.queue, or qmgr -c 'set server default_queue = NAME'",
+		    "the job names no queue, and the server has no default_queue");
+}
+
 void pbs_assess(struct assessment *s)
 {
 	const struct ask *chosen = request_find(s->request, "-q " ASK_QUEUE);
 	chosen = chosen ? chosen : pbs_inherited(s, NULL, "default_queue");
 	if (!chosen) {
-		attempt_add_cause(s, assessment_add_attempt(s, NULL), VERDICT_NEVER, (struct origin){ 0 },
-		    "name a queue in the job or in site.queue, or qmgr -c 'set server default_queue = NAME'",
-		    "the job names no queue, and the server has no default_queue");
+		attempt_without_queue(s);
 		return;
 	}
 	const char *name = arena_strndup(s->arena, chosen->value, strcspn(chosen->value, "@"));

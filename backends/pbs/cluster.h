@@ -1,6 +1,7 @@
 /* The part of Torque and OpenPBS in probe, check and init. The contracts are in backend.h. */
 #pragma once
 
+#include "backends/cluster/request.h"
 #include "backends/pbs/nodes.h"
 #include "backends/pbs/pbs.h"
 
@@ -10,7 +11,7 @@
 enum outcome pbs_probe(
     struct arena *a, const struct site *site, struct snapshot *snapshot, struct diags *d);
 enum outcome pbs_read_job(
-    struct arena *a, const char *native_id, struct request *request, struct diags *d);
+    struct arena *a, const char *native_id, struct batch_request *request, struct diags *d);
 void pbs_assess(struct assessment *s);
 void pbs_audit(
     struct arena *a, const struct site *site, const struct snapshot *snapshot, struct diags *d);
@@ -28,7 +29,7 @@ bool pbs_read_dump(
     struct arena *a, const struct pbs_dump *dump, struct snapshot *snapshot, struct diags *d);
 /* Takes the job from the text of qstat -f. */
 enum outcome pbs_request_from_listing(struct arena *a, const char *text, const char *native_id,
-    struct request *request, struct diags *d);
+    struct batch_request *request, struct diags *d);
 /* Without the "> " that mail programs put before each line. */
 const char *pbs_unquoted(struct arena *a, const char *text);
 
@@ -36,7 +37,7 @@ const char *pbs_unquoted(struct arena *a, const char *text);
 struct pbs_job {
 	struct assessment *assessment;
 	const struct entity *queue;
-	struct request request; /* with the defaults of the queue and the server */
+	struct batch_request request; /* with the defaults of the queue and the server */
 };
 
 /* Adds the nodes that the queue may use, and what the job needs of them. */

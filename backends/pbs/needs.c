@@ -204,7 +204,7 @@ static void need_chunk_resource(const struct pbs_job *job, struct ask ask, struc
 	}
 }
 
-static void add_chunk_defaults(const struct pbs_job *job, const struct entity *owner, struct request *chunk)
+static void add_chunk_defaults(const struct pbs_job *job, const struct entity *owner, struct batch_request *chunk)
 {
 	struct assessment *s = job->assessment;
 	FOR_EACH (fact, owner) {
@@ -216,7 +216,7 @@ static void add_chunk_defaults(const struct pbs_job *job, const struct entity *o
 }
 
 /* A job without select gets one chunk, of its job-wide resources that are of hosts. */
-static void add_job_wide(const struct pbs_job *job, struct request *chunk)
+static void add_job_wide(const struct pbs_job *job, struct batch_request *chunk)
 {
 	const struct snapshot *snapshot = job->assessment->snapshot;
 	FOR_EACH (ask, &job->request.asks)
@@ -230,7 +230,7 @@ static struct share openpbs_share(const struct pbs_job *job, const struct ask *l
     const struct pbs_part *part, struct attempt *attempt)
 {
 	struct arena *a = job->assessment->arena;
-	struct request chunk = { 0 };
+	struct batch_request chunk = { 0 };
 	struct share share = { .count = part->count };
 	FOR_EACH (resource, &part->resources) {
 		const struct ask *wide = request_find(&job->request, resource->name);

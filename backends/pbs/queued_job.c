@@ -12,7 +12,7 @@ const char *pbs_unquoted(struct arena *a, const char *text)
 	return text_string(&plain);
 }
 
-static void take_job(struct arena *a, const struct pbs_listed_job *job, struct request *request)
+static void take_job(struct arena *a, const struct pbs_listed_job *job, struct batch_request *request)
 {
 	const char *state = pbs_listed_value(job, "job_state");
 	const char *queue = pbs_listed_value(job, "queue");
@@ -38,7 +38,7 @@ static void take_job(struct arena *a, const struct pbs_listed_job *job, struct r
 }
 
 enum outcome pbs_request_from_listing(struct arena *a, const char *text, const char *native_id,
-    struct request *request, struct diags *d)
+    struct batch_request *request, struct diags *d)
 {
 	struct pbs_listing listing = pbs_listing_parse(a, text);
 	FOR_EACH (job, &listing) {
@@ -53,7 +53,7 @@ enum outcome pbs_request_from_listing(struct arena *a, const char *text, const c
 }
 
 enum outcome pbs_read_job(
-    struct arena *a, const char *native_id, struct request *request, struct diags *d)
+    struct arena *a, const char *native_id, struct batch_request *request, struct diags *d)
 {
 	struct child qstat = pbs_command(a, request->site, CHILD_ARGV("qstat", "-f", native_id));
 	struct child_result result = child_run(a, &qstat);

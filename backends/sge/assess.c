@@ -18,9 +18,9 @@ static const struct ask *find_resource(const struct sge_job *job, const char *na
 static void apply_sge_request(struct sge_job *job)
 {
 	struct arena *a = job->assessment->arena;
-	const struct request *own = job->assessment->request;
+	const struct batch_request *own = job->assessment->request;
 	const char *defaults = entity_text(&job->assessment->snapshot->settings, "sge_request");
-	job->request = (struct request){ .site = own->site, .is_queued = own->is_queued };
+	job->request = (struct batch_request){ .site = own->site, .is_queued = own->is_queued };
 	struct strings lines = strings_split(a, own->is_queued ? "" : defaults, "\n");
 	FOR_EACH (line, &lines)
 		request_add_options(a, &job->request, *line, NOWHERE);
@@ -142,7 +142,9 @@ static struct needs needs_of(
 		need_allowance(a, &needs, "-pe",
 		    arena_printf(a, "the parallel environment %s", job->pe->name),
 		    (struct origin){ job->slots_origin.from, job->slots_origin.text, of_queue.remedy });
-	else
+	if (job->assessment->request->is_only_defaults)
+		return needs;
+	if (!job->pe)
 		need_allowance(a, &needs, SGE_BATCH, "the queue type BATCH", of_queue);
 	need_allowance(a, &needs, SGE_PROJECT, "access for the job's project", of_queue);
 	need_allowance(a, &needs, SGE_FORCED, "room for jobs that do not request its FORCED resources", of_queue);

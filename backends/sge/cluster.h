@@ -6,12 +6,13 @@
  */
 #pragma once
 
+#include "backends/cluster/request.h"
 #include "backends/sge/sge.h"
 
 enum outcome sge_probe(
     struct arena *a, const struct site *site, struct snapshot *snapshot, struct diags *d);
 enum outcome sge_read_job(
-    struct arena *a, const char *native_id, struct request *request, struct diags *d);
+    struct arena *a, const char *native_id, struct batch_request *request, struct diags *d);
 void sge_assess(struct assessment *s);
 void sge_audit(
     struct arena *a, const struct site *site, const struct snapshot *snapshot, struct diags *d);

@@ -13,7 +13,7 @@
 /* A job as the scheduler sees it, with the defaults applied. */
 struct sge_job {
 	struct assessment *assessment;
-	struct request request; /* sge_request's options first, so that the job's own win */
+	struct batch_request request; /* sge_request's options first, so that the job's own win */
 	struct {
 		VECTOR_OF(struct ask);
 	} resources;            /* each known complex once, under its full name */

@@ -6,7 +6,7 @@ static const char *value_after(struct arena *a, const char *line, const char *la
 	return string_starts_with(line, label) ? string_trim(a, line + strlen(label)) : NULL;
 }
 
-static void take_line(struct arena *a, const char *line, struct request *request)
+static void take_line(struct arena *a, const char *line, struct batch_request *request)
 {
 	static const struct fact options[] = { { "hard resource_list:", "-l" },
 		{ "hard_queue_list:", "-q" }, { "parallel environment:", "-pe" },
@@ -29,7 +29,7 @@ static void take_line(struct arena *a, const char *line, struct request *request
 }
 
 /* The long listing has no state. Of an array, the tasks that wait count. */
-static bool take_state(struct arena *a, const char *listing, const char *number, struct request *request)
+static bool take_state(struct arena *a, const char *listing, const char *number, struct batch_request *request)
 {
 	struct strings lines = strings_split(a, listing, "\n");
 	FOR_EACH (line, &lines) {
@@ -44,7 +44,7 @@ static bool take_state(struct arena *a, const char *listing, const char *number,
 }
 
 enum outcome sge_read_job(
-    struct arena *a, const char *native_id, struct request *request, struct diags *d)
+    struct arena *a, const char *native_id, struct batch_request *request, struct diags *d)
 {
 	struct child details = sge_command(a, request->site, CHILD_ARGV("qstat", "-j", native_id));
 	struct child_result result = child_run(a, &details);

@@ -1,6 +1,7 @@
 /* Slurm's part in probe, check and init. The contracts are in backend.h. */
 #pragma once
 
+#include "backends/cluster/request.h"
 #include "backends/slurm/slurm.h"
 
 /* A node's generic resources are capacities such as "gres/gpu" and "gres/gpu:a100". */
@@ -9,7 +10,7 @@
 enum outcome slurm_probe(
     struct arena *a, const struct site *site, struct snapshot *snapshot, struct diags *d);
 enum outcome slurm_read_job(
-    struct arena *a, const char *native_id, struct request *request, struct diags *d);
+    struct arena *a, const char *native_id, struct batch_request *request, struct diags *d);
 void slurm_assess(struct assessment *s);
 void slurm_audit(
     struct arena *a, const struct site *site, const struct snapshot *snapshot, struct diags *d);

@@ -130,7 +130,7 @@ enum outcome slurm_probe(
 	return OUTCOME_OK;
 }
 
-static void take_job(struct arena *a, const struct entity *job, struct request *request)
+static void take_job(struct arena *a, const struct entity *job, struct batch_request *request)
 {
 	static const struct fact options[] = { { "Partition", "--partition" }, { "NumNodes", "--nodes" },
 		{ "NumTasks", "--ntasks" }, { "CPUs/Task", "--cpus-per-task" },
@@ -158,7 +158,7 @@ static void take_job(struct arena *a, const struct entity *job, struct request *
 }
 
 enum outcome slurm_read_job(
-    struct arena *a, const char *native_id, struct request *request, struct diags *d)
+    struct arena *a, const char *native_id, struct batch_request *request, struct diags *d)
 {
 	struct child_result result = show(a, request->site, "job", native_id);
 	if (result.exit_code != 0)

@@ -1,0 +1,6 @@
+/* What info shows of a live Mesos or Marathon. */
+#pragma once
+
+#include "cmd/command.h"
+
+enum outcome info_of_mesos(const struct invocation *call);

@@ -1,0 +1,98 @@
+#!/usr/bin/env bats
+# probe, check and init on a real Slurm with three unequal nodes, all on this machine.
+
+load lib/common
+
+setup_file() {
+    CLUSTER=$(mktemp -d /tmp/cebatch-slurm.XXXXXX)
+    export CLUSTER
+    local node='NodeHostname=localhost NodeAddr=127.0.0.1'
+    SLURM_UP_PORT=$("$ROOT/tools/free-port") SLURM_UP_EXTRA="GresTypes=card
+NodeName=node2 $node Port=$("$ROOT/tools/free-port") CPUs=8 RealMemory=8192 Gres=card:2 Features=fast
+NodeName=node3 $node Port=$("$ROOT/tools/free-port") CPUs=4 RealMemory=4000 Gres=card:1
+PartitionName=all Nodes=node[1-3] MaxTime=2:00:00
+PartitionName=small Nodes=node[2-3] MaxTime=30 MaxNodes=1 DefMemPerCPU=1200
+PartitionName=greedy Nodes=node3 DefMemPerNode=5000" \
+        "$ROOT/tools/slurm-up" start "$CLUSTER" 3>&- && export TEST_SLURM=$CLUSTER
+    true
+}
+
+teardown_file() {
+    [[ -z ${TEST_SLURM:-} ]] || "$ROOT/tools/slurm-up" stop "$CLUSTER"
+    rm -rf "$CLUSTER"
+}
+
+setup() {
+    common_setup
+    need_slurm
+    site '[slurm]' 'gpu_resource = card' '[rule fast]' 'when = name == "fast"' 'node_property = fast'
+}
+
+teardown() {
+    [[ -n ${TEST_SLURM:-} ]] || return 0
+    scancel --user "$(id -un)"
+    scontrol update NodeName=node2 State=RESUME 2>/dev/null || true
+    eventually 60 is_idle
+}
+
+is_idle() {
+    [[ -z $(squeue -h) && $(sinfo -h -o %t | sort -u) == idle ]]
+}
+
+verdict() {
+    cebatch check --json "$@" | jq -r .verdict
+}
+
+@test "over 120 random jobs, the verdict is what Slurm then does" {
+    run -0 python3 "$ROOT/tests/lib/random_verdicts.py" "${CHECK_SEED:-1}" 120 all all all small small greedy nowhere
+    jq -e '.wrong == 0 and .started >= 25 and .waiting >= 10 and .refused >= 10' <<<"${lines[-1]}"
+}
+
+@test "a time above the partition's limit, which --test-only passes, is one of several causes" {
+    job 'QueueName = "small"; CpuNumber = 9;' 'CERequirements = "other.GlueCEPolicyMaxWallClockTime > 45";'
+    run -1 --separate-stderr cebatch check job.jdl
+    contains "$output" '00:45:00 is above MaxTime=00:30:00 of partition small'
+    contains "$output" 'no node of partition small has 9 cores'
+    has_line "$output" '     from:    DefMemPerCPU=1200 of partition small, for each of 9 CPUs' \
+        '     nearest: node2, which has 8 cores'
+}
+
+@test "a drained node is down, a full one is not now, and info tells them apart" {
+    job 'Executable = "/bin/sleep"; Arguments = "300"; CpuNumber = 16;'
+    await_state "$(cebatch submit job.jdl)" running
+    scontrol update NodeName=node2 State=DRAIN Reason=repair
+    equals "$(verdict job.jdl)" later
+    job 'QueueName = "all"; GPUNumber = 2;'
+    run -0 cebatch check job.jdl
+    contains "$output" 'only on nodes or queues that are down'
+    contains "$output" 'bring back node2'
+    equals "$(cebatch info --json | jq -r '"\(.state) \(.hosts) \(.cpus_used)"' | xargs)" 'idle node3 0 busy node1 16 down node2 0'
+}
+
+@test "--job judges a job that cebatch did not submit" {
+    slow=$(sbatch --parsable -o /dev/null -t 3-0 -c 32 --wrap true)
+    held=$(sbatch --parsable -o /dev/null --hold -p all -n 20 --wrap true)
+    run -1 cebatch check --job "$slow"
+    contains "$output" '72:00:00 is above MaxTime=2-00:00:00'
+    contains "$output" 'has 32 cores'
+    equals "$(verdict --job "$held")" later
+    run -66 cebatch check --job 999999
+}
+
+@test "--all-queues finds the partition whose default memory fits no node" {
+    run -1 cebatch check --all-queues
+    has_line "$output" 'queue main: can start now' 'queue greedy: never starts' \
+        '     from:    DefMemPerNode=5000 of partition greedy'
+}
+
+@test "init drafts a working site file, and --config finds what the cluster lacks" {
+    CEBATCH_SITE=/dev/null cebatch init --backend slurm >draft.conf
+    run -0 cebatch check --config --strict --site draft.conf
+    job 'CpuNumber = 2;'
+    run -0 cebatch submit --wait --site draft.conf --set "site.state_dir=$PWD/state" job.jdl
+    site '[slurm]' 'gpu_resource = gpu' '[rule b]' 'queue = smal' 'node_property = slow' 'cores_per_host = 64'
+    run -78 cebatch check --config
+    for expected in 'generic resource gpu' 'did you mean small?' 'property slow' 'largest node has 16 cores'; do
+        contains "$output" "$expected"
+    done
+}
