@@ -65,7 +65,7 @@ static void print_text(struct arena *a, const char *subject, const struct judgem
 	static const char *const headlines[] = { "can start now", "not now: it must wait its turn",
 		"only on nodes or queues that are down", "never starts" };
 	const char *place = judgement->best->place;
-	bool tells_place = place && judgement->verdict == VERDICT_NOW && !string_equals(place, subject);
+	bool tells_place = place && judgement->verdict == VERDICT_NOW && !request->is_only_defaults;
 	printf("%s: %s%s%s\n", string_printable(a, subject),
 	    request->has_started ? "has started" : headlines[judgement->verdict], tells_place ? ", in " : "",
 	    tells_place ? string_printable(a, place) : "");

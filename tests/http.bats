@@ -27,7 +27,7 @@ use_password() {
 }
 
 @test "no server is assumed, and a URL must be one" {
-    for command in 'submit job.jdl' info sweep 'flex list' 'cancel /app' 'submit --backend marathon job.jdl'; do
+    for command in 'submit job.jdl' info sweep probe info 'flex list' 'cancel /app' 'submit --backend marathon job.jdl'; do
         read -ra words <<<"$command"
         run -78 cebatch "${words[@]}"
         contains "$output" '[no-server]'
@@ -103,7 +103,7 @@ use_password() {
 
 # every_command STATUS CODE ARGUMENT...
 every_command() {
-    for command in 'submit job.jdl' 'submit --backend marathon job.jdl' sweep 'flex list' 'flex up --profile large'; do
+    for command in 'submit job.jdl' 'submit --backend marathon job.jdl' sweep probe info 'flex list' 'flex up --profile large'; do
         read -ra words <<<"$command"
         run "-$1" cebatch "${words[@]}" "${@:3}"
         contains "$output" "[$2]"

@@ -173,6 +173,20 @@ static bool is_on_a_node(struct arena *a, const struct snapshot *snapshot, const
 	return false;
 }
 
+static void doubt_unscheduled(struct assessment *s, const struct ask *ask)
+{
+	int64_t amount = 0;
+	bool is_too_much = pbs_parse_number(ask->value, &amount);
+	FOR_EACH (node, &s->snapshot->nodes)
+		is_too_much &= node_total(node, ask->name) < amount;
+	const char *reason = entity_value(&s->snapshot->settings, OPENPBS_SCHEDULED)
+	    ? "the resources: line of sched_config lacks it, so the job may start without it"
+	    : "the resources: line of sched_config was not seen";
+	strings_add(s->arena, &s->doubts,
+	    arena_printf(s->arena, "%s=%s is not judged%s: %s", ask->name, ask->value,
+	        is_too_much ? ", although no node has that much" : "", reason));
+}
+
 static void need_chunk_resource(const struct pbs_job *job, struct ask ask, struct share *share,
     struct attempt *attempt)
 {
@@ -186,11 +200,7 @@ static void need_chunk_resource(const struct pbs_job *job, struct ask ask, struc
 	    !is_on_a_node(a, s->snapshot, ask.name)) {
 		assessment_add_unknown(s, attempt, "resource", ask.name, ask.origin, &s->snapshot->resources);
 	} else if (!openpbs_schedules(a, s->snapshot, ask.name)) {
-		strings_add(a, &s->doubts,
-		    arena_printf(a, "%s is not matched against the nodes, as %s", ask.name,
-		        entity_value(&s->snapshot->settings, OPENPBS_SCHEDULED)
-		            ? "the resources: line of sched_config lacks it"
-		            : "the resources: line of sched_config was not seen"));
+		doubt_unscheduled(s, &ask);
 	} else if (!pbs_parse_number(ask.value, &amount) ||
 	    strstr(entity_text(entities_find(&s->snapshot->resources, ask.name), "type"), "string")) {
 		struct strings properties = pbs_properties_of(a, ask.name, ask.value);

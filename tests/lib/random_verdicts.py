@@ -95,15 +95,17 @@ def main(seed, count, *queues):
     for path, submission in submitted.items():
         row = verdicts[str(path)]
         fate = "started" if path in started else "refused" if submission.returncode else "waiting"
+        if fate == "waiting" and '"cancelled"' in cebatch("status", "--json", submission.stdout.strip()).stdout:
+            fate = "refused"  # OpenPBS accepts a job that no route takes, and then drops it
         tally[fate] += 1
         said = {row["verdict"]}
         if fate == "waiting":
             queued = cebatch("check", "--json", "--job", submission.stdout.strip())
-            said.add(json.loads(queued.stdout)["verdict"])
+            said.add(json.loads(queued.stdout)["verdict"] if queued.stdout else queued.stderr)
         if not said <= ({"now"} if fate == "started" else {"never", "down"}):
             tally["wrong"] += 1
             print(f"{path}: {fate}, but check said {said}\n  {path.read_text()}  {row['causes']}")
-            print(" ", submission.stdout, submission.stderr.splitlines()[-1:])
+            print(" ", cebatch("status", "--json", submission.stdout.strip()).stdout or submission.stderr)
     waiting = [result.stdout.strip() for path, result in submitted.items() if path not in started]
     cebatch("cancel", *filter(None, waiting))
     print(json.dumps({fate: tally[fate] for fate in ("started", "refused", "waiting", "wrong")}))

@@ -1,0 +1,139 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2154
+# Snapshots, site.cluster_file, diff, and check on Mesos and on this machine.
+
+load lib/common
+load lib/mesos
+
+teardown() {
+    stop_servers
+}
+
+# A Slurm of 8-core and 32-core nodes, as format 1 stores it.
+stored_cluster() {
+    jq ".taken_epoch_seconds = $(date +%s) | ${1:-.}" "$ROOT/tests/cases/snapshot-format-1.json" >cluster.json
+    site 'backend = slurm' "cluster_file = $PWD/cluster.json" '[slurm]' "bin_dir = $PWD/bin"
+    stand_in sbatch 'cat >/dev/null; echo 7'
+}
+
+@test "a snapshot of format 1 opens, and others are refused by name" {
+    stored_cluster
+    equals "$(cebatch info --json --cluster cluster.json | jq -r '"\(.nodes) \(.cpus_used) \(.hosts)"' | xargs)" \
+        '98 0 wn[003-100] 2 11 wn00[1-2] 2 0 big[1-2]'
+    jq '.format = 2' cluster.json >later.json
+    run -66 cebatch info --cluster later.json
+    contains "$output" 'from a later cebatch'
+    head -c 100 cluster.json >short.json
+    run -66 cebatch info --cluster short.json
+    contains "$output" '[bad-snapshot]'
+}
+
+@test "with cluster_file, submit refuses a job that can never start, and asks no scheduler" {
+    stored_cluster
+    job 'CpuNumber = 33;' 'CERequirements = "other.GlueCEPolicyMaxWallClockTime > 3000";'
+    run -65 cebatch submit job.jdl
+    contains "$output" 'job.jdl:1:1: error: the job can never start: no node of partition main has 33 cores [never-starts]'
+    contains "$output" 'job.jdl:2:19: error: the job can never start: 50:00:00 is above MaxTime'
+    run -65 cebatch submit --dry-run job.jdl
+    run -1 "$BUILD/libexec/cebatch/slurm_submit.sh" -c /bin/true -n 33
+    contains "$output" '[never-starts]'
+    [[ ! -e calls ]]
+
+    job 'CpuNumber = 8;'
+    run -0 --separate-stderr cebatch submit job.jdl
+    equals "$stderr$(cat calls)" 'sbatch --parsable'
+}
+
+@test "a job for down nodes, and any job on a stale, missing or uncertain snapshot, only gets a warning" {
+    stored_cluster
+    job 'CpuNumber = 32;'
+    run -0 cebatch submit job.jdl
+    contains "$output" 'bring back big[1-2]'
+    job 'CpuNumber = 33;'
+    for change in '.taken_epoch_seconds -= 90000' '.rewriter = "lua"'; do
+        jq "$change" cluster.json >changed.json
+        run -0 cebatch submit --set "site.cluster_file=$PWD/changed.json" job.jdl
+        contains "$output" 'warning: the job may never start'
+    done
+    rm cluster.json
+    run -0 cebatch submit job.jdl
+    contains "$output" '[stale-snapshot]'
+}
+
+@test "a site's raw directives count, and an array above the scheduler's limit is refused" {
+    stored_cluster
+    job 'CpuNumber = 9;'
+    run -65 cebatch submit --dry-run --set 'rule a.directive=--constraint=small' job.jdl
+    job 'JobType = "Parametric"; Parameters = 1001;'
+    run -65 cebatch submit --dry-run job.jdl
+    contains "$output" 'MaxArraySize = 1001 allows 1000'
+}
+
+@test "identical nodes are grouped, whatever their load" {
+    printf 'create queue q\nset queue q enabled = True\n' >qmgr.txt
+    for number in $(seq 1000); do
+        printf 'n%04d\n state = free\n np = 16\n jobs = 0-%d/1.ce\n status = physmem=%dkb\n\n' \
+            "$number" $((number % 15)) $((4000000 + number % 7))
+    done >nodes.txt
+    run -0 --separate-stderr cebatch probe --qmgr qmgr.txt --pbsnodes nodes.txt
+    equals "$(jq -c '.nodes[] | [.hosts, .count, .used_cores, .most_free.cores]' <<<"$output")" '["n[0001-1000]",1000,7985,15]'
+}
+
+@test "diff lists the jobs whose directives change, and those that are newly refused" {
+    printf '%s\n' '[sge]' 'pe = smp' >old.conf
+    printf '%s\n' '[site]' 'state_dir = /elsewhere' '[sge]' 'pe = threads' '[rule big]' 'max_cores = 8' >new.conf
+    for cores in 1 4 16; do
+        job "CpuNumber = $cores;" && mv job.jdl "$cores.jdl"
+    done
+    run -0 cebatch diff old.conf new.conf 1.jdl 4.jdl 16.jdl
+    equals "${lines[*]:0:5}" '4.jdl   - #$ -pe smp 4   + #$ -pe threads 4 16.jdl   - accepted'
+    contains "${lines[5]}" '+ refused: '
+    equals "${lines[6]}" '2 of 3 jobs would change'
+    equals "$(cebatch diff --json old.conf new.conf 1.jdl 4.jdl | jq -c '[.subject, .old.directives, .new.directives]')" \
+        '["4.jdl",["#$ -pe smp 4"],["#$ -pe threads 4"]]'
+    equals "$(cebatch diff old.conf old.conf ./*.jdl)" '0 of 3 jobs would change'
+}
+
+@test "diff reports a broken job and goes on, and stops at a broken site file" {
+    echo '[site]' >old.conf
+    printf '%s\n' '[site]' 'backend = slurm' >new.conf
+    job
+    echo 'Executable = ;' >broken.jdl
+    run -65 cebatch diff old.conf new.conf broken.jdl job.jdl
+    contains "$output" 'broken.jdl:1:'
+    has_line "$output" '  - back end sge' '  + back end slurm'
+    echo 'nonsense' >>new.conf
+    run -78 cebatch diff old.conf new.conf job.jdl
+    run -64 cebatch diff old.conf job.jdl
+}
+
+@test "on Mesos and Marathon, a job is fitted to the agents of a real master's state" {
+    start_servers
+    site '[site]' 'backend = mesos' '[rule r]' 'when = name == "far"' 'node_property = rack:r9'
+    server set '{"canned": {"/state": "state-busy"}}'
+    cebatch probe --output cluster.json
+    equals "$(jq -c '[.backend, ([.nodes[].count] | add)]' cluster.json)" '["mesos",3]'
+    for backend in mesos marathon; do
+        while read -r expected text; do
+            job "$text"
+            equals "$text $(cebatch check --json --backend $backend --cluster cluster.json job.jdl | jq -r .verdict)" "$text $expected"
+        done <<'END'
+now CpuNumber = 4;
+later CpuNumber = 8; SMPGranularity = 4;
+never CpuNumber = 4; SMPGranularity = 1;
+never CpuNumber = 5;
+never GPUNumber = 1;
+never JobName = "far";
+never CERequirements = "other.GlueHostMainMemoryRAMSize > 2049";
+END
+    done
+    run -1 cebatch check job.jdl
+    has_line "$(cebatch init)" 'backend = mesos' 'cores_per_host = 4' "masters = $MASTER"
+    run -64 cebatch check --job 5
+}
+
+@test "the local back end is one node, which starts everything" {
+    job 'CpuNumber = 999;'
+    equals "$(cebatch check --backend local job.jdl 2>/dev/null)" 'job.jdl: can start now'
+    equals "$(cebatch info --backend local --json | jq -r 'select(.nodes > 0).hosts')" localhost
+}
