@@ -75,7 +75,8 @@ struct backend {
 	/* Fills in what anyone's job asks for. NO_INPUT if there is no such job. */
 	enum outcome (*read_job)(
 	    struct arena *a, const char *native_id, struct batch_request *request, struct diags *d);
-	/* Applies defaults, routing and maxima, and adds an attempt for each queue that may be used. */
+	/* Applies defaults, routing and maxima, and adds an attempt for each queue that may be
+	 * used. */
 	void (*assess)(struct assessment *s);
 	/* Reports where the site file's section for this scheduler contradicts the cluster. */
 	void (*audit)(struct arena *a, const struct site *site, const struct snapshot *snapshot,

@@ -1,16 +1,16 @@
 #include "backends/backend.h"
+#include "backends/local/cluster.h"
 #include "backends/local/local.h"
 #include "backends/marathon/marathon.h"
+#include "backends/mesos/cluster.h"
 #include "backends/mesos/mesos.h"
+#include "backends/pbs/cluster.h"
 #include "backends/pbs/pbs.h"
+#include "backends/sge/cluster.h"
 #include "backends/sge/sge.h"
+#include "backends/slurm/cluster.h"
 #include "backends/slurm/slurm.h"
 #include "base/full_only.h"
-#include "backends/local/cluster.h"
-#include "backends/mesos/cluster.h"
-#include "backends/pbs/cluster.h"
-#include "backends/sge/cluster.h"
-#include "backends/slurm/cluster.h"
 
 const struct backend backends[] = {
 	{
@@ -22,11 +22,11 @@ const struct backend backends[] = {
 	    .query = FULL_ONLY(sge_query),
 	    .control = sge_control,
 	    .recall = sge_recall,
-.probe = FULL_ONLY(sge_probe),
-.read_job = sge_read_job,
-.assess = sge_assess,
-.audit = sge_audit,
-.draft = sge_draft,
+	    .probe = FULL_ONLY(sge_probe),
+	    .read_job = sge_read_job,
+	    .assess = sge_assess,
+	    .audit = sge_audit,
+	    .draft = sge_draft,
 	},
 	{
 	    .name = "pbs",
@@ -37,11 +37,11 @@ const struct backend backends[] = {
 	    .query = FULL_ONLY(pbs_query),
 	    .control = pbs_control,
 	    .recall = FULL_ONLY(pbs_recall),
-.probe = FULL_ONLY(pbs_probe),
-.read_job = pbs_read_job,
-.assess = pbs_assess,
-.audit = pbs_audit,
-.draft = pbs_draft,
+	    .probe = FULL_ONLY(pbs_probe),
+	    .read_job = pbs_read_job,
+	    .assess = pbs_assess,
+	    .audit = pbs_audit,
+	    .draft = pbs_draft,
 	},
 	{
 	    .name = "slurm",
@@ -52,11 +52,11 @@ const struct backend backends[] = {
 	    .query = slurm_query,
 	    .control = slurm_control,
 	    .recall = slurm_recall,
-.probe = slurm_probe,
-.read_job = slurm_read_job,
-.assess = slurm_assess,
-.audit = slurm_audit,
-.draft = slurm_draft,
+	    .probe = slurm_probe,
+	    .read_job = slurm_read_job,
+	    .assess = slurm_assess,
+	    .audit = slurm_audit,
+	    .draft = slurm_draft,
 	},
 	{
 	    .name = "mesos",
@@ -68,9 +68,9 @@ const struct backend backends[] = {
 	    .control = FULL_ONLY(mesos_control),
 	    .recall = FULL_ONLY(mesos_recall),
 	    .fetch_outputs = FULL_ONLY(mesos_fetch_outputs),
-.probe = FULL_ONLY(mesos_probe),
-.assess = mesos_assess,
-.draft = mesos_draft,
+	    .probe = FULL_ONLY(mesos_probe),
+	    .assess = mesos_assess,
+	    .draft = mesos_draft,
 	    .lingers = true,
 	    .absence_is_proof = true,
 	},
@@ -82,9 +82,9 @@ const struct backend backends[] = {
 	    .find = FULL_ONLY(marathon_find),
 	    .query = FULL_ONLY(marathon_query),
 	    .control = FULL_ONLY(marathon_control),
-.probe = FULL_ONLY(mesos_probe),
-.assess = mesos_assess,
-.draft = mesos_draft,
+	    .probe = FULL_ONLY(mesos_probe),
+	    .assess = mesos_assess,
+	    .draft = mesos_draft,
 	    .lingers = true,
 	},
 	{
@@ -95,7 +95,7 @@ const struct backend backends[] = {
 	    .find = local_find,
 	    .query = local_query,
 	    .control = local_control,
-.probe = local_probe,
+	    .probe = local_probe,
 	},
 	{ 0 },
 };

@@ -18,7 +18,8 @@ struct checker {
 	} snapshots; /* more than one only for a site with several back ends */
 };
 
-static enum outcome snapshot_for(struct checker *c, const char *backend, const struct snapshot **snapshot)
+static enum outcome snapshot_for(
+    struct checker *c, const char *backend, const struct snapshot **snapshot)
 {
 	const struct invocation *call = c->call;
 	FOR_EACH (known, &c->snapshots) {
@@ -27,7 +28,8 @@ static enum outcome snapshot_for(struct checker *c, const char *backend, const s
 			return OUTCOME_OK;
 	}
 	if (c->snapshots.count && cluster_is_saved(call))
-		return usage_error(call, "the snapshot is of %s, not of %s", c->snapshots.items[0]->backend, backend);
+		return usage_error(call, "the snapshot is of %s, not of %s",
+		    c->snapshots.items[0]->backend, backend);
 	enum outcome outcome = cluster_load(call, backend, snapshot);
 	if (outcome != OUTCOME_OK)
 		return outcome;
@@ -36,8 +38,8 @@ static enum outcome snapshot_for(struct checker *c, const char *backend, const s
 	return OUTCOME_OK;
 }
 
-static enum outcome judge(const struct checker *c, const struct snapshot *snapshot, const char *subject,
-    const struct batch_request *request)
+static enum outcome judge(const struct checker *c, const struct snapshot *snapshot,
+    const char *subject, const struct batch_request *request)
 {
 	struct judgement judgement = judge_request(c->call->arena, snapshot, request);
 	diags_print(c->call->diags, stderr);
@@ -57,14 +59,16 @@ static enum outcome check_job(struct checker *c, const char *subject, const stru
 	struct order order = { .ticket = { "check", "" }, .is_dry_run = true };
 	const struct submission *submission;
 	const struct snapshot *snapshot;
-	enum outcome outcome = translate_job(call->arena, c->site, job, &choices, &order, &submission, call->diags);
+	enum outcome outcome =
+	    translate_job(call->arena, c->site, job, &choices, &order, &submission, call->diags);
 	if (outcome == OUTCOME_OK)
 		outcome = snapshot_for(c, order.plan->backend, &snapshot);
 	if (outcome != OUTCOME_OK)
 		return outcome;
 	if (snapshot->dialect && !setting_is(&c->site->pbs_dialect, snapshot->dialect)) {
 		diag_error(call->diags, c->site->pbs_dialect.at, "site-mismatch",
-		    "pbs.dialect is %s, but the server is %s", c->site->pbs_dialect.text, snapshot->dialect);
+		    "pbs.dialect is %s, but the server is %s", c->site->pbs_dialect.text,
+		    snapshot->dialect);
 		return OUTCOME_BAD_SITE;
 	}
 	struct batch_request request = request_from_submission(call->arena, order.plan, submission);
@@ -84,7 +88,8 @@ static enum outcome check_file(struct checker *c, const char *path)
 	for (size_t i = 0; i < jobs.count; i++) {
 		jobs.items[i]->identity = c->identity;
 		outcome = outcome_combine(outcome,
-		    check_job(c, jobs.count > 1 ? arena_printf(a, "%s, job %zu", path, i) : path, jobs.items[i]));
+		    check_job(c, jobs.count > 1 ? arena_printf(a, "%s, job %zu", path, i) : path,
+		        jobs.items[i]));
 	}
 	return outcome;
 }
@@ -94,21 +99,27 @@ static enum outcome read_queued_job(const struct invocation *call, const struct 
 {
 	const struct backend *backend = backend_named(snapshot->backend);
 	if (!backend->read_job)
-		return usage_error(call, "--job needs a scheduler with a queue; on %s, check the job's file", backend->name);
+		return usage_error(call,
+		    "--job needs a scheduler with a queue; on %s, check the job's file",
+		    backend->name);
 	if (!option_is_given(call, "qstat"))
 		return backend->read_job(call->arena, native_id, request, call->diags);
 	if (!snapshot->dialect)
 		return usage_error(call, "--qstat is for PBS");
 	enum outcome outcome = OUTCOME_NO_INPUT;
-	const struct source *src = command_read_source(call->arena, option_text(call, "qstat"), &outcome, call->diags);
-	return src ? pbs_request_from_listing(call->arena, pbs_unquoted(call->arena, src->text), native_id, request, call->diags)
+	const struct source *src =
+	    command_read_source(call->arena, option_text(call, "qstat"), &outcome, call->diags);
+	return src ? pbs_request_from_listing(call->arena, pbs_unquoted(call->arena, src->text),
+	                 native_id, request, call->diags)
 	           : outcome;
 }
 
 /* "sge/20261225151924/4711" names its back end; the scheduler's own id is the site's. */
-static const char *backend_of_id(const struct invocation *call, const char *id, const char *fallback)
+static const char *backend_of_id(
+    const struct invocation *call, const char *id, const char *fallback)
 {
-	const struct backend *named = backend_named(arena_strndup(call->arena, id, strcspn(id, "/")));
+	const struct backend *named =
+	    backend_named(arena_strndup(call->arena, id, strcspn(id, "/")));
 	return named ? named->name : fallback;
 }
 
@@ -116,10 +127,12 @@ static enum outcome check_queued_job(struct checker *c, const char *id)
 {
 	const char *native_id = path_base_name(id);
 	if (!strspn(native_id, DIGITS) || !string_is_made_of(native_id, LETTERS DIGITS "._-@[]"))
-		return usage_error(c->call, "%s is not a job id", string_excerpt(c->call->arena, id));
+		return usage_error(
+		    c->call, "%s is not a job id", string_excerpt(c->call->arena, id));
 	struct batch_request request = { .site = c->site, .is_queued = true };
 	const struct snapshot *snapshot;
-	enum outcome outcome = snapshot_for(c, backend_of_id(c->call, id, c->site->site_backend.text), &snapshot);
+	enum outcome outcome =
+	    snapshot_for(c, backend_of_id(c->call, id, c->site->site_backend.text), &snapshot);
 	if (outcome == OUTCOME_OK)
 		outcome = read_queued_job(c->call, snapshot, native_id, &request);
 	return outcome == OUTCOME_OK ? judge(c, snapshot, id, &request) : outcome;
@@ -131,13 +144,15 @@ static enum outcome check_queues(const struct checker *c, const struct snapshot 
 	struct arena *a = c->call->arena;
 	enum outcome outcome = OUTCOME_OK;
 	if (!snapshot->queues.count)
-		diag_note(c->call->diags, NOWHERE, "not-seen", "this %s cluster has no queues", snapshot->backend);
+		diag_note(c->call->diags, NOWHERE, "not-seen", "this %s cluster has no queues",
+		    snapshot->backend);
 	FOR_EACH (queue, &snapshot->queues) {
 		struct batch_request request = { .site = c->site, .is_only_defaults = true };
 		if (strchr(queue->name, QUEUE_VARIANT_MARK))
 			continue;
 		request_add(a, &request, ASK_QUEUE, queue->name, (struct origin){ 0 });
-		outcome = outcome_combine(outcome, judge(c, snapshot, arena_printf(a, "queue %s", queue->name), &request));
+		outcome = outcome_combine(outcome,
+		    judge(c, snapshot, arena_printf(a, "queue %s", queue->name), &request));
 	}
 	return outcome;
 }
@@ -147,24 +162,28 @@ static enum outcome check_config(const struct checker *c, const struct snapshot 
 	static const char *const severities[] = { "note", "warning", "error" };
 	struct arena *a = c->call->arena;
 	struct diags findings = diags_scratch(c->call->diags);
-	if (!snapshot_serves(snapshot, c->site->site_backend.text) && !site_enables(c->site, snapshot->backend))
+	if (!snapshot_serves(snapshot, c->site->site_backend.text) &&
+	    !site_enables(c->site, snapshot->backend))
 		diag_error(&findings, c->site->site_backend.at, "site-mismatch",
-		    "the back end is %s, but the cluster is %s", c->site->site_backend.text, snapshot->backend);
+		    "the back end is %s, but the cluster is %s", c->site->site_backend.text,
+		    snapshot->backend);
 	else
 		audit_site(&(struct audit){ a, c->site, snapshot, &findings });
 	FOR_EACH (finding, &findings)
 		if (option_is_given(c->call, "json"))
 			puts(json_to_text(a,
-			    json_pack("{s:s, s:s, s:s, s:o, s:o, s:o}", "subject", "site file", "severity",
-			        severities[finding->severity], "code", finding->code, "message",
-			        json_from_text(a, finding->message), "line",
-			        json_from_text(a, finding->at.src ? span_place(a, finding->at) : NULL), "fix",
-			        json_from_text(a, finding->hint)),
+			    json_pack("{s:s, s:s, s:s, s:o, s:o, s:o}", "subject", "site file",
+			        "severity", severities[finding->severity], "code", finding->code,
+			        "message", json_from_text(a, finding->message), "line",
+			        json_from_text(
+			            a, finding->at.src ? span_place(a, finding->at) : NULL),
+			        "fix", json_from_text(a, finding->hint)),
 			    JSON_COMPACT));
 	if (!option_is_given(c->call, "json")) {
 		diags_append(c->call->diags, &findings);
 		diags_print(c->call->diags, stderr);
-		printf("the site file %s this %s cluster\n", findings.error_count ? "does not fit" : "fits", snapshot->backend);
+		printf("the site file %s this %s cluster\n",
+		    findings.error_count ? "does not fit" : "fits", snapshot->backend);
 	}
 	return findings.error_count ? OUTCOME_BAD_SITE : OUTCOME_OK;
 }
@@ -174,8 +193,10 @@ static enum outcome check(struct invocation *call)
 	const struct strings *ids = option_values(call, "job");
 	bool is_of_cluster = option_is_given(call, "config") || option_is_given(call, "all-queues");
 	if (!call->operands.count && !ids->count && !is_of_cluster)
-		return usage_error(call, "check needs a JDL file, --job ID, --all-queues or --config");
-	if (!call->operands.count && (option_is_given(call, "queue") || option_is_given(call, "profile")))
+		return usage_error(
+		    call, "check needs a JDL file, --job ID, --all-queues or --config");
+	if (!call->operands.count &&
+	    (option_is_given(call, "queue") || option_is_given(call, "profile")))
 		return usage_error(call, "--queue and --profile apply to JDL files");
 
 	struct checker c = { .call = call };
@@ -183,7 +204,8 @@ static enum outcome check(struct invocation *call)
 	const char *backend = call->site->site_backend.text;
 	if (ids->count && !is_of_cluster && !call->operands.count)
 		backend = backend_of_id(call, ids->items[0], backend);
-	enum outcome outcome = call->operands.count ? command_read_proxy(call, &c.identity) : OUTCOME_OK;
+	enum outcome outcome =
+	    call->operands.count ? command_read_proxy(call, &c.identity) : OUTCOME_OK;
 	if (outcome == OUTCOME_OK)
 		outcome = snapshot_for(&c, backend, &snapshot);
 	if (outcome != OUTCOME_OK)
@@ -203,14 +225,18 @@ static enum outcome check(struct invocation *call)
 const struct command check_command = {
 	.operands = "[FILE]...",
 	.details = "It exits 1 if a job can never start, and 78 if --config finds an error.",
-	.options = (const struct command_option[]){
-		{ "job", "ID", "Check this queued job, whoever submitted it. May repeat.", 0 },
-		{ "all-queues", NULL, "Check a job that asks for nothing, in each queue.", 0 },
-		{ "config", NULL, "Check the site file against the cluster.", 0 },
-		{ "queue", "QUEUE", "Use this queue instead of the job's QueueName.", 0 },
-		{ "profile", "NAME", "Give the jobs the size of this profile of the site file.", 0 },
-		{ "strict", NULL, "Treat warnings as errors, and exit 1 for jobs that need a down node.", 0 },
-		OPTION_JSON, OPTION_PROXY, OPTION_CLUSTER, OPTIONS_OF_SAVED_PBS,
-		{ "qstat", "FILE", "With --job, read this saved output of PBS's qstat -f.", 0 }, { 0 } },
+	.options =
+	    (const struct command_option[]){
+	        { "job", "ID", "Check this queued job, whoever submitted it. May repeat.", 0 },
+	        { "all-queues", NULL, "Check a job that asks for nothing, in each queue.", 0 },
+	        { "config", NULL, "Check the site file against the cluster.", 0 },
+	        { "queue", "QUEUE", "Use this queue instead of the job's QueueName.", 0 },
+	        { "profile", "NAME", "Give the jobs the size of this profile of the site file.",
+	            0 },
+	        { "strict", NULL,
+	            "Treat warnings as errors, and exit 1 for jobs that need a down node.", 0 },
+	        OPTION_JSON, OPTION_PROXY, OPTION_CLUSTER, OPTIONS_OF_SAVED_PBS,
+	        { "qstat", "FILE", "With --job, read this saved output of PBS's qstat -f.", 0 },
+	        { 0 } },
 	.run = check,
 };

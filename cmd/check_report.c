@@ -14,8 +14,9 @@ static json_t *causes_json(struct arena *a, const struct attempt *attempt)
 	json_t *causes = json_array();
 	FOR_EACH (cause, &attempt->causes)
 		json_array_append_new(causes,
-		    json_pack("{s:s, s:o, s:o, s:o, s:o, s:o}", "verdict", verdict_name(cause->verdict), "cause",
-		        json_from_text(a, cause->text), "from", json_from_text(a, cause->origin.text), "line",
+		    json_pack("{s:s, s:o, s:o, s:o, s:o, s:o}", "verdict",
+		        verdict_name(cause->verdict), "cause", json_from_text(a, cause->text),
+		        "from", json_from_text(a, cause->origin.text), "line",
 		        json_from_text(a, place_in_file(a, &cause->origin)), "nearest",
 		        json_from_text(a, cause->nearest), "fix", json_from_text(a, cause->fix)));
 	return causes;
@@ -28,15 +29,17 @@ static void print_json(struct arena *a, const char *subject, const struct judgem
 	json_t *doubts = json_array();
 	FOR_EACH (other, &judgement->others)
 		json_array_append_new(others,
-		    json_pack("{s:o, s:s, s:o}", "place", json_from_text(a, (*other)->place), "verdict",
-		        verdict_name(attempt_verdict(*other)), "causes", causes_json(a, *other)));
+		    json_pack("{s:o, s:s, s:o}", "place", json_from_text(a, (*other)->place),
+		        "verdict", verdict_name(attempt_verdict(*other)), "causes",
+		        causes_json(a, *other)));
 	FOR_EACH (doubt, &judgement->doubts)
 		json_array_append_new(doubts, json_from_text(a, *doubt));
 	puts(json_to_text(a,
-	    json_pack("{s:o, s:s, s:o, s:o, s:o, s:o, s:o}", "subject", json_from_text(a, subject), "verdict",
-	        request->has_started ? "started" : verdict_name(judgement->verdict), "place",
-	        json_from_text(a, judgement->best->place), "causes", causes_json(a, judgement->best),
-	        "elsewhere", others, "doubts", doubts, "scheduler_says", json_from_text(a, request->comment)),
+	    json_pack("{s:o, s:s, s:o, s:o, s:o, s:o, s:o}", "subject", json_from_text(a, subject),
+	        "verdict", request->has_started ? "started" : verdict_name(judgement->verdict),
+	        "place", json_from_text(a, judgement->best->place), "causes",
+	        causes_json(a, judgement->best), "elsewhere", others, "doubts", doubts,
+	        "scheduler_says", json_from_text(a, request->comment)),
 	    JSON_COMPACT));
 }
 
@@ -53,7 +56,8 @@ static void print_causes(struct arena *a, const struct attempt *attempt)
 		const char *line = place_in_file(a, &cause->origin);
 		const char *from = cause->origin.text;
 		printf("  %d. %s\n", ++number, string_printable(a, cause->text));
-		print_detail(a, "     ", "from:", line && from ? arena_printf(a, "%s (%s)", from, line) : from);
+		print_detail(a, "     ",
+		    "from:", line && from ? arena_printf(a, "%s (%s)", from, line) : from);
 		print_detail(a, "     ", "nearest:", cause->nearest);
 		print_detail(a, "     ", "fix:", cause->fix);
 	}
@@ -67,11 +71,12 @@ static void print_text(struct arena *a, const char *subject, const struct judgem
 	const char *place = judgement->best->place;
 	bool tells_place = place && judgement->verdict == VERDICT_NOW && !request->is_only_defaults;
 	printf("%s: %s%s%s\n", string_printable(a, subject),
-	    request->has_started ? "has started" : headlines[judgement->verdict], tells_place ? ", in " : "",
-	    tells_place ? string_printable(a, place) : "");
+	    request->has_started ? "has started" : headlines[judgement->verdict],
+	    tells_place ? ", in " : "", tells_place ? string_printable(a, place) : "");
 	print_causes(a, judgement->best);
 	FOR_EACH (other, &judgement->others) {
-		printf("  Nor in %s:\n", string_printable(a, (*other)->place ? (*other)->place : "another"));
+		printf("  Nor in %s:\n",
+		    string_printable(a, (*other)->place ? (*other)->place : "another"));
 		print_causes(a, *other);
 	}
 	FOR_EACH (doubt, &judgement->doubts)

@@ -28,10 +28,12 @@ static enum outcome read_pbs_dump(const struct invocation *call, struct snapshot
 {
 	if (!option_is_given(call, "qmgr") || !option_is_given(call, "pbsnodes") ||
 	    option_is_given(call, "cluster"))
-		return usage_error(call, "--qmgr and --pbsnodes go together, and without --cluster");
+		return usage_error(
+		    call, "--qmgr and --pbsnodes go together, and without --cluster");
 	enum outcome outcome = OUTCOME_OK;
 	struct pbs_dump dump = { read_option(call, "qmgr", &outcome),
-		read_option(call, "pbsnodes", &outcome), read_option(call, "sched-config", &outcome) };
+		read_option(call, "pbsnodes", &outcome),
+		read_option(call, "sched-config", &outcome) };
 	if (outcome == OUTCOME_OK && pbs_read_dump(call->arena, &dump, snapshot, call->diags))
 		return OUTCOME_OK;
 	return OUTCOME_NO_INPUT;
@@ -60,7 +62,8 @@ struct site *cluster_site(const struct invocation *call, const struct snapshot *
 	site->site_cluster_file.text = NULL;
 	if (is_unchosen)
 		site->site_backend.text = snapshot->backend;
-	if (snapshot->dialect && !site->pbs_dialect.at.src && (is_unchosen || !command_site_path(call)))
+	if (snapshot->dialect && !site->pbs_dialect.at.src &&
+	    (is_unchosen || !command_site_path(call)))
 		site->pbs_dialect.text = snapshot->dialect;
 	return site;
 }
@@ -71,5 +74,6 @@ void cluster_tell_unseen(const struct invocation *call, const struct snapshot *s
 		diag_note(call->diags, NOWHERE, "not-seen", "%s", *unseen);
 	if (snapshot->rewriter)
 		diag_note(call->diags, NOWHERE, "not-seen",
-		    "%s may change jobs, so no verdict is certain, and submit only warns", snapshot->rewriter);
+		    "%s may change jobs, so no verdict is certain, and submit only warns",
+		    snapshot->rewriter);
 }

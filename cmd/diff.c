@@ -31,18 +31,20 @@ static struct rendering render(struct arena *a, const struct site *site, const s
 	struct diags d = { .arena = a };
 	struct order order = { .ticket = { "diff", "" }, .is_dry_run = true };
 	const struct submission *submission;
-	if (translate_job(a, site, job, &(struct choices){ 0 }, &order, &submission, &d) != OUTCOME_OK)
+	if (translate_job(a, site, job, &(struct choices){ 0 }, &order, &submission, &d) !=
+	    OUTCOME_OK)
 		return (struct rendering){ .refusal = diags_summary(&d) };
 	struct rendering rendering = { .backend = order.plan->backend };
 	FOR_EACH (directive, &submission->directives)
 		if (!string_equals(directive->why, REASON_TAG))
-			strings_add(a, &rendering.directives, arena_printf(a, "%s%s", submission->prefix, directive->text));
+			strings_add(a, &rendering.directives,
+			    arena_printf(a, "%s%s", submission->prefix, directive->text));
 	return rendering;
 }
 
 /* The site file bears on reading too, so a file may be refused by one and not by the other. */
-static struct renderings render_file(struct arena *a, const struct comparison *c, const struct site *site,
-    const struct source *src, struct diags *d)
+static struct renderings render_file(struct arena *a, const struct comparison *c,
+    const struct site *site, const struct source *src, struct diags *d)
 {
 	struct renderings renderings = { 0 };
 	struct jobs jobs = { 0 };
@@ -55,7 +57,8 @@ static struct renderings render_file(struct arena *a, const struct comparison *c
 	return renderings;
 }
 
-static struct strings only_in(struct arena *a, const struct rendering *one, const struct rendering *other)
+static struct strings only_in(
+    struct arena *a, const struct rendering *one, const struct rendering *other)
 {
 	struct strings own = { 0 };
 	FOR_EACH (directive, &one->directives)
@@ -69,12 +72,12 @@ static json_t *side_json(struct arena *a, const struct rendering *side, const st
 	json_t *directives = json_array();
 	FOR_EACH (directive, own)
 		json_array_append_new(directives, json_from_text(a, *directive));
-	return json_pack("{s:s?, s:o, s:o}", "backend", side->backend, "refused", json_from_text(a, side->refusal),
-	    "directives", directives);
+	return json_pack("{s:s?, s:o, s:o}", "backend", side->backend, "refused",
+	    json_from_text(a, side->refusal), "directives", directives);
 }
 
-static void print_side(struct arena *a, char sign, const struct rendering *side, const struct rendering *other,
-    const struct strings *own)
+static void print_side(struct arena *a, char sign, const struct rendering *side,
+    const struct rendering *other, const struct strings *own)
 {
 	if (side->refusal)
 		printf("  %c refused: %s\n", sign, string_printable(a, side->refusal));
@@ -86,19 +89,20 @@ static void print_side(struct arena *a, char sign, const struct rendering *side,
 		printf("  %c %s\n", sign, string_printable(a, own->items[i]));
 }
 
-static void compare(struct arena *a, struct comparison *c, const char *subject, const struct rendering *old,
-    const struct rendering *new)
+static void compare(struct arena *a, struct comparison *c, const char *subject,
+    const struct rendering *old, const struct rendering *new)
 {
 	struct strings removed = only_in(a, old, new);
 	struct strings added = only_in(a, new, old);
 	c->job_count++;
-	if (!removed.count && !added.count && (string_equals(old->backend, new->backend) || (old->refusal && new->refusal)))
+	if (!removed.count && !added.count &&
+	    (string_equals(old->backend, new->backend) || (old->refusal && new->refusal)))
 		return;
 	c->changed_count++;
 	if (option_is_given(c->call, "json")) {
 		puts(json_to_text(a,
-		    json_pack("{s:o, s:o, s:o}", "subject", json_from_text(a, subject), "old", side_json(a, old, &removed),
-		        "new", side_json(a, new, &added)),
+		    json_pack("{s:o, s:o, s:o}", "subject", json_from_text(a, subject), "old",
+		        side_json(a, old, &removed), "new", side_json(a, new, &added)),
 		    JSON_COMPACT));
 		return;
 	}
@@ -113,8 +117,10 @@ static enum outcome compare_file(struct arena *a, struct comparison *c, const ch
 	struct diags new_diags = { .arena = a };
 	enum outcome outcome = OUTCOME_REFUSED;
 	const struct source *src = command_read_source(a, path, &outcome, &new_diags);
-	struct renderings old = src ? render_file(a, c, c->old_site, src, &old_diags) : (struct renderings){ 0 };
-	struct renderings new = src ? render_file(a, c, c->new_site, src, &new_diags) : (struct renderings){ 0 };
+	struct renderings old =
+	    src ? render_file(a, c, c->old_site, src, &old_diags) : (struct renderings){ 0 };
+	struct renderings new =
+	    src ? render_file(a, c, c->new_site, src, &new_diags) : (struct renderings){ 0 };
 	size_t count = old.count > new.count ? old.count : new.count;
 	if (!count) {
 		diags_print(&new_diags, stderr);
@@ -124,7 +130,8 @@ static enum outcome compare_file(struct arena *a, struct comparison *c, const ch
 	struct rendering new_refusal = { .refusal = diags_summary(&new_diags) };
 	for (size_t i = 0; i < count; i++)
 		compare(a, c, count > 1 ? arena_printf(a, "%s, job %zu", path, i) : path,
-		    i < old.count ? &old.items[i] : &old_refusal, i < new.count ? &new.items[i] : &new_refusal);
+		    i < old.count ? &old.items[i] : &old_refusal,
+		    i < new.count ? &new.items[i] : &new_refusal);
 	return OUTCOME_OK;
 }
 

@@ -16,8 +16,10 @@ static enum outcome find_cluster(const struct invocation *call, const struct sna
 		text_add_item(&failures, "; ",
 		    arena_printf(call->arena, "%s: %s", candidates[i], diags_summary(trial.diags)));
 	}
-	diag_error(call->diags, NOWHERE, "scheduler-unavailable", "no scheduler answers (%s)", failures.data);
-	diag_hint(call->diags, "say where it is, as in --backend pbs --set pbs.bin_dir=/opt/pbs/bin");
+	diag_error(call->diags, NOWHERE, "scheduler-unavailable", "no scheduler answers (%s)",
+	    failures.data);
+	diag_hint(
+	    call->diags, "say where it is, as in --backend pbs --set pbs.bin_dir=/opt/pbs/bin");
 	return OUTCOME_TRY_LATER;
 }
 

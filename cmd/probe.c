@@ -13,19 +13,23 @@ static enum outcome probe(struct invocation *call)
 	if (!option_is_given(call, "quiet"))
 		cluster_tell_unseen(call, snapshot);
 	const char *path = option_text(call, "output");
-	struct cron_run run = { .arena = call->arena, .diags = call->diags,
+	struct cron_run run = { .arena = call->arena,
+		.diags = call->diags,
 		.is_dry_run = option_is_given(call, "dry-run") };
 	return report_publish(&run, path ? path : "-", snapshot_to_text(call->arena, snapshot));
 }
 
 const struct command probe_command = {
 	.operands = "",
-	.details = "The snapshot serves check, info and init as --cluster, and submit as site.cluster_file.",
-	.options = (const struct command_option[]){
-		{ "output", "FILE", "Replace this file in one step; if the probe fails, it stays as it is.", 0 },
-		{ "quiet", NULL, "Do not say what could not be seen. The snapshot still lists it.", 0 },
-		OPTION_DRY_RUN,
-		{ "json", NULL, "Changes nothing: a snapshot is always JSON.", 0 },
-		OPTIONS_OF_SAVED_PBS, { 0 } },
+	.details = "The snapshot serves check, info and init as --cluster, and submit as "
+	           "site.cluster_file.",
+	.options =
+	    (const struct command_option[]){
+	        { "output", "FILE",
+	            "Replace this file in one step; if the probe fails, it stays as it is.", 0 },
+	        { "quiet", NULL, "Do not say what could not be seen. The snapshot still lists it.",
+	            0 },
+	        OPTION_DRY_RUN, { "json", NULL, "Changes nothing: a snapshot is always JSON.", 0 },
+	        OPTIONS_OF_SAVED_PBS, { 0 } },
 	.run = probe,
 };

@@ -15,7 +15,7 @@ setup_file() {
     cd "$BATS_FILE_TMPDIR" || return
     CEBATCH_SITE=/dev/null use_gridengine "$TEST_GRIDENGINE"
     {
-        qconf -sc | sed -E '/^h_vmem /s/YES +NO/YES YES/'
+        qconf -sc | sed -E '/^h_vmem /s/YES +NO +0/YES YES 400M/'
         printf '%s\n' 'ram ram MEMORY <= YES YES 100M 0' 'fast fast BOOL == YES NO 0 0' 'card card INT <= YES JOB 0 0'
     } >object
     qconf -Mc object
@@ -125,11 +125,11 @@ verdict() {
     run -0 cebatch check --config
     qconf -ssconf >object && set_keys max_reservation 0 && qconf -Msconf object
     site '[sge]' 'pe = smpp' 'pe_multi_host = smp' 'gpu_resource = card' '[rule a]' 'queue = shortq'
-    run cebatch check --config
+    cebatch probe | jq '.resources.h_vmem.default = "0"' >cluster.json
     set_keys max_reservation 32 && qconf -Msconf object
-    equals "$status" 78
+    run -78 cebatch check --config --cluster cluster.json
     for expected in 'no parallel environment smpp' 'did you mean smp?' 'cannot span hosts' 'did you mean short.q?' \
-        'card is counted for each job, but sge.gpu_per = slot' 'max_reservation is 0'; do
+        'card is counted for each job, but sge.gpu_per = slot' 'max_reservation is 0' 'consumable with no default'; do
         contains "$output" "$expected"
     done
 }

@@ -5,7 +5,7 @@
 
 load lib/common
 
-CASE=$BATS_TEST_DIRNAME/cases/oversized-defaults
+CASE=$BATS_TEST_DIRNAME/../examples/oversized-defaults
 RECORDED=$BATS_TEST_DIRNAME/recorded
 
 # server NAME [OPTION]...: writes cluster.json.

@@ -12,7 +12,8 @@ const struct entity *audit_name(const struct audit *audit, const char *kind,
 	const struct entity *found = entities_find(known, setting->text);
 	if (found)
 		return found;
-	diag_error(audit->diags, setting->at, "site-mismatch", "there is no %s %s", kind, setting->text);
+	diag_error(
+	    audit->diags, setting->at, "site-mismatch", "there is no %s %s", kind, setting->text);
 	diag_hint(audit->diags, "%s", entities_suggest(audit->arena, known, setting->text));
 	return NULL;
 }
@@ -36,10 +37,12 @@ static void audit_host_size(const struct audit *audit, const struct setting *cor
 		return;
 	if (cores->number > widest)
 		diag_error(audit->diags, cores->at, "site-mismatch",
-		    "the largest node has %" PRId64 " cores, so whole-node jobs would never start", widest);
+		    "the largest node has %" PRId64 " cores, so whole-node jobs would never start",
+		    widest);
 	else
 		diag_warning(audit->diags, cores->at, "site-mismatch",
-		    "no node has exactly %" PRId64 " cores; the largest has %" PRId64, cores->number, widest);
+		    "no node has exactly %" PRId64 " cores; the largest has %" PRId64,
+		    cores->number, widest);
 }
 
 /* Grid Engine's queues have properties too, so there it is enough that the resource exists. */
@@ -52,8 +55,8 @@ static bool is_anywhere(const struct audit *audit, const char *property)
 		return entities_find(&snapshot->resources, name);
 	bool is_true = strcasecmp(property + strlen(name), "=true") == 0;
 	FOR_EACH (node, &snapshot->nodes)
-		if (node_has_property(node, is_true ? name : property) || node_capacity(node, name) ||
-		    node_includes_host(node, property))
+		if (node_has_property(node, is_true ? name : property) ||
+		    node_capacity(node, name) || node_includes_host(node, property))
 			return true;
 	return strpbrk(property, "|&[") != NULL;
 }
@@ -76,17 +79,19 @@ void audit_site(const struct audit *audit)
 		audit_host_size(&of_rules, &(*rule)->cores_per_host);
 		FOR_EACH (property, &(*rule)->node_property.words)
 			if (!is_anywhere(audit, *property))
-				diag_error(of_rules.diags, (*rule)->node_property.at, "site-mismatch",
-				    "no node has the property %s", *property);
+				diag_error(of_rules.diags, (*rule)->node_property.at,
+				    "site-mismatch", "no node has the property %s", *property);
 	}
 	FOR_EACH (diag, &doubtful)
-		diag_warning(d, diag->at, "site-mismatch", "on %s, %s", audit->snapshot->backend, diag->message);
+		diag_warning(d, diag->at, "site-mismatch", "on %s, %s", audit->snapshot->backend,
+		    diag->message);
 }
 
 void draft_key(struct text *out, const char *key, const char *value, const char *comment)
 {
 	text_printf(out, "; %s%s\n%s%s =%s%s\n", comment, value ? "" : " None was found.",
-	    value ? "" : ";", key, value ? " " : "", value ? string_printable(out->arena, value) : "");
+	    value ? "" : ";", key, value ? " " : "",
+	    value ? string_printable(out->arena, value) : "");
 }
 
 void draft_given(struct text *out, const char *key, const char *value)
@@ -125,8 +130,9 @@ static void draft_host_size(struct text *out, const struct snapshot *snapshot)
 		}
 	}
 	draft_key(out, "cores_per_host", best_size ? format_integer(out->arena, best_size) : NULL,
-	    arena_printf(out->arena, "Nodes of this size: %" PRId64 " of %" PRId64 ". Wider jobs span hosts.",
- best_count, node_count));
+	    arena_printf(out->arena,
+	        "Nodes of this size: %" PRId64 " of %" PRId64 ". Wider jobs span hosts.",
+	        best_count, node_count));
 }
 
 const char *draft_site(struct arena *a, const struct site *site, const struct snapshot *snapshot)
@@ -139,7 +145,8 @@ const char *draft_site(struct arena *a, const struct site *site, const struct sn
 	text_printf(&out, "\n[site]\nformat = 1\nbackend = %s\n", snapshot->backend);
 	draft_host_size(&out, snapshot);
 	text_add(&out,
-	    "; Behind a gateway: directories of mode 1777, of which the nodes must see the second.\n"
+	    "; Behind a gateway: directories of mode 1777, of which the nodes must see the "
+	    "second.\n"
 	    ";state_dir = /var/lib/cebatch\n"
 	    ";spool_dir = /shared/cebatch\n"
 	    "; To refuse jobs that can never start, keep this fresh with cebatch probe --output.\n"

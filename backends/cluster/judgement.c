@@ -11,8 +11,8 @@ static bool is_better(const struct attempt *attempt, const struct attempt *best)
 	if (attempt_verdict(attempt) != attempt_verdict(best))
 		return attempt_verdict(attempt) < attempt_verdict(best);
 	if (attempt->is_destination != best->is_destination)
- return attempt->is_destination;
- return !attempt->is_fallback && attempt->causes.count < best->causes.count;
+		return attempt->is_destination;
+	return !attempt->is_fallback && attempt->causes.count < best->causes.count;
 }
 
 /* Two shares of a job often fail for one reason. */
@@ -85,8 +85,8 @@ static void report_causes(
 	}
 }
 
-static bool is_fresh(struct arena *a, const struct site *site, const struct snapshot *snapshot,
-    struct diags *d)
+static bool is_fresh(
+    struct arena *a, const struct site *site, const struct snapshot *snapshot, struct diags *d)
 {
 	int64_t age_s = time(NULL) - snapshot->taken_epoch_s;
 	if (age_s <= site->site_cluster_stale_seconds.number)

@@ -6,13 +6,14 @@
 #include "base/spelling.h"
 #include "base/units.h"
 
-void request_add(struct arena *a, struct batch_request *request, const char *name, const char *value,
-    struct origin origin)
+void request_add(struct arena *a, struct batch_request *request, const char *name,
+    const char *value, struct origin origin)
 {
 	VECTOR_PUSH(a, &request->asks, (struct ask){ name, value, origin });
 }
 
-static void add_resources(struct arena *a, struct batch_request *request, const char *list, struct span from)
+static void add_resources(
+    struct arena *a, struct batch_request *request, const char *list, struct span from)
 {
 	struct strings items = strings_split(a, list, ", ");
 	FOR_EACH (item, &items) {
@@ -41,7 +42,8 @@ void request_add_options(
 			text_add_item(&value, " ", words.items[next]);
 			text_add_item(&written, " ", words.items[next]);
 		}
-		is_soft = string_equals(name, "-soft") || (is_soft && !string_equals(name, "-hard"));
+		is_soft =
+		    string_equals(name, "-soft") || (is_soft && !string_equals(name, "-hard"));
 		if (is_soft && (string_equals(name, "-l") || string_equals(name, "-q")))
 			continue;
 		if (string_equals(name, "-l"))

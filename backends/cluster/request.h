@@ -26,7 +26,8 @@ struct batch_request {
 		VECTOR_OF(struct ask);
 	} asks;
 	bool is_queued;          /* so the scheduler has admitted it and filled in its defaults */
-	bool is_only_defaults;   /* asks for nothing, to try a queue: how jobs get into it is no matter */
+	bool is_only_defaults;   /* asks for nothing, to try a queue: how jobs get into it is no
+	                            matter */
 	bool has_started;        /* or has even ended */
 	const char *held_reason; /* what keeps a queued job back, whatever the nodes have */
 	const char *comment;     /* the scheduler's own account of why it waits */
@@ -43,8 +44,8 @@ struct assessment {
 	struct strings doubts; /* what could not be judged */
 };
 
-void request_add(struct arena *a, struct batch_request *request, const char *name, const char *value,
-    struct origin origin);
+void request_add(struct arena *a, struct batch_request *request, const char *name,
+    const char *value, struct origin origin);
 /* Adds the options of one directive. Grid Engine's soft requests are left out. */
 void request_add_options(
     struct arena *a, struct batch_request *request, const char *text, struct span from);

@@ -32,7 +32,8 @@ static json_t *entities_json(struct arena *a, const struct entities *entities)
 {
 	json_t *object = json_object();
 	FOR_EACH (entity, entities)
-		json_object_set_new(object, string_as_utf8(a, entity->name), entity_json(a, entity));
+		json_object_set_new(
+		    object, string_as_utf8(a, entity->name), entity_json(a, entity));
 	return object;
 }
 
@@ -60,8 +61,8 @@ const char *snapshot_to_text(struct arena *a, const struct snapshot *snapshot)
 	struct nodes grouped = nodes_grouped(a, &snapshot->nodes);
 	FOR_EACH (group, &grouped)
 		json_array_append_new(groups, group_json(a, group));
-	json_t *root = json_pack("{s:i, s:s, s:s?, s:I, s:o, s:o, s:o, s:o, s:o, s:o, s:o}", "format",
-	    SNAPSHOT_FORMAT, "backend", snapshot->backend, "dialect", snapshot->dialect,
+	json_t *root = json_pack("{s:i, s:s, s:s?, s:I, s:o, s:o, s:o, s:o, s:o, s:o, s:o}",
+	    "format", SNAPSHOT_FORMAT, "backend", snapshot->backend, "dialect", snapshot->dialect,
 	    "taken_epoch_seconds", (json_int_t)snapshot->taken_epoch_s, "unseen",
 	    strings_json(a, &snapshot->unseen), "rewriter", json_from_text(a, snapshot->rewriter),
 	    "settings", entity_json(a, &snapshot->settings), "queues",
@@ -92,7 +93,8 @@ static struct entity entity_from(struct arena *a, const char *name, json_t *obje
 	json_t *value;
 	json_object_foreach (object, key, value)
 		VECTOR_PUSH(a, &entity,
-		    (struct fact){ arena_strdup(a, key), arena_strdup(a, json_text_at(value, "")) });
+		    (struct fact){
+		        arena_strdup(a, key), arena_strdup(a, json_text_at(value, "")) });
 	return entity;
 }
 
@@ -116,7 +118,8 @@ static struct node group_from(struct arena *a, const json_t *object)
 	struct node group = {
 		.hosts = arena_strdup(a, json_text_at(object, "hosts")),
 		.count = integer_at(object, "count", GROUP_MOST_NODES),
-		.is_down = string_equals(json_text_at(object, "state"), node_state_name(NODE_STATE_DOWN)),
+		.is_down =
+		    string_equals(json_text_at(object, "state"), node_state_name(NODE_STATE_DOWN)),
 		.group_used_cores = integer_at(object, "used_cores", INT32_MAX),
 		.properties = strings_from(a, json_at(object, "properties")),
 		.queues = strings_from(a, json_at(object, "queues")),

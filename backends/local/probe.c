@@ -11,6 +11,7 @@ enum outcome local_probe(
 	node_set_capacity(
 	    a, &node, NODE_RAM, sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE), INT64_MAX);
 	VECTOR_PUSH(a, &snapshot->nodes, node);
-	strings_add(a, &snapshot->unseen, "the local back end books nothing, so the node is always idle");
+	strings_add(
+	    a, &snapshot->unseen, "the local back end books nothing, so the node is always idle");
 	return OUTCOME_OK;
 }

@@ -5,14 +5,16 @@
 #include "base/units.h"
 
 /* A role may use what is reserved for it or for a role above it. */
-static int64_t reserved_for_others(struct arena *a, const struct node *node, const char *name, const char *role)
+static int64_t reserved_for_others(
+    struct arena *a, const struct node *node, const char *name, const char *role)
 {
 	const char *prefix = arena_printf(a, "%s@", name);
 	const char *path = arena_printf(a, "%s/", role);
 	int64_t reserved = 0;
 	FOR_EACH (capacity, &node->capacities)
 		if (string_starts_with(capacity->name, prefix) &&
-		    !string_starts_with(path, arena_printf(a, "%s/", capacity->name + strlen(prefix))))
+		    !string_starts_with(
+		        path, arena_printf(a, "%s/", capacity->name + strlen(prefix))))
 			reserved += capacity->total;
 	return reserved;
 }
@@ -25,8 +27,9 @@ static bool has_attribute(struct arena *a, const struct node *node, const char *
 		bool is_named = string_equals(attribute.name, wanted.name);
 		bool is_denied = string_equals(attribute.value, "false") ||
 		    string_equals(attribute.value, "no") || string_equals(attribute.value, "0");
-		if (wanted.value ? is_named && string_equals(attribute.value, wanted.value)
-		                 : (is_named && !is_denied) || string_equals(attribute.value, wanted.name))
+		if (wanted.value
+		        ? is_named && string_equals(attribute.value, wanted.value)
+		        : (is_named && !is_denied) || string_equals(attribute.value, wanted.name))
 			return true;
 	}
 	return false;
@@ -37,10 +40,14 @@ static struct node offer_of(struct arena *a, const struct node *node, const stru
 	static const char *const names[] = { NODE_CORES, NODE_RAM, MESOS_GPUS };
 	const char *role = mesos_role(a, plan).text;
 	bool is_unknown = !node->capacities.count;
-	struct node offer = { .hosts = node->hosts, .count = node->count, .is_down = node->is_down };
+	struct node offer = {
+		.hosts = node->hosts, .count = node->count, .is_down = node->is_down
+	};
 	for (size_t i = 0; i < COUNT_OF(names); i++)
 		node_set_capacity(a, &offer, names[i],
-		    is_unknown ? INT64_MAX : node_total(node, names[i]) - reserved_for_others(a, node, names[i], role),
+		    is_unknown
+		        ? INT64_MAX
+		        : node_total(node, names[i]) - reserved_for_others(a, node, names[i], role),
 		    node_free(node, names[i]));
 	FOR_EACH (property, &plan->node_properties)
 		if (is_unknown || has_attribute(a, node, property->text))
@@ -52,21 +59,24 @@ static struct share share_of(struct arena *a, const struct plan *plan, const str
 {
 	const struct sizes *sizes = &plan->sizes;
 	struct amount ram = mesos_ram_mib(a, plan, chunk->cores_each);
-	struct share share = { .count = chunk->hosts * larger_of(plan->job->parameters.task_count, 1) };
+	struct share share = { .count =
+		                   chunk->hosts * larger_of(plan->job->parameters.task_count, 1) };
 	/* Cores that may land anywhere share one figure for each agent. */
 	bool is_booked = sizes->layout.hosts > 0;
 	VECTOR_PUSH(a, &share.needs,
-	    need_of_cores(chunk->cores_each, (struct origin){ sizes->layout.from, sizes->layout.how, NULL }));
+	    need_of_cores(
+	        chunk->cores_each, (struct origin){ sizes->layout.from, sizes->layout.how, NULL }));
 	VECTOR_PUSH(a, &share.needs,
-	    (struct need){ NODE_RAM, amount_times(ram.value, MIB_BYTES), UNIT_BYTES, is_booked, "RAM",
-	        { ram.from, ram.how, NULL } });
+	    (struct need){ NODE_RAM, amount_times(ram.value, MIB_BYTES), UNIT_BYTES, is_booked,
+	        "RAM", { ram.from, ram.how, NULL } });
 	if (sizes->gpus.is_set)
 		VECTOR_PUSH(a, &share.needs,
 		    (struct need){ MESOS_GPUS, sizes->gpus.value, UNIT_COUNT, is_booked, MESOS_GPUS,
 		        { sizes->gpus.from, "the job's GPUs on each host", NULL } });
 	FOR_EACH (property, &plan->node_properties)
 		VECTOR_PUSH(a, &share.needs,
-		    need_of_property(a, property->text, (struct origin){ property->from, property->how, NULL }));
+		    need_of_property(
+		        a, property->text, (struct origin){ property->from, property->how, NULL }));
 	return share;
 }
 
@@ -92,6 +102,8 @@ void mesos_draft(struct text *out, const struct site *site, const struct snapsho
 {
 	(void)snapshot;
 	text_add(out, "\n[mesos]\n");
-	draft_key(out, "masters", site->mesos_masters.text, "Every master, as the others redirect to it.");
-	draft_key(out, "default_ram_mib", site->mesos_default_ram_mib.text, "For jobs that ask for no memory.");
+	draft_key(out, "masters", site->mesos_masters.text,
+	    "Every master, as the others redirect to it.");
+	draft_key(out, "default_ram_mib", site->mesos_default_ram_mib.text,
+	    "For jobs that ask for no memory.");
 }

@@ -4,8 +4,8 @@
  */
 #pragma once
 
-#include "backends/cluster/request.h"
 #include "backends/backend.h"
+#include "backends/cluster/request.h"
 
 #define MESOS_GPUS "gpus"
 

@@ -32,7 +32,8 @@ static bool add_absent(struct name_set *seen, struct node_group *down, const cha
 
 static const char *short_name(struct arena *a, const char *host)
 {
-	return string_is_made_of(host, DIGITS ".") ? host : arena_strndup(a, host, strcspn(host, "."));
+	return string_is_made_of(host, DIGITS ".") ? host
+	                                           : arena_strndup(a, host, strcspn(host, "."));
 }
 
 void overview_group_nodes(struct arena *a, const json_t *state, const json_t *maintenance,

@@ -12,7 +12,8 @@ static const struct good {
 	const char *name;
 	const char *capacity;
 	int64_t scale;
-} goods[] = { { "cpus", NODE_CORES, 1 }, { "mem", NODE_RAM, MIB_BYTES }, { "gpus", MESOS_GPUS, 1 } };
+} goods[] = { { "cpus", NODE_CORES, 1 }, { "mem", NODE_RAM, MIB_BYTES },
+	{ "gpus", MESOS_GPUS, 1 } };
 
 /* Jobs ask for whole numbers, so a fraction is of no use to them. */
 static int64_t whole(double amount)
@@ -38,8 +39,9 @@ static struct node node_from(struct arena *a, const json_t *agent)
 	}
 	json_object_foreach (json_at(agent, "attributes"), name, value)
 		strings_add(a, &node.properties,
-		    json_is_number(value) ? arena_printf(a, "%s=%.15g", name, json_number_value(value))
-		                          : arena_printf(a, "%s=%s", name, json_text_at(value, "")));
+		    json_is_number(value)
+		        ? arena_printf(a, "%s=%.15g", name, json_number_value(value))
+		        : arena_printf(a, "%s=%s", name, json_text_at(value, "")));
 	return node;
 }
 
@@ -52,13 +54,16 @@ static void add_absent(struct arena *a, const struct node_group *down, struct sn
 	FOR_EACH (host, &down->hosts)
 		if (!name_set_get(&known, *host))
 			VECTOR_PUSH(a, &snapshot->nodes,
-			    (struct node){ .hosts = arena_strdup(a, *host), .count = 1, .is_down = true });
+			    (struct node){
+			        .hosts = arena_strdup(a, *host), .count = 1, .is_down = true });
 	if (down->unnamed_count)
 		VECTOR_PUSH(a, &snapshot->nodes,
-		    (struct node){ .hosts = "(lost)", .count = down->unnamed_count, .is_down = true });
+		    (struct node){
+		        .hosts = "(lost)", .count = down->unnamed_count, .is_down = true });
 	if (down->has_unknown_cpus)
 		strings_add(a, &snapshot->unseen,
-		    "the master does not tell what absent agents have; any job is taken to fit there");
+		    "the master does not tell what absent agents have; any job is taken to fit "
+		    "there");
 }
 
 enum outcome mesos_probe(
@@ -77,7 +82,8 @@ enum outcome mesos_probe(
 		VECTOR_PUSH(a, &snapshot->nodes, node_from(a, agent));
 	overview_group_nodes(a, state, NULL, &expected, groups);
 	add_absent(a, &groups[NODE_DOWN], snapshot);
-	entity_set(a, &snapshot->settings, "version", arena_strdup(a, json_text_at(state, "version")));
+	entity_set(
+	    a, &snapshot->settings, "version", arena_strdup(a, json_text_at(state, "version")));
 	strings_add(a, &snapshot->unseen, "quotas and access lists are not read");
 	json_decref(state);
 	return OUTCOME_OK;

@@ -2,17 +2,21 @@
 #include "backends/cluster/advice.h"
 #include "backends/pbs/cluster.h"
 
-static void audit_scheduled(const struct audit *audit, const char *resource, struct span at, const char *effect)
+static void audit_scheduled(
+    const struct audit *audit, const char *resource, struct span at, const char *effect)
 {
 	if (openpbs_schedules(audit->arena, audit->snapshot, resource))
 		return;
 	if (entity_value(&audit->snapshot->settings, OPENPBS_SCHEDULED))
-		diag_warning(audit->diags, at, "not-scheduled", "OpenPBS does not schedule %s, so %s", resource, effect);
+		diag_warning(audit->diags, at, "not-scheduled",
+		    "OpenPBS does not schedule %s, so %s", resource, effect);
 	else
 		diag_warning(audit->diags, at, "not-scheduled",
-		    "as shipped, OpenPBS does not schedule %s, and then %s; sched_config was not seen",
+		    "as shipped, OpenPBS does not schedule %s, and then %s; sched_config was not "
+		    "seen",
 		    resource, effect);
-	diag_hint(audit->diags, "the resources: line of sched_priv/sched_config must list %s", resource);
+	diag_hint(
+	    audit->diags, "the resources: line of sched_priv/sched_config must list %s", resource);
 }
 
 static void audit_openpbs(const struct audit *audit)
@@ -27,7 +31,8 @@ static void audit_openpbs(const struct audit *audit)
 	FOR_EACH (rule, &site->rules)
 		FOR_EACH (property, &(*rule)->node_property.words)
 			if (strchr(*property, '='))
-				audit_scheduled(audit, arena_strndup(audit->arena, *property, strcspn(*property, "=")),
+				audit_scheduled(audit,
+				    arena_strndup(audit->arena, *property, strcspn(*property, "=")),
 				    (*rule)->node_property.at, "this steers no job");
 }
 
@@ -35,15 +40,17 @@ void pbs_audit(
     struct arena *a, const struct site *site, const struct snapshot *snapshot, struct diags *d)
 {
 	if (!setting_is(&site->pbs_dialect, snapshot->dialect)) {
-		diag_error(d, site->pbs_dialect.at, "site-mismatch", "pbs.dialect is %s, but the server is %s",
-		    site->pbs_dialect.text, snapshot->dialect ? snapshot->dialect : "of no known kind");
+		diag_error(d, site->pbs_dialect.at, "site-mismatch",
+		    "pbs.dialect is %s, but the server is %s", site->pbs_dialect.text,
+		    snapshot->dialect ? snapshot->dialect : "of no known kind");
 		diag_hint(d, "each accepts much of the other's syntax, and misreads it");
 	}
 	if (string_equals(snapshot->dialect, "openpbs"))
 		audit_openpbs(&(struct audit){ a, site, snapshot, d });
 	if (!site->site_queue.text && !entity_value(&snapshot->settings, "default_queue"))
 		diag_warning(d, NOWHERE, "site-mismatch",
-		    "neither site.queue nor the server's default_queue is set, so a job must name a queue");
+		    "neither site.queue nor the server's default_queue is set, so a job must name "
+		    "a queue");
 }
 
 /* Where Maui cannot count GPUs, a property must lead jobs to them. */
@@ -51,7 +58,8 @@ static const char *gpu_property(const struct snapshot *snapshot)
 {
 	FOR_EACH (node, &snapshot->nodes)
 		FOR_EACH (property, &node->properties)
-			if (strncasecmp(*property, "gpu", strlen("gpu")) == 0 && !strchr(*property, '='))
+			if (strncasecmp(*property, "gpu", strlen("gpu")) == 0 &&
+			    !strchr(*property, '='))
 				return *property;
 	return NULL;
 }
@@ -62,7 +70,8 @@ static void draft_gpu_rule(struct text *out, const struct snapshot *snapshot)
 	if (!property)
 		return;
 	text_add(out, "\n[rule gpu]\nwhen = gpus > 0\n");
-	draft_key(out, "node_property", property, "Maui cannot count GPUs, so a property leads jobs to them.");
+	draft_key(out, "node_property", property,
+	    "Maui cannot count GPUs, so a property leads jobs to them.");
 	FOR_EACH (queue, &snapshot->queues) {
 		if (string_equals(entity_value(queue, "resources_default.neednodes"), property)) {
 			draft_key(out, "queue", queue->name, "Its neednodes is that property.");

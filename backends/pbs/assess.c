@@ -26,10 +26,12 @@ static bool is_route(const struct entity *queue)
 
 static const char *qmgr_object(const struct assessment *s, const struct entity *owner)
 {
-	return owner == &s->snapshot->settings ? "server" : arena_printf(s->arena, "queue %s", owner->name);
+	return owner == &s->snapshot->settings ? "server"
+	                                       : arena_printf(s->arena, "queue %s", owner->name);
 }
 
-static struct origin origin_of(const struct assessment *s, const struct entity *owner, const char *attribute)
+static struct origin origin_of(
+    const struct assessment *s, const struct entity *owner, const char *attribute)
 {
 	const char *object = qmgr_object(s, owner);
 	return (struct origin){ NOWHERE,
@@ -41,10 +43,12 @@ static struct origin origin_of(const struct assessment *s, const struct entity *
 const struct ask *pbs_inherited(
     const struct assessment *s, const struct entity *queue, const char *attribute)
 {
-	const struct entity *owner = entity_value(queue, attribute) ? queue : &s->snapshot->settings;
+	const struct entity *owner =
+	    entity_value(queue, attribute) ? queue : &s->snapshot->settings;
 	if (!entity_value(owner, attribute))
 		return NULL;
-	struct ask ask = { attribute, entity_value(owner, attribute), origin_of(s, owner, attribute) };
+	struct ask ask = { attribute, entity_value(owner, attribute),
+		origin_of(s, owner, attribute) };
 	return arena_copy(s->arena, &ask, sizeof ask);
 }
 
@@ -59,7 +63,8 @@ static void apply_defaults(struct pbs_job *job, const struct entity *owner, cons
 		const struct ask *own = request_find(&job->request, name);
 		struct origin origin = origin_of(s, owner, fact->name);
 		if (own && job->request.is_queued && string_equals(own->value, fact->value))
-			origin.remedy = arena_printf(s->arena, "%s and submit again", origin.remedy);
+			origin.remedy =
+			    arena_printf(s->arena, "%s and submit again", origin.remedy);
 		else if (own || job->request.is_queued)
 			continue;
 		request_add(s->arena, &job->request, name, fact->value, origin);
@@ -81,7 +86,8 @@ static void apply_all_defaults(struct pbs_job *job)
 }
 
 /* What limits compare: sums over the chunks of select, or over the parts of nodes. */
-static bool total_of(const struct pbs_job *job, const char *name, int64_t *total, struct origin *origin)
+static bool total_of(
+    const struct pbs_job *job, const char *name, int64_t *total, struct origin *origin)
 {
 	struct arena *a = job->assessment->arena;
 	bool has_chunks = is_openpbs(job->assessment);
@@ -92,10 +98,12 @@ static bool total_of(const struct pbs_job *job, const char *name, int64_t *total
 	if (layout && pbs_parts_parse(a, layout->value, &parts)) {
 		*origin = layout->origin;
 		FOR_EACH (part, &parts) {
-			int64_t each = string_equals(name, "nodect") || string_equals(of_part, "ppn");
+			int64_t each =
+			    string_equals(name, "nodect") || string_equals(of_part, "ppn");
 			if (has_chunks || string_equals(of_part, "ppn"))
 				pbs_parse_number(entity_text(&part->resources, of_part), &each);
-			*total = smaller_of(*total + amount_times(each, part->count), CAPACITY_UNBOUNDED);
+			*total = smaller_of(
+			    *total + amount_times(each, part->count), CAPACITY_UNBOUNDED);
 		}
 	}
 	const struct ask *ask = request_find(&job->request, name);
@@ -123,9 +131,12 @@ static void check_limit(const struct pbs_job *job, const struct entity *owner,
 		unit = UNIT_BYTES;
 	const char *wanted = format_amount(a, asked, unit);
 	attempt_add_cause(s, attempt, VERDICT_NEVER, origin,
-	    arena_printf(a, "ask for at %s %s, or qmgr -c 'set %s %s = %s'", is_maximum ? "most" : "least",
-	        format_amount(a, bound, unit), qmgr_object(s, owner), limit->name,
-	        unit == UNIT_BYTES ? arena_printf(a, "%smb", format_integer(a, divide_up(asked, MIB_BYTES))) : wanted),
+	    arena_printf(a, "ask for at %s %s, or qmgr -c 'set %s %s = %s'",
+	        is_maximum ? "most" : "least", format_amount(a, bound, unit), qmgr_object(s, owner),
+	        limit->name,
+	        unit == UNIT_BYTES
+	            ? arena_printf(a, "%smb", format_integer(a, divide_up(asked, MIB_BYTES)))
+	            : wanted),
 	    "%s of %s is %s %s", wanted, name, is_maximum ? "above" : "below",
 	    origin_of(s, owner, limit->name).text);
 }
@@ -135,11 +146,12 @@ static void check_limits(const struct pbs_job *job, struct attempt *attempt)
 {
 	const struct entity *server = &job->assessment->snapshot->settings;
 	FOR_EACH (fact, job->queue)
-		if (string_starts_with(fact->name, MAXIMUM) || string_starts_with(fact->name, "resources_min."))
+		if (string_starts_with(fact->name, MAXIMUM) ||
+		    string_starts_with(fact->name, "resources_min."))
 			check_limit(job, job->queue, fact, attempt);
 	FOR_EACH (fact, server)
-		if (string_starts_with(fact->name, MAXIMUM) && !entity_value(job->queue, fact->name) &&
-		    !is_route(job->queue))
+		if (string_starts_with(fact->name, MAXIMUM) &&
+		    !entity_value(job->queue, fact->name) && !is_route(job->queue))
 			check_limit(job, server, fact, attempt);
 }
 
@@ -150,15 +162,16 @@ static void check_switch(struct assessment *s, const struct entity *owner, const
 	if (is_off(owner, attribute))
 		attempt_add_cause(s, attempt, VERDICT_DOWN,
 		    (struct origin){ .text = arena_printf(s->arena, "%s = False", attribute) },
-		    arena_printf(s->arena, "qmgr -c 'set %s %s = True'", object, attribute), "%s%s %s",
-		    owner == &s->snapshot->settings ? "the " : "", object, effect);
+		    arena_printf(s->arena, "qmgr -c 'set %s %s = True'", object, attribute),
+		    "%s%s %s", owner == &s->snapshot->settings ? "the " : "", object, effect);
 }
 
 static void check_access(struct assessment *s, const struct entity *queue)
 {
 	if (!is_off(queue, "acl_user_enable") || !is_off(queue, "acl_group_enable"))
 		strings_add(s->arena, &s->doubts,
-		    arena_printf(s->arena, "queue %s admits only some users, and that is not judged", queue->name));
+		    arena_printf(s->arena,
+		        "queue %s admits only some users, and that is not judged", queue->name));
 }
 
 static bool has_access_list(const struct entity *queue)
@@ -173,15 +186,17 @@ static bool enter(struct pbs_job job, int hops);
 static bool route(const struct pbs_job *job, int hops)
 {
 	struct assessment *s = job->assessment;
-	struct strings names = strings_split(s->arena, entity_text(job->queue, "route_destinations"), ", ");
+	struct strings names =
+	    strings_split(s->arena, entity_text(job->queue, "route_destinations"), ", ");
 	FOR_EACH (name, &names) {
 		struct pbs_job routed = *job;
 		routed.request.is_queued = false;
-		routed.queue = entities_find(&s->snapshot->queues,
-		    arena_strndup(s->arena, *name, strcspn(*name, "@")));
+		routed.queue = entities_find(
+		    &s->snapshot->queues, arena_strndup(s->arena, *name, strcspn(*name, "@")));
 		if (!routed.queue && strchr(*name, '@')) {
 			strings_add(s->arena, &s->doubts,
-			    arena_printf(s->arena, "the route leads to %s, which is not judged", *name));
+			    arena_printf(
+			        s->arena, "the route leads to %s, which is not judged", *name));
 			assessment_add_attempt(s, arena_printf(s->arena, "queue %s", *name));
 			return true;
 		}
@@ -207,9 +222,11 @@ static bool enter(struct pbs_job job, int hops)
 		check_limits(&job, &admission);
 	if (!job.request.is_queued)
 		check_switch(s, job.queue, "enabled", "takes no jobs", &admission);
-	if (!hops && !job.request.is_queued && !job.request.is_only_defaults && !is_off(job.queue, "from_route_only"))
-		attempt_add_cause(s, &admission, VERDICT_NEVER, (struct origin){ .text = "from_route_only = True" },
-		    "use a routing queue", "queue %s takes jobs only from routing queues", job.queue->name);
+	if (!hops && !job.request.is_queued && !job.request.is_only_defaults &&
+	    !is_off(job.queue, "from_route_only"))
+		attempt_add_cause(s, &admission, VERDICT_NEVER,
+		    (struct origin){ .text = "from_route_only = True" }, "use a routing queue",
+		    "queue %s takes jobs only from routing queues", job.queue->name);
 	bool is_admitted = !admission.causes.count;
 	check_switch(s, job.queue, "started", "starts no jobs", &admission);
 	check_access(s, job.queue);
@@ -220,9 +237,11 @@ static bool enter(struct pbs_job job, int hops)
 		if (s->attempts.count > attempts_before)
 			return is_taken;
 		attempt_add_cause(s, &admission, VERDICT_NEVER, (struct origin){ 0 },
-		    "set its route_destinations", "queue %s routes to no execution queue", job.queue->name);
+		    "set its route_destinations", "queue %s routes to no execution queue",
+		    job.queue->name);
 	}
-	struct attempt *attempt = assessment_add_attempt(s, arena_printf(s->arena, "queue %s", job.queue->name));
+	struct attempt *attempt =
+	    assessment_add_attempt(s, arena_printf(s->arena, "queue %s", job.queue->name));
 	attempt->causes = admission.causes;
 	if (!is_route(job.queue)) {
 		attempt_check_array(s, attempt, "max_array_size", 0);
@@ -242,7 +261,8 @@ static void attempt_without_queue(struct assessment *s)
 		assessment_add_attempt(s, NULL);
 	FOR_EACH (attempt, &s->attempts)
 		attempt_add_cause(s, *attempt, VERDICT_NEVER, (struct origin){ 0 },
-		    "name a queue in the job or in site.queue, or qmgr -c 'set server default_queue = NAME'",
+		    "name a queue in the job or in site.queue, or qmgr -c 'set server "
+		    "default_queue = NAME'",
 		    "the job names no queue, and the server has no default_queue");
 }
 
@@ -259,12 +279,14 @@ void pbs_assess(struct assessment *s)
 	if (queue)
 		enter((struct pbs_job){ s, queue, *s->request }, 0);
 	else if (strchr(chosen->value, '@'))
-		strings_add(s->arena, &s->doubts, "the job goes to another server, which is not judged");
+		strings_add(
+		    s->arena, &s->doubts, "the job goes to another server, which is not judged");
 	else
-		assessment_add_unknown(s, assessment_add_attempt(s, NULL), "queue", name, chosen->origin,
-		    &s->snapshot->queues);
+		assessment_add_unknown(s, assessment_add_attempt(s, NULL), "queue", name,
+		    chosen->origin, &s->snapshot->queues);
 	/* Maui and Moab need no call from the server. */
 	if (is_openpbs(s) || setting_is(&s->request->site->pbs_scheduler, "pbs_sched"))
 		FOR_EACH (attempt, &s->attempts)
-			check_switch(s, &s->snapshot->settings, "scheduling", "does not schedule", *attempt);
+			check_switch(
+			    s, &s->snapshot->settings, "scheduling", "does not schedule", *attempt);
 }

@@ -8,7 +8,8 @@
 #define SHIPPED_RESOURCES "ncpus, mem, arch, host, vnode, aoe, eoe"
 
 /* nodes= and select= hold several figures, each with a line of its own in the JDL. */
-static struct origin origin_within(const struct pbs_job *job, const struct ask *layout, const char *name)
+static struct origin origin_within(
+    const struct pbs_job *job, const struct ask *layout, const char *name)
 {
 	struct origin origin = layout->origin;
 	const struct plan *plan = job->request.plan;
@@ -16,8 +17,9 @@ static struct origin origin_within(const struct pbs_job *job, const struct ask *
 		return origin;
 	struct arena *a = job->assessment->arena;
 	if (string_equals(name, "mem") || string_equals(name, "vmem"))
-		origin.from = memory_peak(a, *name == 'm' ? &plan->sizes.ram : &plan->sizes.vmem,
-		    &plan->sizes.layout).from;
+		origin.from = memory_peak(
+		    a, *name == 'm' ? &plan->sizes.ram : &plan->sizes.vmem, &plan->sizes.layout)
+		                  .from;
 	if (string_equals(name, TORQUE_GPUS) || setting_is(&plan->site->pbs_gpu_resource, name))
 		origin.from = plan->sizes.gpus.from;
 	FOR_EACH (property, &plan->node_properties)
@@ -36,8 +38,10 @@ static void need_amount(struct arena *a, struct share *share, const char *name, 
 		        string_equals(name, NODE_VMEM) ? "RAM and swap" : noun, origin });
 }
 
-/* Maui divides mem and vmem by the tasks, takes pmem and pvmem for each, and counts swap in both v's. */
-static void need_maui_memory(const struct pbs_job *job, struct share *share, int64_t cores, int64_t tasks)
+/* Maui divides mem and vmem by the tasks, takes pmem and pvmem for each, and counts swap in both
+ * v's. */
+static void need_maui_memory(
+    const struct pbs_job *job, struct share *share, int64_t cores, int64_t tasks)
 {
 	struct arena *a = job->assessment->arena;
 	static const char *const names[] = { "mem", "pmem", "vmem", "pvmem" };
@@ -49,12 +53,16 @@ static void need_maui_memory(const struct pbs_job *job, struct share *share, int
 		bool is_per_task = *names[i] == 'p';
 		struct origin origin = ask->origin;
 		if (is_per_task && cores > 1)
-			origin.text = arena_printf(a, "%s, for each of %" PRId64 " cores", origin.text, cores);
+			origin.text = arena_printf(
+			    a, "%s, for each of %" PRId64 " cores", origin.text, cores);
 		else if (!is_per_task && cores < tasks)
-			origin.text = arena_printf(a, "%s, shared among %" PRId64 " cores", origin.text, tasks);
+			origin.text = arena_printf(
+			    a, "%s, shared among %" PRId64 " cores", origin.text, tasks);
 		if (is_per_task || cores < tasks)
-			size_bytes = amount_times(is_per_task ? size_bytes : size_bytes / tasks, cores);
-		need_amount(a, share, strchr(names[i], 'v') ? NODE_VMEM : NODE_RAM, size_bytes, true, origin);
+			size_bytes =
+			    amount_times(is_per_task ? size_bytes : size_bytes / tasks, cores);
+		need_amount(a, share, strchr(names[i], 'v') ? NODE_VMEM : NODE_RAM, size_bytes,
+		    true, origin);
 	}
 }
 
@@ -69,14 +77,16 @@ static void need_neednodes(const struct pbs_job *job, bool is_maui, struct attem
 	if (strchr(neednodes->value, '=') || string_is_made_of(neednodes->value, DIGITS)) {
 		if (is_maui && setting_is(&job->request.site->pbs_scheduler, "maui"))
 			attempt_add_cause(s, attempt, VERDICT_NEVER, neednodes->origin,
-			    arena_printf(s->arena, "%s, and restart Maui", neednodes->origin.remedy),
+			    arena_printf(
+			        s->arena, "%s, and restart Maui", neednodes->origin.remedy),
 			    "Maui reads neednodes as the node properties [%s], which no node has",
 			    strings_join(s->arena, &words, "]["));
 		return;
 	}
 	FOR_EACH (share, &attempt->shares)
 		FOR_EACH (word, &words)
-			VECTOR_PUSH(s->arena, &share->needs, need_of_property(s->arena, *word, neednodes->origin));
+			VECTOR_PUSH(s->arena, &share->needs,
+			    need_of_property(s->arena, *word, neednodes->origin));
 }
 
 static bool is_a_host(const struct snapshot *snapshot, const char *word)
@@ -95,16 +105,20 @@ static struct share torque_share(
 	struct share share = { .count = part->count };
 	VECTOR_PUSH(a, &share.needs, need_of_cores(larger_of(part->cores, 1), layout->origin));
 	FOR_EACH (word, &part->properties) {
-		const char *property = is_a_host(s->snapshot, *word) ? arena_printf(a, "host=%s", *word) : *word;
-		if (!strstr(" default exclusive_thread exclusive_process shared reseterr ", arena_printf(a, " %s ", *word)))
-			VECTOR_PUSH(a, &share.needs, need_of_property(a, property, origin_within(job, layout, *word)));
+		const char *property =
+		    is_a_host(s->snapshot, *word) ? arena_printf(a, "host=%s", *word) : *word;
+		if (!strstr(" default exclusive_thread exclusive_process shared reseterr ",
+		        arena_printf(a, " %s ", *word)))
+			VECTOR_PUSH(a, &share.needs,
+			    need_of_property(a, property, origin_within(job, layout, *word)));
 	}
 	int64_t gpus;
 	if (!parse_integer(entity_text(&part->resources, TORQUE_GPUS), &gpus))
 		return share;
 	need_amount(a, &share, TORQUE_GPUS, gpus, false, origin_within(job, layout, TORQUE_GPUS));
 	if (setting_is(&job->request.site->pbs_scheduler, "maui"))
-		strings_add(a, &s->doubts, "a Maui without GPU support takes gpus= for a property, and defers the job");
+		strings_add(a, &s->doubts,
+		    "a Maui without GPU support takes gpus= for a property, and defers the job");
 	return share;
 }
 
@@ -119,7 +133,8 @@ static void add_torque_needs(const struct pbs_job *job, struct attempt *attempt)
 	struct pbs_parts parts = { 0 };
 	layout = layout ? layout : &one_node;
 	if (!pbs_parts_parse(a, layout->value, &parts)) {
-		strings_add(a, &s->doubts, arena_printf(a, "nodes=%s is not understood", layout->value));
+		strings_add(
+		    a, &s->doubts, arena_printf(a, "nodes=%s is not understood", layout->value));
 		return;
 	}
 	int64_t tasks = 0;
@@ -133,11 +148,12 @@ static void add_torque_needs(const struct pbs_job *job, struct attempt *attempt)
 	}
 	need_neednodes(job, is_maui, attempt);
 	attempt->layout_origin = layout->origin;
-	/* Maui packs, but qsub first wants that many nodes, unless the site says that it has more. */
+	/* Maui packs, but qsub first wants that many nodes, unless the site says that it has more.
+	 */
 	attempt->may_share_nodes = is_maui &&
 	    (job->request.is_queued || pbs_inherited(s, job->queue, "resources_available.nodect"));
-	attempt->wants_idle_nodes =
-	    request_find(&job->request, "-n") || (extensions && strstr(extensions->value, "SINGLEJOB"));
+	attempt->wants_idle_nodes = request_find(&job->request, "-n") ||
+	    (extensions && strstr(extensions->value, "SINGLEJOB"));
 }
 
 bool openpbs_schedules(struct arena *a, const struct snapshot *snapshot, const char *resource)
@@ -146,14 +162,16 @@ bool openpbs_schedules(struct arena *a, const struct snapshot *snapshot, const c
 	struct strings names = strings_split(a, line ? line : SHIPPED_RESOURCES, ", ");
 	/* Booleans always count. */
 	return strings_contain(&names, resource) ||
-	    string_equals(entity_value(entities_find(&snapshot->resources, resource), "type"), "boolean");
+	    string_equals(
+	        entity_value(entities_find(&snapshot->resources, resource), "type"), "boolean");
 }
 
 static bool is_built_in(const char *resource)
 {
-	static const char *const names[] = { "ncpus", "mem", "vmem", "arch", "host", "vnode", "aoe", "eoe",
-		"mpiprocs", "ompthreads", "accelerator", "accelerator_memory", "accelerator_model",
-		"naccelerators", "hbmem", "nchunk", "vntype", "netwins", "PBScrayhost" };
+	static const char *const names[] = { "ncpus", "mem", "vmem", "arch", "host", "vnode", "aoe",
+		"eoe", "mpiprocs", "ompthreads", "accelerator", "accelerator_memory",
+		"accelerator_model", "naccelerators", "hbmem", "nchunk", "vntype", "netwins",
+		"PBScrayhost" };
 	for (size_t i = 0; i < COUNT_OF(names); i++)
 		if (string_equals(names[i], resource))
 			return true;
@@ -187,8 +205,8 @@ static void doubt_unscheduled(struct assessment *s, const struct ask *ask)
 	        is_too_much ? ", although no node has that much" : "", reason));
 }
 
-static void need_chunk_resource(const struct pbs_job *job, struct ask ask, struct share *share,
-    struct attempt *attempt)
+static void need_chunk_resource(
+    const struct pbs_job *job, struct ask ask, struct share *share, struct attempt *attempt)
 {
 	struct assessment *s = job->assessment;
 	struct arena *a = s->arena;
@@ -198,15 +216,19 @@ static void need_chunk_resource(const struct pbs_job *job, struct ask ask, struc
 		return;
 	if (!is_built_in(ask.name) && !entities_find(&s->snapshot->resources, ask.name) &&
 	    !is_on_a_node(a, s->snapshot, ask.name)) {
-		assessment_add_unknown(s, attempt, "resource", ask.name, ask.origin, &s->snapshot->resources);
+		assessment_add_unknown(
+		    s, attempt, "resource", ask.name, ask.origin, &s->snapshot->resources);
 	} else if (!openpbs_schedules(a, s->snapshot, ask.name)) {
 		doubt_unscheduled(s, &ask);
 	} else if (!pbs_parse_number(ask.value, &amount) ||
-	    strstr(entity_text(entities_find(&s->snapshot->resources, ask.name), "type"), "string")) {
+	    strstr(
+	        entity_text(entities_find(&s->snapshot->resources, ask.name), "type"), "string")) {
 		struct strings properties = pbs_properties_of(a, ask.name, ask.value);
-		/* Of a list, any one will do; and the node's own value may have been read as a number. */
+		/* Of a list, any one will do; and the node's own value may have been read as a
+		 * number. */
 		if (properties.count == 1 && !pbs_parse_number(ask.value, &amount))
-			VECTOR_PUSH(a, &share->needs, need_of_property(a, properties.items[0], ask.origin));
+			VECTOR_PUSH(
+			    a, &share->needs, need_of_property(a, properties.items[0], ask.origin));
 	} else if (string_equals(ask.name, "ncpus") && amount > 0) {
 		VECTOR_PUSH(a, &share->needs, need_of_cores(amount, ask.origin));
 	} else {
@@ -214,7 +236,8 @@ static void need_chunk_resource(const struct pbs_job *job, struct ask ask, struc
 	}
 }
 
-static void add_chunk_defaults(const struct pbs_job *job, const struct entity *owner, struct batch_request *chunk)
+static void add_chunk_defaults(
+    const struct pbs_job *job, const struct entity *owner, struct batch_request *chunk)
 {
 	struct assessment *s = job->assessment;
 	FOR_EACH (fact, owner) {
@@ -232,7 +255,8 @@ static void add_job_wide(const struct pbs_job *job, struct batch_request *chunk)
 	FOR_EACH (ask, &job->request.asks)
 		if (request_find(&job->request, ask->name) == ask &&
 		    (is_built_in(ask->name) ||
-		        strchr(entity_text(entities_find(&snapshot->resources, ask->name), "flag"), 'h')))
+		        strchr(entity_text(entities_find(&snapshot->resources, ask->name), "flag"),
+		            'h')))
 			VECTOR_PUSH(job->assessment->arena, &chunk->asks, *ask);
 }
 
@@ -285,10 +309,12 @@ static void add_openpbs_needs(const struct pbs_job *job, struct attempt *attempt
 	}
 	attempt->layout_origin = layout ? layout->origin : (struct origin){ 0 };
 	attempt->may_share_nodes = !strings_contain(&place, "scatter");
-	attempt->wants_idle_nodes = strings_contain(&place, "excl") || strings_contain(&place, "exclhost");
+	attempt->wants_idle_nodes =
+	    strings_contain(&place, "excl") || strings_contain(&place, "exclhost");
 }
 
-/* A node that is tied to a queue serves no other, and a queue that has such nodes uses only them. */
+/* A node that is tied to a queue serves no other, and a queue that has such nodes uses only them.
+ */
 static void add_nodes(const struct pbs_job *job, struct attempt *attempt)
 {
 	struct arena *a = job->assessment->arena;
@@ -297,7 +323,8 @@ static void add_nodes(const struct pbs_job *job, struct attempt *attempt)
 	FOR_EACH (node, nodes)
 		has_own |= strings_contain(&node->queues, job->queue->name);
 	FOR_EACH (node, nodes) {
-		if (has_own ? !strings_contain(&node->queues, job->queue->name) : node->queues.count > 0)
+		if (has_own ? !strings_contain(&node->queues, job->queue->name)
+		            : node->queues.count > 0)
 			continue;
 		struct node offer = node_copy(a, node);
 		if (!node_total(node, NODE_RAM)) {

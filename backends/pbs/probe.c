@@ -52,11 +52,13 @@ static void take_xml_node(void *reader, const struct xml_record *record)
 	struct arena *a = r->arena;
 	struct entity attributes = { .name = arena_strdup(a, xml_record_text(record, "name")) };
 	FOR_EACH (field, record)
-		entity_set(a, &attributes, arena_strdup(a, field->element), arena_strdup(a, field->text));
+		entity_set(
+		    a, &attributes, arena_strdup(a, field->element), arena_strdup(a, field->text));
 	VECTOR_PUSH(a, &r->nodes, pbs_node_from(a, &attributes));
 }
 
-static void take_json_values(struct arena *a, const char *prefix, json_t *object, struct entity *attributes)
+static void take_json_values(
+    struct arena *a, const char *prefix, json_t *object, struct entity *attributes)
 {
 	const char *key;
 	json_t *value;
@@ -75,8 +77,10 @@ static struct nodes nodes_from_json(struct arena *a, const char *text)
 	json_object_foreach (json_at(root, "nodes"), name, node) {
 		struct entity attributes = { .name = arena_strdup(a, name) };
 		take_json_values(a, "", node, &attributes);
-		take_json_values(a, "resources_available.", json_at(node, "resources_available"), &attributes);
-		take_json_values(a, "resources_assigned.", json_at(node, "resources_assigned"), &attributes);
+		take_json_values(
+		    a, "resources_available.", json_at(node, "resources_available"), &attributes);
+		take_json_values(
+		    a, "resources_assigned.", json_at(node, "resources_assigned"), &attributes);
 		VECTOR_PUSH(a, &nodes, pbs_node_from(a, &attributes));
 	}
 	json_decref(root);
@@ -105,7 +109,8 @@ static void take_sched_config(struct arena *a, const char *text, struct snapshot
 		const char *trimmed = string_trim(a, *line);
 		if (string_starts_with(trimmed, "resources:"))
 			entity_set(a, &snapshot->settings, OPENPBS_SCHEDULED,
-			    string_trim(a, string_replace(a, trimmed + strlen("resources:"), "\"", "")));
+			    string_trim(
+			        a, string_replace(a, trimmed + strlen("resources:"), "\"", "")));
 	}
 }
 
@@ -121,17 +126,20 @@ static void tell_unseen(struct arena *a, struct snapshot *snapshot)
 			strings_add(a, &silent, node->hosts);
 	if (is_torque && !has_neednodes)
 		strings_add(a, &snapshot->unseen,
-		    "no queue shows resources_default.neednodes, which Torque hides from all but managers");
+		    "no queue shows resources_default.neednodes, which Torque hides from all but "
+		    "managers");
 	if (is_torque)
 		strings_add(a, &snapshot->unseen,
 		    "the configuration of Maui or Moab, and a submit filter, are not read");
 	else if (!entity_value(&snapshot->settings, OPENPBS_SCHEDULED))
 		strings_add(a, &snapshot->unseen,
-		    "the resources: line of sched_config, which only root on the server can read, is "
+		    "the resources: line of sched_config, which only root on the server can read, "
+		    "is "
 		    "taken to be the shipped one");
 	if (silent.count)
 		strings_add(a, &snapshot->unseen,
-		    arena_printf(a, "%s, such as %s, reported no memory; any amount is taken to fit there",
+		    arena_printf(a,
+		        "%s, such as %s, reported no memory; any amount is taken to fit there",
 		        format_count(a, (int64_t)silent.count, "node"), silent.items[0]));
 }
 
@@ -152,11 +160,13 @@ bool pbs_read_dump(
 	take_server(a, pbs_unquoted(a, dump->qmgr->text), snapshot);
 	if (!snapshot->queues.count)
 		return diag_error(d, NOWHERE, "bad-snapshot",
-		    "%s has no queue; it should be the output of qmgr -c 'print server'", dump->qmgr->name);
+		    "%s has no queue; it should be the output of qmgr -c 'print server'",
+		    dump->qmgr->name);
 	snapshot->nodes = nodes_from_dump(a, pbs_unquoted(a, dump->pbsnodes->text));
 	if (!snapshot->nodes.count)
 		return diag_error(d, NOWHERE, "bad-snapshot",
-		    "%s has no node, or is cut short; it should be the output of pbsnodes -a, -x or -F json",
+		    "%s has no node, or is cut short; it should be the output of pbsnodes -a, -x "
+		    "or -F json",
 		    dump->pbsnodes->name);
 	if (strstr(dump->pbsnodes->text, "resources_available"))
 		snapshot->dialect = "openpbs";
@@ -168,12 +178,15 @@ bool pbs_read_dump(
 
 static void probe_sched_config(struct arena *a, const struct site *site, struct snapshot *snapshot)
 {
-	struct child qmgr = pbs_command(a, site, CHILD_ARGV("qmgr", "-c", "list sched default sched_priv"));
+	struct child qmgr =
+	    pbs_command(a, site, CHILD_ARGV("qmgr", "-c", "list sched default sched_priv"));
 	const char *found = strstr(child_run(a, &qmgr).out, "sched_priv = ");
 	if (!found)
 		return;
-	const char *directory = string_trim(a, string_replace(a, strchr(found, '=') + 1, "\n\t", ""));
-	const char *text = file_read(a, path_join(a, directory, "sched_config"), SOURCE_MOST_BYTES, NULL);
+	const char *directory =
+	    string_trim(a, string_replace(a, strchr(found, '=') + 1, "\n\t", ""));
+	const char *text =
+	    file_read(a, path_join(a, directory, "sched_config"), SOURCE_MOST_BYTES, NULL);
 	if (text)
 		take_sched_config(a, text, snapshot);
 }

@@ -12,7 +12,8 @@ const char *pbs_unquoted(struct arena *a, const char *text)
 	return text_string(&plain);
 }
 
-static void take_job(struct arena *a, const struct pbs_listed_job *job, struct batch_request *request)
+static void take_job(
+    struct arena *a, const struct pbs_listed_job *job, struct batch_request *request)
 {
 	const char *state = pbs_listed_value(job, "job_state");
 	const char *queue = pbs_listed_value(job, "queue");
@@ -60,7 +61,8 @@ enum outcome pbs_read_job(
 	if (child_said(&result, "Unknown Job Id") && !strchr(native_id, '[')) {
 		/* An array answers only to its id with brackets. */
 		const char *array_id = arena_printf(a, "%s[]", leading_number(a, native_id));
-		struct child again = pbs_command(a, request->site, CHILD_ARGV("qstat", "-f", array_id));
+		struct child again =
+		    pbs_command(a, request->site, CHILD_ARGV("qstat", "-f", array_id));
 		result = child_run(a, &again);
 	}
 	request->has_started = child_said(&result, "Job has finished");

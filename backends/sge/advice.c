@@ -64,12 +64,13 @@ static const struct entity *audit_resource(
 		audit_name(audit, "resource", resource, &audit->snapshot->resources);
 	else if (!complex)
 		diag_note(audit->diags, NOWHERE, "site-mismatch",
-		    "there is no resource %s, so jobs that ask for %s are refused", resource->text, purpose);
+		    "there is no resource %s, so jobs that ask for %s are refused", resource->text,
+		    purpose);
 	return complex;
 }
 
-static void audit_counting(
-    const struct audit *audit, const struct entity *complex, const char *key, const struct setting *per)
+static void audit_counting(const struct audit *audit, const struct entity *complex, const char *key,
+    const struct setting *per)
 {
 	if (!sge_complex_is_consumable(complex))
 		return;
@@ -77,8 +78,9 @@ static void audit_counting(
 	if (is_per_job == setting_is(per, "job"))
 		return;
 	diag_error(audit->diags, per->at, "site-mismatch",
-	    "%s is counted for each %s, but %s = %s: multicore jobs would get too %s", complex->name,
-	    is_per_job ? "job" : "slot", key, per->text, is_per_job ? "little" : "much");
+	    "%s is counted for each %s, but %s = %s: multicore jobs would get too %s",
+	    complex->name, is_per_job ? "job" : "slot", key, per->text,
+	    is_per_job ? "little" : "much");
 	diag_hint(audit->diags, "set %s = %s", key, is_per_job ? "job" : "slot");
 }
 
@@ -88,11 +90,25 @@ static void audit_reservation(const struct audit *audit)
 	bool reserves = from_cores->number > 0;
 	FOR_EACH (rule, &audit->site->rules)
 		reserves |= (*rule)->reservation.number > 0;
-	if (!reserves || !string_equals(entity_value(&audit->snapshot->settings, "max_reservation"), "0"))
+	if (!reserves ||
+	    !string_equals(entity_value(&audit->snapshot->settings, "max_reservation"), "0"))
 		return;
 	diag_warning(audit->diags, from_cores->at, "reservation-off",
 	    "max_reservation is 0, so -R y does nothing and small jobs keep wide ones waiting");
 	diag_hint(audit->diags, "raise it with qconf -msconf, or set sge.reserve_from_cores = 0");
+}
+
+/* Seen on 8.1.9: execd then holds such jobs to a limit of 0 bytes. */
+static void audit_vmem_default(const struct audit *audit)
+{
+	const struct entity *vmem = sge_complex(audit->snapshot, "h_vmem");
+	bool has_default = sge_parse_value(entity_text(vmem, "default")) > 0 ||
+	    strstr(entity_text(&audit->snapshot->settings, "sge_request"), "h_vmem");
+	if (!sge_complex_is_consumable(vmem) || has_default)
+		return;
+	diag_warning(audit->diags, NOWHERE, "site-mismatch",
+	    "h_vmem is a consumable with no default, so jobs that do not ask for it may be killed");
+	diag_hint(audit->diags, "give it one with qconf -mc, or set default_vmem_mib in a rule");
 }
 
 void sge_audit(
@@ -106,9 +122,12 @@ void sge_audit(
 	    "sge.ram_per", &site->sge_ram_per);
 	audit_resource(&audit, &site->sge_exclusive_resource, "whole nodes");
 	audit_reservation(&audit);
+	audit_vmem_default(&audit);
 	const struct setting *project = &site->site_project;
-	if (project->text && !sge_list_has(a, entity_text(&snapshot->settings, "projects"), project->text))
-		diag_error(d, project->at, "site-mismatch", "there is no project %s", project->text);
+	if (project->text &&
+	    !sge_list_has(a, entity_text(&snapshot->settings, "projects"), project->text))
+		diag_error(
+		    d, project->at, "site-mismatch", "there is no project %s", project->text);
 }
 
 /* Among those that a queue offers, `usual` if it will do. */
@@ -123,7 +142,8 @@ static const struct entity *choose_pe(
 	return chosen;
 }
 
-static const struct entity *find_consumable(const struct snapshot *snapshot, const char *part_of_name)
+static const struct entity *find_consumable(
+    const struct snapshot *snapshot, const char *part_of_name)
 {
 	const struct entity *found = NULL;
 	FOR_EACH (complex, &snapshot->resources)
@@ -164,11 +184,13 @@ void sge_draft(struct text *out, const struct site *site, const struct snapshot 
 		draft_consumable(out, "ram", ram);
 	FOR_EACH (complex, &snapshot->resources) {
 		if (string_equals(entity_value(complex, "relop"), "EXCL")) {
-			draft_key(out, "exclusive_resource", complex->name, "The EXCL complex, for whole nodes.");
+			draft_key(out, "exclusive_resource", complex->name,
+			    "The EXCL complex, for whole nodes.");
 			break;
 		}
 	}
 	if (string_equals(entity_value(&snapshot->settings, "max_reservation"), "0"))
-		text_add(out, "; max_reservation is 0, so the -R y on multicore jobs does nothing.\n"
-		              "; Raise it with qconf -msconf.\n");
+		text_add(out,
+		    "; max_reservation is 0, so the -R y on multicore jobs does nothing.\n"
+		    "; Raise it with qconf -msconf.\n");
 }

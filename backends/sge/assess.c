@@ -72,20 +72,23 @@ static void apply_consumable_defaults(struct sge_job *job)
 		const char *value = entity_text(complex, "default");
 		if (sge_complex_is_consumable(complex) && sge_complex_is_amount(complex) &&
 		    sge_parse_value(value) > 0 && !string_equals(complex->name, "slots") &&
-		    !find_resource(job, complex->name) && is_set_everywhere(snapshot, complex->name))
+		    !find_resource(job, complex->name) &&
+		    is_set_everywhere(snapshot, complex->name))
 			VECTOR_PUSH(a, &job->resources,
 			    (struct ask){ complex->name, value,
 			        { NOWHERE,
-			            arena_printf(a, "the default %s of the consumable %s", value, complex->name),
+			            arena_printf(a, "the default %s of the consumable %s", value,
+			                complex->name),
 			            "lower that default with qconf -mc" } });
 	}
 }
 
-static void need_allowance(struct arena *a, struct needs *needs, const char *name, const char *noun,
-    struct origin origin)
+static void need_allowance(
+    struct arena *a, struct needs *needs, const char *name, const char *noun, struct origin origin)
 {
 	VECTOR_PUSH(a, needs,
-	    (struct need){ .name = arena_printf(a, SGE_ALLOWS "%s", name), .noun = noun, .origin = origin });
+	    (struct need){
+	        .name = arena_printf(a, SGE_ALLOWS "%s", name), .noun = noun, .origin = origin });
 }
 
 static void need_amount(const struct sge_job *job, const struct ask *ask, const char *queue_name,
@@ -103,8 +106,8 @@ static void need_amount(const struct sge_job *job, const struct ask *ask, const 
 		limit.name = arena_printf(a, SGE_LIMIT "%s", ask->name);
 		if (need.unit == UNIT_BYTES || string_ends_with(ask->name, "_cpu"))
 			limit.noun = arena_printf(a, "%s for each slot", ask->name);
-		limit.origin.remedy =
-		    arena_printf(a, "raise the queue's %s with qconf -mq %s", ask->name, queue_name);
+		limit.origin.remedy = arena_printf(
+		    a, "raise the queue's %s with qconf -mq %s", ask->name, queue_name);
 		VECTOR_PUSH(a, needs, limit);
 		need.origin.text = string_equals(counting, "NO") ? NULL : need.origin.text;
 	}
@@ -112,8 +115,8 @@ static void need_amount(const struct sge_job *job, const struct ask *ask, const 
 		need.is_booked = true;
 		need.amount = amount_times(need.amount, slots);
 		if (slots > 1)
-			need.origin.text = arena_printf(a, "%s, for each of %" PRId64 " slots",
-			    need.origin.text, slots);
+			need.origin.text = arena_printf(
+			    a, "%s, for each of %" PRId64 " slots", need.origin.text, slots);
 	}
 	if (is_first_host || !string_equals(counting, "JOB"))
 		VECTOR_PUSH(a, needs, need);
@@ -137,17 +140,20 @@ static struct needs needs_of(
 	}
 	if (!queue_name)
 		return needs;
-	struct origin of_queue = { .remedy = arena_printf(a, "change the queue with qconf -mq %s", queue_name) };
+	struct origin of_queue = { .remedy = arena_printf(
+		                       a, "change the queue with qconf -mq %s", queue_name) };
 	if (job->pe)
 		need_allowance(a, &needs, "-pe",
 		    arena_printf(a, "the parallel environment %s", job->pe->name),
-		    (struct origin){ job->slots_origin.from, job->slots_origin.text, of_queue.remedy });
+		    (struct origin){
+		        job->slots_origin.from, job->slots_origin.text, of_queue.remedy });
 	if (job->assessment->request->is_only_defaults)
 		return needs;
 	if (!job->pe)
 		need_allowance(a, &needs, SGE_BATCH, "the queue type BATCH", of_queue);
 	need_allowance(a, &needs, SGE_PROJECT, "access for the job's project", of_queue);
-	need_allowance(a, &needs, SGE_FORCED, "room for jobs that do not request its FORCED resources", of_queue);
+	need_allowance(a, &needs, SGE_FORCED,
+	    "room for jobs that do not request its FORCED resources", of_queue);
 	return needs;
 }
 
@@ -170,7 +176,9 @@ static void add_shares(const struct sge_job *job, const char *queue_name, struct
 		VECTOR_PUSH(a, &attempt->shares, others);
 	FOR_EACH (ask, &job->resources)
 		attempt->wants_idle_nodes |= strcasecmp(ask->value, "true") == 0 &&
-		    string_equals(entity_value(sge_complex(job->assessment->snapshot, ask->name), "relop"), "EXCL");
+		    string_equals(
+		        entity_value(sge_complex(job->assessment->snapshot, ask->name), "relop"),
+		        "EXCL");
 }
 
 static void check_pe(const struct sge_job *job, struct attempt *attempt)
@@ -180,13 +188,16 @@ static void check_pe(const struct sge_job *job, struct attempt *attempt)
 	int64_t width = strtoll(entity_text(job->pe, "allocation_rule"), NULL, 10);
 	if (job->slots > most)
 		attempt_add_cause(s, attempt, VERDICT_NEVER, job->slots_origin,
-		    arena_printf(s->arena, "ask for at most %" PRId64 ", or raise its slots with qconf -mp %s", most, job->pe->name),
+		    arena_printf(s->arena,
+		        "ask for at most %" PRId64 ", or raise its slots with qconf -mp %s", most,
+		        job->pe->name),
 		    "the parallel environment %s has %" PRId64 " slots, and the job needs %" PRId64,
 		    job->pe->name, most, job->slots);
 	if (width > 0 && job->slots % width && !job->is_range)
 		attempt_add_cause(s, attempt, VERDICT_NEVER, job->slots_origin,
 		    arena_printf(s->arena, "ask for a multiple of %" PRId64, width),
-		    "the parallel environment %s puts exactly %" PRId64 " slots on each host", job->pe->name, width);
+		    "the parallel environment %s puts exactly %" PRId64 " slots on each host",
+		    job->pe->name, width);
 }
 
 /* What the cluster as a whole counts, such as licences. */
@@ -194,16 +205,19 @@ static void check_global_values(const struct sge_job *job, struct attempt *attem
 {
 	struct assessment *s = job->assessment;
 	struct arena *a = s->arena;
-	struct entity values = sge_parse_values(a, entity_text(&s->snapshot->settings, "complex_values"));
+	struct entity values =
+	    sge_parse_values(a, entity_text(&s->snapshot->settings, "complex_values"));
 	FOR_EACH (ask, &job->resources) {
 		const struct entity *complex = sge_complex(s->snapshot, ask->name);
 		bool is_per_slot = string_equals(entity_value(complex, "consumable"), "YES");
-		double needed = sge_parse_value(ask->value) * (double)(is_per_slot ? job->slots : 1);
+		double needed =
+		    sge_parse_value(ask->value) * (double)(is_per_slot ? job->slots : 1);
 		const char *total = entity_value(&values, ask->name);
 		if (total && sge_complex_is_amount(complex) && needed > sge_parse_value(total))
 			attempt_add_cause(s, attempt, VERDICT_NEVER, ask->origin,
 			    "ask for less, or raise it with qconf -me global",
-			    "the whole cluster has %s=%s, and the job needs %.10g", ask->name, total, needed);
+			    "the whole cluster has %s=%s, and the job needs %.10g", ask->name,
+			    total, needed);
 	}
 }
 
@@ -219,7 +233,8 @@ static struct attempt *start_attempt(
 	return attempt;
 }
 
-static void attempt_queue(const struct sge_job *job, const char *name, const struct attempt *refusals)
+static void attempt_queue(
+    const struct sge_job *job, const char *name, const struct attempt *refusals)
 {
 	struct arena *a = job->assessment->arena;
 	const struct snapshot *snapshot = job->assessment->snapshot;
@@ -241,7 +256,8 @@ static struct node pooled_offer(const struct sge_job *job, const struct node *no
 	struct arena *a = job->assessment->arena;
 	int64_t slots[VERDICT_NEVER + 1] = { 0 };
 	FOR_EACH (name, &node->queues) {
-		const struct entity *queue = entities_find(&job->assessment->snapshot->queues, *name);
+		const struct entity *queue =
+		    entities_find(&job->assessment->snapshot->queues, *name);
 		struct node offer;
 		if (!queue || !sge_offer(job, node, queue, &offer))
 			continue;
@@ -293,7 +309,9 @@ static void attempt_queues(const struct sge_job *job, const struct attempt *refu
 void sge_assess(struct assessment *s)
 {
 	struct arena *a = s->arena;
-	struct sge_job job = { .assessment = s, .slots = 1, .slots_origin.text = "the default of one slot" };
+	struct sge_job job = {
+		.assessment = s, .slots = 1, .slots_origin.text = "the default of one slot"
+	};
 	struct attempt refusals = { 0 };
 	apply_sge_request(&job);
 	collect_resources(&job, &refusals);
@@ -301,9 +319,11 @@ void sge_assess(struct assessment *s)
 	attempt_check_array(s, &refusals, "max_aj_tasks", 0);
 	job.queues = request_find(&job.request, "-q " ASK_QUEUE);
 	job.project = request_find(&job.request, "-P");
-	if (job.project && !sge_list_has(a, entity_text(&s->snapshot->settings, "projects"), job.project->value))
+	if (job.project &&
+	    !sge_list_has(a, entity_text(&s->snapshot->settings, "projects"), job.project->value))
 		attempt_add_cause(s, &refusals, VERDICT_NEVER, job.project->origin,
-		    "name another, or add it with qconf -aprj", "there is no project %s", job.project->value);
+		    "name another, or add it with qconf -aprj", "there is no project %s",
+		    job.project->value);
 
 	const struct ask *pe = request_find(&job.request, "-pe");
 	const char *pattern = pe ? arena_strndup(a, pe->value, strcspn(pe->value, " ")) : NULL;

@@ -25,7 +25,8 @@ static bool is_host(struct arena *a, const struct node *node, const char *host)
 	const char *first = node_first_host(a, node);
 	const char *domain = first + strcspn(first, ".");
 	return node_includes_host(node, host) ||
-	    node_includes_host(node, arena_printf(a, "%.*s%s", (int)strcspn(host, "."), host, domain));
+	    node_includes_host(
+	        node, arena_printf(a, "%.*s%s", (int)strcspn(host, "."), host, domain));
 }
 
 static bool is_chosen(const struct sge_job *job, const char *queue_name, const struct node *node)
@@ -48,13 +49,13 @@ bool sge_job_may_use(const struct sge_job *job, const char *queue_name)
 }
 
 /* What the queue, else the host, else the cluster sets a complex to; NULL if none does. */
-static const char *fixed_value(
-    const struct sge_job *job, const struct node *node, const struct entity *queue, const char *name)
+static const char *fixed_value(const struct sge_job *job, const struct node *node,
+    const struct entity *queue, const char *name)
 {
 	struct arena *a = job->assessment->arena;
 	struct entity of_queue = sge_parse_values(a, entity_text(queue, "complex_values"));
-	struct entity of_cluster =
-	    sge_parse_values(a, entity_text(&job->assessment->snapshot->settings, "complex_values"));
+	struct entity of_cluster = sge_parse_values(
+	    a, entity_text(&job->assessment->snapshot->settings, "complex_values"));
 	const char *prefix = arena_printf(a, "%s=", name);
 	if (entity_value(&of_queue, name))
 		return entity_value(&of_queue, name);
@@ -111,7 +112,8 @@ static void offer_amount(const struct sge_job *job, const struct node *node,
 	    smaller_of(of_host->free, of_queue->free));
 }
 
-static bool forces_nothing(const struct sge_job *job, const struct node *node, const struct entity *queue)
+static bool forces_nothing(
+    const struct sge_job *job, const struct node *node, const struct entity *queue)
 {
 	FOR_EACH (complex, &job->assessment->snapshot->resources) {
 		if (!string_equals(entity_value(complex, "requestable"), "FORCED"))
@@ -120,7 +122,8 @@ static bool forces_nothing(const struct sge_job *job, const struct node *node, c
 		FOR_EACH (ask, &job->resources)
 			is_asked |= string_equals(ask->name, complex->name);
 		if (!is_asked &&
-		    (node_capacity(node, complex->name) || fixed_value(job, node, queue, complex->name)))
+		    (node_capacity(node, complex->name) ||
+		        fixed_value(job, node, queue, complex->name)))
 			return false;
 	}
 	return true;
@@ -167,7 +170,8 @@ bool sge_offer(const struct sge_job *job, const struct node *node, const struct 
 		else
 			allow(a, offer, ask->name, meets(job, node, queue, ask));
 	}
-	allow(a, offer, "-pe", job->pe && sge_list_has(a, entity_text(queue, "pe_list"), job->pe->name));
+	allow(a, offer, "-pe",
+	    job->pe && sge_list_has(a, entity_text(queue, "pe_list"), job->pe->name));
 	allow(a, offer, SGE_BATCH, strstr(entity_text(queue, "qtype"), "BATCH"));
 	allow(a, offer, SGE_FORCED, forces_nothing(job, node, queue));
 	allow(a, offer, SGE_PROJECT, admits_project(job, queue));

@@ -37,7 +37,8 @@ static struct strings qconf_names(struct prober *p, const char *option, const ch
 	return strings_split(p->arena, qconf(p, option, operand), BLANKS);
 }
 
-/* Lines of "key value"; a new object starts at each `first_key`. Only the `wanted` keys are kept. */
+/* Lines of "key value"; a new object starts at each `first_key`. Only the `wanted` keys are kept.
+ */
 static struct entities parse_objects(
     struct arena *a, const char *text, const char *first_key, const char *wanted)
 {
@@ -105,7 +106,8 @@ static void probe_settings(struct prober *p)
 	struct arena *a = p->arena;
 	struct entity *settings = &p->snapshot->settings;
 	*settings = qconf_object(p, "-ssconf", NULL, "max_reservation default_duration");
-	struct entity global = qconf_object(p, "-sconf", NULL, "max_aj_tasks enforce_project jsv_url");
+	struct entity global =
+	    qconf_object(p, "-sconf", NULL, "max_aj_tasks enforce_project jsv_url");
 	FOR_EACH (fact, &global)
 		entity_set(a, settings, fact->name, fact->value);
 	struct entity host = qconf_object(p, "-se", "global", "complex_values load_values");
@@ -236,7 +238,8 @@ static void probe_queues(struct prober *p)
 	    "h_cpu s_fsize h_fsize s_data h_data s_stack h_stack s_core h_core s_rss h_rss s_vmem "
 	    "h_vmem");
 	FOR_EACH (instance, &instances) {
-		struct node *node = name_set_get(&p->nodes_by_host, entity_text(instance, "hostname"));
+		struct node *node =
+		    name_set_get(&p->nodes_by_host, entity_text(instance, "hostname"));
 		if (!node)
 			continue;
 		const struct entity *queue = variant_for(p, instance);

@@ -22,14 +22,16 @@ static void take_line(struct arena *a, const char *line, struct batch_request *r
 	if (string_starts_with(line, "scheduling info:"))
 		request->comment = value_after(a, line, "scheduling info:");
 	if (string_starts_with(line, "error reason"))
-		request->held_reason = arena_printf(a, "the job is in error: %s", strchr(line, ':') ? string_trim(a, strchr(line, ':') + 1) : "");
+		request->held_reason = arena_printf(a, "the job is in error: %s",
+		    strchr(line, ':') ? string_trim(a, strchr(line, ':') + 1) : "");
 	if (string_starts_with(line, "execution_time:"))
-		request->held_reason = arena_printf(a, "the job may not start before %s",
-		    value_after(a, line, "execution_time:"));
+		request->held_reason = arena_printf(
+		    a, "the job may not start before %s", value_after(a, line, "execution_time:"));
 }
 
 /* The long listing has no state. Of an array, the tasks that wait count. */
-static bool take_state(struct arena *a, const char *listing, const char *number, struct batch_request *request)
+static bool take_state(
+    struct arena *a, const char *listing, const char *number, struct batch_request *request)
 {
 	struct strings lines = strings_split(a, listing, "\n");
 	FOR_EACH (line, &lines) {

@@ -15,13 +15,16 @@ void slurm_audit(
 	FOR_EACH (partition, &snapshot->queues)
 		has_default |= string_equals(entity_value(partition, "Default"), "YES");
 	if (!has_gpus && (gpus->at.src || snapshot_gpu_capacity(snapshot)))
-		diag_error(d, gpus->at, "site-mismatch", "no node has the generic resource %s", gpus->text);
+		diag_error(d, gpus->at, "site-mismatch", "no node has the generic resource %s",
+		    gpus->text);
 	if (!has_default)
 		diag_warning(d, NOWHERE, "site-mismatch",
-		    "site.queue is not set and no partition is the default, so a job must name one");
+		    "site.queue is not set and no partition is the default, so a job must name "
+		    "one");
 	if (!strcasestr(entity_text(&snapshot->settings, "SelectTypeParameters"), "memory"))
 		diag_warning(d, NOWHERE, "not-scheduled",
-		    "SelectTypeParameters counts no memory, so jobs on one node may together exceed its RAM");
+		    "SelectTypeParameters counts no memory, so jobs on one node may together "
+		    "exceed its RAM");
 }
 
 void slurm_draft(struct text *out, const struct site *site, const struct snapshot *snapshot)
@@ -29,5 +32,6 @@ void slurm_draft(struct text *out, const struct site *site, const struct snapsho
 	const char *gpus = snapshot_gpu_capacity(snapshot);
 	text_add(out, "\n[slurm]\n");
 	draft_given(out, "bin_dir", site->slurm_bin_dir.text);
-	draft_key(out, "gpu_resource", gpus ? path_base_name(gpus) : NULL, "The generic resource for GPUs.");
+	draft_key(out, "gpu_resource", gpus ? path_base_name(gpus) : NULL,
+	    "The generic resource for GPUs.");
 }

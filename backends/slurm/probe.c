@@ -14,7 +14,8 @@ static struct entity parse_line(struct arena *a, const char *line)
 		const char *equals = strchr(*word, '=');
 		const char *key = arena_strndup(a, *word, strcspn(*word, "="));
 		if (equals && !entity_value(&entity, key))
-			entity_set(a, &entity, key, string_equals(equals, "=(null)") ? "" : equals + 1);
+			entity_set(
+			    a, &entity, key, string_equals(equals, "=(null)") ? "" : equals + 1);
 	}
 	entity.name = entity.count ? entity.items[0].value : NULL;
 	return entity;
@@ -37,7 +38,9 @@ static int64_t number_of(const struct entity *entity, const char *key)
 
 const char *slurm_parse_gres(struct arena *a, const char *text, int64_t *count)
 {
-	text += string_starts_with(text, "gres:") || string_starts_with(text, "gres/") ? strlen("gres:") : 0;
+	text += string_starts_with(text, "gres:") || string_starts_with(text, "gres/")
+	    ? strlen("gres:")
+	    : 0;
 	struct strings words = strings_split(a, arena_strndup(a, text, strcspn(text, "(")), ":=");
 	*count = 1;
 	if (words.count > 1 && parse_size_bytes(words.items[words.count - 1], 1, count))
@@ -45,7 +48,8 @@ const char *slurm_parse_gres(struct arena *a, const char *text, int64_t *count)
 	return arena_printf(a, SLURM_GRES "%s", strings_join(a, &words, ":"));
 }
 
-static void add_gres(struct arena *a, struct node *node, const char *name, int64_t count, const struct entity *used)
+static void add_gres(
+    struct arena *a, struct node *node, const char *name, int64_t count, const struct entity *used)
 {
 	int64_t total = node_total(node, name) + smaller_of(count, CAPACITY_UNBOUNDED);
 	node_set_capacity(a, node, name, total, total - number_of(used, name));
@@ -53,8 +57,8 @@ static void add_gres(struct arena *a, struct node *node, const char *name, int64
 
 static struct node node_from(struct arena *a, const struct entity *listed)
 {
-	static const char *const down_states[] = { "DOWN", "DRAIN", "FAIL", "FUTURE", "INVAL", "MAINT",
-		"NOT_RESPONDING", "UNKNOWN", "*" };
+	static const char *const down_states[] = { "DOWN", "DRAIN", "FAIL", "FUTURE", "INVAL",
+		"MAINT", "NOT_RESPONDING", "UNKNOWN", "*" };
 	struct node node = { .hosts = listed->name, .count = 1 };
 	const char *state = string_replace(a, entity_text(listed, "State"), "POWERED_DOWN", "");
 	state = string_replace(a, string_replace(a, state, "POWERING_DOWN", ""), "POWER_DOWN", "");
@@ -68,21 +72,25 @@ static struct node node_from(struct arena *a, const struct entity *listed)
 	node.properties = strings_split(a, entity_text(listed, "AvailableFeatures"), ",");
 	node.queues = strings_split(a, entity_text(listed, "Partitions"), ",");
 
-	struct entity used = parse_line(a, string_replace(a, entity_text(listed, "AllocTRES"), ",", " "));
+	struct entity used =
+	    parse_line(a, string_replace(a, entity_text(listed, "AllocTRES"), ",", " "));
 	struct strings entries = strings_split(a, entity_text(listed, "Gres"), ",");
 	FOR_EACH (entry, &entries) {
 		int64_t count;
-		const char *name = slurm_parse_gres(a, string_replace(a, *entry, ":no_consume", ""), &count);
+		const char *name =
+		    slurm_parse_gres(a, string_replace(a, *entry, ":no_consume", ""), &count);
 		if (!strchr(LETTERS, **entry))
 			continue; /* the rest of a list of sockets, such as (S:0,1) */
 		add_gres(a, &node, name, count, &used);
 		if (strchr(name, ':'))
-			add_gres(a, &node, arena_strndup(a, name, strcspn(name, ":")), count, &used);
+			add_gres(
+			    a, &node, arena_strndup(a, name, strcspn(name, ":")), count, &used);
 	}
 	return node;
 }
 
-static struct child_result show(struct arena *a, const struct site *site, const char *what, const char *id)
+static struct child_result show(
+    struct arena *a, const struct site *site, const char *what, const char *id)
 {
 	struct child scontrol =
 	    slurm_command(a, site, CHILD_ARGV("scontrol", "--all", "--oneliner", "show", what, id));
@@ -96,10 +104,11 @@ static void take_config(struct arena *a, const char *text, struct snapshot *snap
 	    "SelectType SelectTypeParameters DefMemPerCPU DefMemPerNode MaxMemPerCPU MaxMemPerNode "
 	    "MaxArraySize EnforcePartLimits AccountingStorageEnforce GresTypes SchedulerType");
 	if (*entity_text(&config, "JobSubmitPlugins"))
-		snapshot->rewriter =
-		    arena_printf(a, "JobSubmitPlugins = %s", entity_text(&config, "JobSubmitPlugins"));
+		snapshot->rewriter = arena_printf(
+		    a, "JobSubmitPlugins = %s", entity_text(&config, "JobSubmitPlugins"));
 	if (!string_equals(entity_value(&config, "AccountingStorageEnforce"), "none"))
-		strings_add(a, &snapshot->unseen, "the limits of accounts and of each QOS are not read");
+		strings_add(
+		    a, &snapshot->unseen, "the limits of accounts and of each QOS are not read");
 }
 
 enum outcome slurm_probe(
@@ -116,7 +125,8 @@ enum outcome slurm_probe(
 		texts[i] = result.out;
 	}
 	take_config(a, texts[0], snapshot);
-	struct strings lines = strings_split(a, arena_printf(a, "%s\n%s", texts[1], texts[2]), "\n");
+	struct strings lines =
+	    strings_split(a, arena_printf(a, "%s\n%s", texts[1], texts[2]), "\n");
 	FOR_EACH (line, &lines) {
 		struct entity listed = parse_line(a, *line);
 		if (string_starts_with(*line, "NodeName="))
@@ -124,19 +134,22 @@ enum outcome slurm_probe(
 		else if (string_starts_with(*line, "PartitionName="))
 			VECTOR_PUSH(a, &snapshot->queues,
 			    only(a, &listed,
-			        "Default State MaxTime DefaultTime MinNodes MaxNodes MaxCPUsPerNode "
-			        "DefMemPerCPU DefMemPerNode MaxMemPerCPU MaxMemPerNode OverSubscribe"));
+			        "Default State MaxTime DefaultTime MinNodes MaxNodes "
+			        "MaxCPUsPerNode "
+			        "DefMemPerCPU DefMemPerNode MaxMemPerCPU MaxMemPerNode "
+			        "OverSubscribe"));
 	}
 	return OUTCOME_OK;
 }
 
 static void take_job(struct arena *a, const struct entity *job, struct batch_request *request)
 {
-	static const struct fact options[] = { { "Partition", "--partition" }, { "NumNodes", "--nodes" },
-		{ "NumTasks", "--ntasks" }, { "CPUs/Task", "--cpus-per-task" },
-		{ "NtasksPerN:B:S:C", "--ntasks-per-node" }, { "MinCPUsNode", "--mincpus" },
-		{ "MinMemoryNode", "--mem" }, { "MinMemoryCPU", "--mem-per-cpu" },
-		{ "TresPerNode", "--gres" }, { "Features", "--constraint" }, { "TimeLimit", "--time" },
+	static const struct fact options[] = { { "Partition", "--partition" },
+		{ "NumNodes", "--nodes" }, { "NumTasks", "--ntasks" },
+		{ "CPUs/Task", "--cpus-per-task" }, { "NtasksPerN:B:S:C", "--ntasks-per-node" },
+		{ "MinCPUsNode", "--mincpus" }, { "MinMemoryNode", "--mem" },
+		{ "MinMemoryCPU", "--mem-per-cpu" }, { "TresPerNode", "--gres" },
+		{ "Features", "--constraint" }, { "TimeLimit", "--time" },
 		{ "TimeMin", "--time-min" }, { "Reservation", "--reservation" } };
 	for (size_t i = 0; i < COUNT_OF(options); i++) {
 		const char *value = entity_text(job, options[i].name);
@@ -150,10 +163,12 @@ static void take_job(struct arena *a, const struct entity *job, struct batch_req
 	}
 	const char *reason = entity_text(job, "Reason");
 	if (string_equals(entity_value(job, "OverSubscribe"), "NO"))
-		request_add(a, request, "--exclusive", "", (struct origin){ .text = "OverSubscribe=NO" });
+		request_add(
+		    a, request, "--exclusive", "", (struct origin){ .text = "OverSubscribe=NO" });
 	request->has_started = !string_equals(entity_value(job, "JobState"), "PENDING");
 	request->comment = string_equals(reason, "None") ? NULL : reason;
-	if (strstr(reason, "JobHeld") || strstr(reason, "Dependency") || strstr(reason, "BeginTime"))
+	if (strstr(reason, "JobHeld") || strstr(reason, "Dependency") ||
+	    strstr(reason, "BeginTime"))
 		request->held_reason = "the job is held, or waits for a time or another job";
 }
 

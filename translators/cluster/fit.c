@@ -129,7 +129,8 @@ static const struct node *nearest_node(const struct trial *t, const struct needs
 	return nearest;
 }
 
-static const char *tell_offer(const struct trial *t, const struct node *node, const struct need *need)
+static const char *tell_offer(
+    const struct trial *t, const struct node *node, const struct need *need)
 {
 	struct arena *a = t->arena;
 	if (!need->amount)
@@ -138,7 +139,8 @@ static const char *tell_offer(const struct trial *t, const struct node *node, co
 	    t->verdict == VERDICT_LATER ? " free" : "");
 }
 
-static const char *tell_nearest(const struct trial *t, const struct node *node, const struct needs *needs)
+static const char *tell_nearest(
+    const struct trial *t, const struct node *node, const struct needs *needs)
 {
 	struct text offers = { .arena = t->arena };
 	FOR_EACH (need, needs)
@@ -155,7 +157,8 @@ static const char *fix_by_repair(const struct trial *t, const struct needs *need
 	FOR_EACH (node, &t->attempt->nodes)
 		if (fit_room(node, needs, VERDICT_NEVER) > fit_room(node, needs, VERDICT_DOWN))
 			text_add_item(&hosts, ",", node->hosts);
-	return arena_printf(t->arena, "bring back %s", string_excerpt(t->arena, text_string(&hosts)));
+	return arena_printf(
+	    t->arena, "bring back %s", string_excerpt(t->arena, text_string(&hosts)));
 }
 
 static void add_cause(const struct trial *t, struct cause cause, const struct needs *needs)
@@ -177,7 +180,8 @@ static const char *no_node(const struct trial *t)
 	    place ? " of " : "", place ? place : "");
 }
 
-static const char *ask_for_less(const struct trial *t, const struct node *node, const struct need *need)
+static const char *ask_for_less(
+    const struct trial *t, const struct node *node, const struct need *need)
 {
 	int64_t most = node && need->amount ? offered(node, need, t->verdict) : 0;
 	if (!most)
@@ -202,8 +206,8 @@ static void blame_needs(const struct trial *t, const struct needs *needs)
 	    needs->count == 1 ? describe(a, blamed, blamed->amount) : describe_all(a, needs);
 	add_cause(t,
 	    (struct cause){ .text = arena_printf(a, "%s has %s%s%s", no_node(t),
-		                needs->count > 1 ? "all of " : "", wanted,
-		                t->verdict == VERDICT_LATER ? " free" : ""),
+	                        needs->count > 1 ? "all of " : "", wanted,
+	                        t->verdict == VERDICT_LATER ? " free" : ""),
 	        .origin = blamed->origin,
 	        .nearest = nearest ? tell_nearest(t, nearest, needs) : NULL,
 	        .fix = text_string(&fix) },

@@ -14,7 +14,7 @@ enum unit { UNIT_COUNT, UNIT_BYTES, UNIT_SECONDS };
 /* Where a number came from. */
 struct origin {
 	struct span from;
-	const char *text;   /* "-l mem=2000mb", or "resources_default.mem = 2000mb of queue batch" */
+	const char *text; /* "-l mem=2000mb", or "resources_default.mem = 2000mb of queue batch" */
 	const char *remedy; /* what the admin can do instead of changing the job; may be NULL */
 };
 
@@ -56,7 +56,7 @@ struct attempt {
 	bool wants_idle_nodes;
 	int64_t most_nodes; /* that pieces which share may spread over; 0 for any number */
 	struct origin layout_origin;
-	bool is_fallback; /* counts only if it does better than the others */
+	bool is_fallback;    /* counts only if it does better than the others */
 	bool is_destination; /* routing ends here, so among equals it is the one to tell of */
 
 	struct {

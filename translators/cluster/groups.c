@@ -1,4 +1,5 @@
-/* Nodes that are alike become one entry, so that a snapshot stays small however large the cluster. */
+/* Nodes that are alike become one entry, so that a snapshot stays small however large the cluster.
+ */
 #include <inttypes.h>
 
 #include "base/host_list.h"

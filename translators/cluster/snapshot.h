@@ -31,7 +31,7 @@ struct capacity {
 struct node {
 	const char *hosts; /* a name, or a compressed host list */
 	int64_t count;
-	bool is_down; /* or drained: it takes no new jobs */
+	bool is_down;             /* or drained: it takes no new jobs */
 	int64_t group_used_cores; /* of a group, whose `free` is the most that any member has */
 	struct {
 		VECTOR_OF(struct capacity);
@@ -70,7 +70,7 @@ struct snapshot {
 	struct entities resources;
 	struct nodes nodes;
 	struct strings unseen; /* sentences on what the probe could not see */
-	const char *rewriter;  /* a plug-in that may change any job, so that no verdict is certain */
+	const char *rewriter; /* a plug-in that may change any job, so that no verdict is certain */
 };
 
 /* Mesos and Marathon share their agents. */
