@@ -182,6 +182,10 @@ static void find_inputs(struct input_finder *f)
 static void check_unshared(const struct order *order, struct diags *d)
 {
 	const struct job *job = order->plan->job;
+	const struct setting *output_uri = &order->plan->site->site_output_uri;
+	if (output_uri->text && !uri_is_transferable(output_uri->text))
+		diag_error(d, output_uri->at, "bad-setting",
+		    "site.output_uri must start with https://, http:// or gsiftp://");
 	if (job->identity) {
 		diag_warning(d, NOWHERE, "proxy-not-sent",
 		    "the job gets no proxy: the nodes share no file system with this host, and a "
@@ -196,6 +200,22 @@ static void check_unshared(const struct order *order, struct diags *d)
 			return;
 		}
 	}
+}
+
+static void check_credentials(const struct job *job, struct diags *d)
+{
+	const struct span *from = NULL;
+	FOR_EACH (output, &job->payload.outputs)
+		if (output->destination && string_starts_with(output->destination, "gsiftp://"))
+			from = &output->from;
+	FOR_EACH (input, &job->payload.inputs)
+		if (string_starts_with(input->source, "gsiftp://"))
+			from = &input->from;
+	if (!from || job->identity)
+		return;
+	diag_note(d, *from, "no-proxy", "GridFTP needs a proxy, and the job has none");
+	diag_hint(
+	    d, "give --proxy or X509_USER_PROXY, unless the nodes have credentials of their own");
 }
 
 bool order_prepare(struct arena *a, struct order *order, struct diags *d)
@@ -214,6 +234,8 @@ bool order_prepare(struct arena *a, struct order *order, struct diags *d)
 		order->stays_on_node =
 		    !order->remote_prefix && string_equals(order->plan->backend, "mesos");
 		check_unshared(order, d);
+	} else if (!order->is_dry_run) {
+		check_credentials(order->plan->job, d);
 	}
 	find_inputs(&(struct input_finder){ a, d, order, { .arena = a }, 0 });
 	return d->error_count == errors_before;

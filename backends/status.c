@@ -137,6 +137,10 @@ static struct task_status judge_with_scheduler(
 	    status.state != STATE_CANCELLED)
 		status.reason = reason_join(
 		    a, status.reason, "the job left nothing in spool_dir: do the nodes see it?");
+	if (!sighting->is_verdict && e->job->record->remote_prefix && !result->weight &&
+	    status.state != STATE_CANCELLED)
+		status.reason = reason_join(a, status.reason,
+		    "the job left no result at output_uri: can the nodes write there?");
 	status.host = status.host ? status.host : result->status.host;
 	status.is_settled = true;
 	return status;

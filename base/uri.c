@@ -31,3 +31,9 @@ const char *uri_file_name(struct arena *a, const char *uri)
 	const char *text = text_string(&name);
 	return !*text || string_equals(text, ".") || string_equals(text, "..") ? "_" : text;
 }
+
+bool uri_is_transferable(const char *uri)
+{
+	return string_starts_with(uri, "gsiftp://") || string_starts_with(uri, "http://") ||
+	    string_starts_with(uri, "https://");
+}

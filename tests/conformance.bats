@@ -90,6 +90,12 @@ fi'
     run -1 --separate-stderr cebatch submit --wait --set site.enforce_ram=yes --output-dir out job.jdl
     contains "$(field "$output" reason)" 'memory limit of 130 MiB'
     equals "$(cat out/stdout)" before
+
+    # Without it, the two that leave RAM alone say so, and the same job lives.
+    [[ $BACKEND == sge || $BACKEND == local ]] || return 0
+    sed -i 's/sleep(120)/sleep(2)/' payload.sh
+    run -0 cebatch submit --wait --explain job.jdl
+    contains "$output" 'the wrapper does not enforce it (site.enforce_ram = no)'
 }
 
 @test "arguments and environment arrive as text" {
@@ -174,7 +180,7 @@ fi'
 }
 
 @test "arrays: a range is one job whose tasks each get their value" {
-    skip_for 'mesos marathon' 'has no arrays'
+    skip_for marathon 'has no arrays'
     run -0 --separate-stderr cebatch submit --wait --output-dir out "$ROOT/tests/cases/parametric.jdl"
     equals "${#lines[@]}" 1
     equals "$(cat out/0/out.1 out/1/out.2 out/2/out.3 | xargs)" '1 2 3'
@@ -182,7 +188,7 @@ fi'
 }
 
 @test "arrays: a list with inputs of its own, where one task fails" {
-    skip_for 'mesos marathon' 'has no arrays'
+    skip_for marathon 'has no arrays'
     echo 0 >in.good
     echo 7 >'in.b d'
     job 'JobType = "Parametric"; Parameters = {"good", "b d"}; InputSandbox = "in._PARAM_";' \
@@ -193,7 +199,7 @@ fi'
 }
 
 @test "arrays: all tasks can be held, released and cancelled" {
-    skip_for 'mesos marathon' 'has no arrays'
+    skip_for 'mesos marathon' 'has no queue to hold a job in'
     job 'JobType = "Parametric"; Parameters = 3; Executable = "/bin/sleep"; Arguments = "600";'
     id=$(cebatch submit --hold job.jdl)
     await_state "$id" held # Torque 2 takes a moment to create the tasks

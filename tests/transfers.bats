@@ -100,6 +100,7 @@ setup() {
     site 'shared_filesystem = no'
     cp "$CASES/parametric.jdl" job.jdl
     refused no-output-place
+    refused bad-setting --set site.output_uri=/results
     site "output_uri = $HTTP/results"
     cebatch submit --wait --output-dir out job.jdl
     equals "$(cat out/*/out.* | xargs)" '1 2 3'
@@ -152,4 +153,24 @@ setup() {
         "InputSandbox = \"$HTTPS/sets/_PARAM_\"; OutputSandbox = \"o\"; OutputSandboxDestURI = \"$HTTPS/sets/_PARAM_.out\";"
     cebatch submit --strict --wait --proxy "$GRID/proxy" job.jdl
     equals "$(cat "$WEB"/sets/?/in.out | xargs) $(find state -name proxy)" 'one two '
+}
+
+@test "no shared file system: a failed transfer keeps its file at output_uri, and a lost result is no success" {
+    site 'shared_filesystem = no' "output_uri = $HTTP/results"
+    script_job 'echo precious'
+    lost=$(cebatch submit --set "site.output_uri=$HTTP/no-results" job.jdl)
+    echo "OutputSandboxBaseDestURI = \"$HTTP/closed/unshared\";" >>job.jdl
+    run -1 cebatch submit --wait --output-dir out job.jdl
+    contains "$output" 'transfer failed: cannot send stdout'
+    equals "$(cat out/stdout)" precious
+    await_state "$lost" failed
+    contains "$(field "$lost" reason)" 'no result at output_uri'
+}
+
+@test "GridFTP without a proxy is noted at once, and fails the job with the tool's words" {
+    job "InputSandbox = {\"$GSIFTP/x\", \"file:$PWD/job.jdl\"};"
+    run -1 cebatch submit --wait --set site.transfer_attempts=1 job.jdl
+    contains "$output" '[no-proxy]'
+    contains "$output" "transfer failed: cannot fetch $GSIFTP/x: "
+    contains "$output" credential
 }

@@ -19,7 +19,9 @@ struct location {
 static size_t scheme_length(const char *text)
 {
 	size_t length = strspn(text, LETTERS DIGITS "+");
-	bool is_uri = string_starts_with(text + length, "://") || strncasecmp(text, "lfn:", 4) == 0;
+	bool is_uri = string_starts_with(text + length, "://") ||
+	    strncasecmp(text, "lfn:", strlen("lfn:")) == 0 ||
+	    strncasecmp(text, "file:/", strlen("file:/")) == 0;
 	return is_uri ? length : 0;
 }
 
@@ -38,14 +40,15 @@ static struct location locate(const struct attribute_reader *r, struct label wri
 		return (struct location){ .address = uri + strlen("file://localhost") };
 	if (string_starts_with(uri, "file://"))
 		return (struct location){ .address = uri + strlen("file://") };
+	if (string_starts_with(uri, "file:/"))
+		return (struct location){ .address = uri + strlen("file:") };
 
 	char *subject = strstr(uri, "?DN=");
 	if (subject) {
 		*subject = '\0';
 		location.subject = subject + strlen("?DN=");
 	}
-	if (!string_starts_with(uri, "gsiftp://") && !string_starts_with(uri, "http://") &&
-	    !string_starts_with(uri, "https://")) {
+	if (!uri_is_transferable(uri)) {
 		diag_refusal(r->diags, written.from, "bad-uri", "%s cannot use %.*s:", written.how,
 		    (int)length, uri);
 		diag_hint(r->diags, "a URI must use gsiftp, https, http or file");

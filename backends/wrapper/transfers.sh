@@ -111,7 +111,9 @@ cebatch_keep_remotely() {
 
 cebatch_report_remotely() {
 	if [ -n "$cebatch_remote_prefix" ] && cd "$cebatch_run_dir"; then
-		cebatch_transfer put "$cebatch_remote_prefix.$cebatch_task.result" ./result ''
+		# Only the result lists the uploaded outputs, so without it the job must not count as done.
+		cebatch_transfer put "$cebatch_remote_prefix.$cebatch_task.result" ./result '' ||
+			[ ! -e uploaded ] || cebatch_fail transfer 'the result cannot be sent'
 	fi
 	cd / && [ -z "$cebatch_keeps_work" ] && rm -rf "$cebatch_job_dir"
 }

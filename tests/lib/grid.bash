@@ -57,6 +57,7 @@ http {
     server {
         listen 127.0.0.1:$port; root $WEB; dav_methods PUT; create_full_put_path on;
         location /closed/ { return 403; }
+        location ~ ^/no-results/.*result\$ { if (\$request_method = PUT) { return 403; } }
         location /flaky/ { if (!-f $WEB/ready) { return 503; } }
     }
     server {
