@@ -78,7 +78,7 @@ static void follow_twin(struct arena *a, const struct site *site, struct evidenc
 	const struct record *record = e->job->record;
 	const char *own_number = leading_number(a, record->native_id);
 	for (int64_t task = 0; task < record_task_total(record) && !e->backend->lingers; task++) {
-		struct start_marker marker;
+		struct start_marker marker = { 0 };
 		e->is_twins[task] = e->has_started[task] &&
 		    e->results[task].weight < RESULT_LIMIT &&
 		    start_marker_read(a, task_file(a, record, task, "started"), &marker) &&
