@@ -60,7 +60,6 @@ extern const struct command_option common_options[];
 
 /* Reads options and operands from argv, whose first word is the command's name. */
 enum outcome command_parse(struct invocation *call, int argc, char **argv);
-void command_print_help(const struct command_entry *entry);
 
 bool option_is_given(const struct invocation *call, const char *name);
 /* The last value, or NULL. */

@@ -7,22 +7,8 @@
 
 #include "base/files.h"
 #include "base/spelling.h"
-#include "cmd/command.h"
+#include "cmd/help.h"
 #include "gateway/scripts.h"
-
-static void print_overview(FILE *out)
-{
-	fputs(
-	    "Usage: cebatch COMMAND [OPTION]... [ARGUMENT]...\n"
-	    "Turns a grid job description (JDL) into the right batch submission, and says why.\n\n",
-	    out);
-	for (const struct command_entry *entry = commands; entry->name; entry++)
-		fprintf(out, "  %-10s %s\n", entry->name, entry->summary);
-	fputs("\nEvery command takes --site FILE, --backend NAME, --set SECTION.KEY=VALUE and "
-	      "--help.\n"
-	      "To try a job with no scheduler: cebatch submit --backend local --wait job.jdl\n",
-	    out);
-}
 
 static enum outcome find_command(struct invocation *call, const char *name)
 {
@@ -33,6 +19,9 @@ static enum outcome find_command(struct invocation *call, const char *name)
 			return OUTCOME_OK;
 		}
 	}
+	if (*name == '-')
+		return usage_error(
+		    call, "name a command before %s", string_excerpt(call->arena, name));
 	for (const struct command_entry *entry = commands; entry->name; entry++)
 		spelling_offer(&spelling, entry->name);
 	usage_error(call, "there is no command %s", string_excerpt(call->arena, name));
@@ -41,15 +30,25 @@ static enum outcome find_command(struct invocation *call, const char *name)
 	return OUTCOME_USAGE;
 }
 
+/* How many words a common option takes together with its value; 0 for any other word. */
+static int common_option_words(struct arena *a, const char *word)
+{
+	const char *name = arena_strndup(a, word, strcspn(word, "="));
+	for (const struct command_option *option = common_options; option->name; option++)
+		if (option->value_name &&
+		    string_equals(name, arena_printf(a, "--%s", option->name)))
+			return strchr(word, '=') ? 1 : 2;
+	return 0;
+}
+
 /* The common options may also stand before the command's name, which then moves to the front. */
 static char **command_first(struct arena *a, int argc, char **argv)
 {
 	char **words = arena_copy(a, argv + 1, (size_t)argc * sizeof *argv);
 	int position = 0;
-	while (position < argc - 1 &&
-	    string_starts_with(words[position], "--s") +
-	        string_starts_with(words[position], "--backend"))
-		position += strchr(words[position], '=') ? 1 : 2;
+	while (position < argc - 1 && *words[position] == '-' &&
+	    common_option_words(a, words[position]))
+		position += common_option_words(a, words[position]);
 	if (position < argc - 1) {
 		char *name = words[position];
 		memmove(words + 1, words, (size_t)position * sizeof *words);
@@ -74,7 +73,7 @@ static enum outcome run_command(struct invocation *call, int argc, char **argv)
 	if (outcome != OUTCOME_OK)
 		return outcome;
 	if (option_is_given(call, "help")) {
-		command_print_help(call->entry);
+		help_print_command(call->entry);
 		return OUTCOME_OK;
 	}
 	call->site = command_load_site(call, NULL);
@@ -107,14 +106,14 @@ static enum outcome dispatch(struct invocation *call, int argc)
 		return run_link(call, argc, name);
 	const char *first = argc > 1 ? call->argv[1] : NULL;
 	if (!first) {
-		print_overview(stderr);
+		help_print_overview(stderr);
 		return OUTCOME_USAGE;
 	}
 	if (string_equals(first, "--version"))
 		puts("cebatch " CEBATCH_VERSION);
 	else if (string_equals(first, "--help") || string_equals(first, "-h") ||
 	    (string_equals(first, "help") && argc == 2))
-		print_overview(stdout);
+		help_print_overview(stdout);
 	else
 		return run_command(call, argc, call->argv);
 	return OUTCOME_OK;

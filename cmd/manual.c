@@ -1,10 +1,11 @@
 /* The manual pages cebatch(1) and cebatch.conf(5), in roff. */
 #include <stdio.h>
+#include <sysexits.h>
 
 #include "cmd/reference.h"
 
 static const struct {
-	enum outcome outcome;
+	int status;
 	const char *meaning;
 } exit_statuses[] = {
 	{ OUTCOME_OK, "Done." },
@@ -12,6 +13,8 @@ static const struct {
 	{ OUTCOME_USAGE, "Wrong usage." },
 	{ OUTCOME_REFUSED, "The job is wrong, or was refused for good." },
 	{ OUTCOME_NO_INPUT, "An input cannot be read." },
+	{ EX_OSERR, "Out of memory." },
+	{ EX_OSFILE, "The installation lacks libexec/cebatch/cebatch-full." },
 	{ OUTCOME_CANNOT_WRITE, "Results cannot be written." },
 	{ OUTCOME_TRY_LATER, "Try later; nothing was submitted or changed." },
 	{ OUTCOME_UNKNOWN,
@@ -88,7 +91,7 @@ void manual_print_program(const struct invocation *call)
 	puts(".SH EXIT STATUS");
 	for (size_t i = 0; i < COUNT_OF(exit_statuses); i++)
 		print_item(
-		    a, arena_printf(a, "%d", exit_statuses[i].outcome), exit_statuses[i].meaning);
+		    a, arena_printf(a, "%d", exit_statuses[i].status), exit_statuses[i].meaning);
 	puts(".SH ENVIRONMENT");
 	print_item(a, "CEBATCH_SITE", "The site file, unless --site names one.");
 	print_item(a, "X509_USER_PROXY", "The submitter's proxy, unless --proxy names one.");
@@ -99,11 +102,14 @@ void manual_print_program(const struct invocation *call)
 	puts(".SH FILES");
 	print_item(
 	    a, "/etc/cebatch/site.conf", "The site file. Without one, built-in defaults apply.");
+	print_item(a, "PREFIX/share/doc/cebatch/", "The whole manual, and example site files.");
 	puts(".SH EXAMPLES");
 	print_item(a, "cebatch submit --dry-run --explain job.jdl",
 	    "Print the script, and the reason for each directive.");
 	print_item(a, "cebatch submit --backend local --wait --output-dir out job.jdl",
 	    "Run the job on this machine.");
+	print_item(a, "cebatch init > site.conf", "Draft a site file from the cluster.");
+	print_item(a, "cebatch check --job 4711", "Say why a queued job does not start.");
 	puts(".SH SEE ALSO\n.BR cebatch.conf (5),\n.BR qsub (1),\n.BR sbatch (1)");
 }
 

@@ -1,14 +1,13 @@
-/* Options and help, from each command's table. */
+/* Reads the command line, by each command's table. */
 #include <getopt.h>
 #include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "base/spelling.h"
 #include "base/units.h"
 #include "cmd/command.h"
 
-enum { FIRST_LONG_OPTION = 256, HELP_COLUMN = 24 };
+enum { FIRST_LONG_OPTION = 256 };
 
 const struct command_option common_options[] = {
 	{ "site", "FILE", "The site file. Default: $CEBATCH_SITE, else /etc/cebatch/site.conf.",
@@ -125,22 +124,4 @@ bool option_integer(
 	usage_error(call, "--%s takes a whole number from %" PRId64 " to %" PRId64 ", not %s", name,
 	    least, most, string_excerpt(call->arena, text));
 	return false;
-}
-
-void command_print_help(const struct command_entry *entry)
-{
-	const struct command *command = entry->command;
-	printf("Usage: cebatch %s [OPTION]... %s\n%s\n", entry->name, command->operands,
-	    entry->summary);
-	if (command->details)
-		printf("\n%s\n", command->details);
-	printf("\nOptions:\n");
-	for (size_t i = 0; option_at(command, i); i++) {
-		const struct command_option *option = option_at(command, i);
-		int width = option->letter ? printf("  -%c, ", option->letter) : printf("  ");
-		width +=
-		    printf("--%s %s", option->name, option->value_name ? option->value_name : "");
-		printf("%s%*s%s\n", width >= HELP_COLUMN ? "\n" : "",
-		    width >= HELP_COLUMN ? HELP_COLUMN : HELP_COLUMN - width, "", option->help);
-	}
 }

@@ -49,3 +49,26 @@ offers() {
     job 'GPUNumber = 1;'
     has_line "$(cebatch submit --site example.conf --dry-run job.jdl)" '#PBS -q GPU'
 }
+
+@test "completion knows every command that --help shows, with its options" {
+    local command
+    for command in $(cebatch --help | awk '/^  [a-z]/ { print $1 }'); do
+        contains " $(offers '') " " $command "
+        equals "$(offers "$command" -- | tr " " "\n" | sort)" \
+            "$(cebatch "$command" --help | grep -oP '^  (-., )?\K--[a-z][-a-z]*' | sort)"
+    done
+}
+
+@test "cebatch(1) has every exit status of the manual" {
+    equals "$(cebatch reference man | grep -oP '^\\fB\K\d+(?=\\fR$)' | xargs)" \
+        "$(sed -n '/^| Exit /,/^$/p' "$ROOT/docs/jobs.md" | cut -d '|' -f 2 | grep -oE '[0-9]+' | xargs)"
+}
+
+@test "only the common options may stand before the command" {
+    job
+    has_line "$(cebatch --site /dev/null --set=rule.a.queue=long --backend pbs submit --dry-run job.jdl)" '#PBS -q long'
+    run -64 cebatch --strict submit job.jdl
+    contains "$output" 'name a command before --strict'
+    run -64 cebatch --site site.conf
+    contains "$output" 'name a command before --site'
+}
