@@ -6,7 +6,6 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "base/child.h"
 #include "base/files.h"
 #include "gateway/blahp.h"
 #include "gateway/credentials.h"
@@ -16,11 +15,8 @@
 #include "jdl/parse.h"
 
 #define NO_ERROR "0 No\\ error"
-/* The line that takes a proxy to an account which may not be able to read the file. */
-#define PROXY_LINE "PROXY_CONTENTS"
 
 enum { NAME, REQUEST_ID, FIRST_PARAMETER, SECOND_PARAMETER };
-enum { PROXY_MOST_BYTES = 256 * 1024, MOST_COMMANDS_OF_A_WORKER = 10 };
 
 struct question {
 	struct arena *arena;
@@ -262,42 +258,21 @@ const char *answers_fail(
 	return text_string(&results);
 }
 
-/* Only a file that holds a certificate is passed on: a request may name any of the gateway's. */
-static const char *proxy_line(const struct question *q)
+const char *answers_proxy_path(struct arena *a, const struct site *site, const char *requests)
 {
-	const char *path = q->command->answer == refresh_proxy ? q->fields[SECOND_PARAMETER] : NULL;
+	const struct question *q = read_questions(a, site, requests).items;
+	if (q && q->command->answer == refresh_proxy)
+		return q->fields[SECOND_PARAMETER];
 	struct jdl_ad *ad =
-	    q->command->answer == submit ? parse_ad(q, q->fields[FIRST_PARAMETER]) : NULL;
-	if (ad) {
-		struct attribute_reader r = request_reader(q->arena, q->site, ad, q->diags);
-		path = request_path(&r, "x509UserProxy").text;
-	}
-	const char *fields[] = { PROXY_LINE,
-		path ? file_read(q->arena, path, PROXY_MOST_BYTES, NULL) : NULL };
-	return fields[1] && strstr(fields[1], "-----BEGIN CERTIFICATE-----")
-	    ? blahp_join(q->arena, &(struct strings){ fields, 2, 2 })
-	    : "";
+	    q && q->command->answer == submit ? parse_ad(q, q->fields[FIRST_PARAMETER]) : NULL;
+	if (!ad)
+		return NULL;
+	struct attribute_reader r = request_reader(a, site, ad, q->diags);
+	return request_path(&r, "x509UserProxy").text;
 }
 
-const char *answers_give_as(struct arena *a, const struct site *site, const char *requests,
-    const char *account, const struct strings *worker)
+bool answers_need_account(struct arena *a, const struct site *site, const char *requests)
 {
-	struct questions all = read_questions(a, site, requests);
-	if (!all.count || all.items[0].command->answer == host_port)
-		return answers_give(a, site, requests);
-	if (!string_is_made_of(account, LETTERS DIGITS "._@-") || *account == '-')
-		return answers_fail(a, site, requests, "BLAH_SET_SUDO_ID did not name an account");
-	struct strings argv = strings_split(a, site->gateway_sudo.text, BLANKS);
-	for (const char *const *word = CHILD_ARGV("-H", "-u", account); *word; word++)
-		strings_add(a, &argv, *word);
-	FOR_EACH (word, worker)
-		strings_add(a, &argv, *word);
-	strings_add(a, &argv, NULL);
-	struct child_result result = child_run(a,
-	    &(struct child){
-	        .argv = argv.items,
-	        .timeout_s = site->site_timeout_seconds.number * MOST_COMMANDS_OF_A_WORKER,
-	        .input = arena_printf(a, "%s%s", requests, proxy_line(all.items)),
-	    });
-	return result.exit_code == 0 ? result.out : answers_fail(a, site, requests, result.words);
+	const struct question *q = read_questions(a, site, requests).items;
+	return q && q->command->answer != host_port;
 }

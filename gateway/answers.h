@@ -3,6 +3,9 @@
 
 #include "translators/site.h"
 
+/* The line that takes a proxy to an account which may not be able to read the file. */
+#define PROXY_LINE "PROXY_CONTENTS"
+
 /* Each lane has its own limit, so that slow submissions hold up nothing else. */
 enum lane { LANE_SUBMIT, LANE_STATUS, LANE_OTHER, LANE_COUNT };
 
@@ -25,6 +28,8 @@ const struct blahp_command *blahp_command_named(const struct site *site, const c
 const char *answers_give(struct arena *a, const struct site *site, const char *requests);
 const char *answers_fail(
     struct arena *a, const struct site *site, const char *requests, const char *why);
-/* Runs `worker`, a command that ends in answers_give, as that account. */
-const char *answers_give_as(struct arena *a, const struct site *site, const char *requests,
-    const char *account, const struct strings *worker);
+
+/* Whether the answer depends on the account that gives it. */
+bool answers_need_account(struct arena *a, const struct site *site, const char *requests);
+/* The proxy file that the request names, or NULL. */
+const char *answers_proxy_path(struct arena *a, const struct site *site, const char *requests);

@@ -9,6 +9,7 @@
 
 #include "base/files.h"
 #include "base/units.h"
+#include "gateway/sudo.h"
 
 enum { MOST_HELD_BYTES = 64 * MIB_BYTES, GATHER_MS = 50, IDLE_MS = 1000, PIECE_BYTES = 16384 };
 
@@ -96,7 +97,7 @@ static _Noreturn void be_worker(const struct pool *pool, const struct task *task
 	dup2(null_fd, STDERR_FILENO);
 	closefrom(STDERR_FILENO + 1);
 	const char *results = *task->account
-	    ? answers_give_as(
+	    ? sudo_give_answers(
 	          task->arena, pool->site, task->requests.data, task->account, pool->worker_command)
 	    : answers_give(task->arena, pool->site, task->requests.data);
 	_exit(!file_write_all(STDOUT_FILENO, results, strlen(results)));
