@@ -1,4 +1,4 @@
-# `make` builds and installs nothing; `make demo` and `make test` first install what they lack.
+# `make` only builds; `make demo` and `make test` first install what they lack.
 
 VERSION := 0.1.0
 BUILD ?= build
@@ -23,6 +23,8 @@ SOURCE_FLAGS = -std=gnu11 -D_GNU_SOURCE -DCEBATCH_VERSION='"$(VERSION)"' -I. -I$
 	$(LIBRARY_CFLAGS) $(CPPFLAGS)
 COMPILE = $(CC) $(SOURCE_FLAGS) $(WARNINGS) $(HARDENING) $(CFLAGS) $(SANITIZER_FLAGS) -MMD -MP
 LINK = $(CC) $(CFLAGS) $(SANITIZER_FLAGS) -pie -Wl,-z,relro,-z,now,-z,noexecstack,--as-needed $(LDFLAGS)
+# Silent under make -s, whose one-letter options are the first word of MAKEFLAGS.
+SHOW_PROGRESS = $(if $(findstring s,$(firstword -$(MAKEFLAGS))),:,echo)
 LEAN_LIBS = $(shell $(PKG_CONFIG) --libs $(LEAN_PACKAGES))
 FULL_LIBS = $(LEAN_LIBS) $(shell $(PKG_CONFIG) --libs $(FULL_PACKAGES)) -lvomsapi -lm -pthread
 
@@ -62,7 +64,7 @@ $(LIBRARY): $(ONCE:%.c=$(BUILD)/obj/%.o) $(GENERATED:%.c=$(BUILD)/gen/%.o)
 
 $(BUILD)/obj/%.o: %.c | $(BUILD)/gen/jdl/grammar.c
 	@mkdir -p $(@D)
-	@echo "CC $<"
+	@$(SHOW_PROGRESS) "CC $<"
 	@$(COMPILE) -c -o $@ $<
 
 $(BUILD)/obj/%.full.o: %.c | $(BUILD)/gen/jdl/grammar.c

@@ -5,7 +5,8 @@ UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/*
 .PHONY: test check check-sanitized unit-tests demo
 
 test:
-	@tools/install-packages tools/packages/build.txt tools/packages/test*.txt
+	@tools/install-packages tools/packages/build.txt tools/packages/test.txt
+	@tools/install-packages --if-possible tools/packages/test-optional.txt
 	@$(MAKE) --no-print-directory -j$$(nproc) check
 	@$(MAKE) --no-print-directory -j$$(nproc) check-sanitized
 
@@ -24,5 +25,6 @@ $(BUILD)/tests/%: $(BUILD)/obj/tests/unit/%.o $(FULL_OBJECTS) $(LIBRARY)
 
 demo:
 	@tools/install-packages tools/packages/build.txt
+	@echo 'Building $(PROGRAM)'
 	@$(MAKE) --no-print-directory -s -j$$(nproc) all
 	@examples/demo $(PROGRAM)

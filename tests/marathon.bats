@@ -6,9 +6,7 @@ load lib/common
 load lib/mesos
 
 setup() {
-    common_setup
-    site 'backend = marathon'
-    start_servers
+    mesos_setup marathon
 }
 
 teardown() {
@@ -26,6 +24,7 @@ teardown() {
 
 @test "apps pass Marathon's published schema" {
     need_public
+    /usr/bin/python3 -c 'import jsonschema' || unavailable 'python3-jsonschema is not installed'
     site '[site]' 'cores_per_host = 8' '[rule all]' 'node_property = rack:r1 fast' 'project = atlas'
     for shape in '' "$THREE_HOSTS" 'JobType = "MPICH"; CpuNumber = 9;' 'WholeNodes = true; GPUNumber = 2; QueueName = "batch";'; do
         job "$shape"

@@ -6,9 +6,7 @@ load lib/common
 load lib/mesos
 
 setup() {
-    common_setup
-    site 'backend = mesos'
-    start_servers
+    mesos_setup mesos
     RECORDED=$ROOT/tests/recorded/mesos-master
 }
 

@@ -6,9 +6,7 @@ load lib/common
 load lib/mesos
 
 setup() {
-    common_setup
-    site 'backend = mesos'
-    start_servers
+    mesos_setup mesos
 }
 
 teardown() {
@@ -27,6 +25,12 @@ TASK='.accept.operations[0].launch.task_infos[0]'
     sent=$(calls ACCEPT '.body | .accept.offer_ids[0].value = "<offer-0>" | '"$TASK"'.agent_id.value = "<agent-0>" | del(.. | .role?, .allocation_info?)')
     sent=${sent//"${id##*/}"/<framework>}
     equals "${sent//node1:4/<host-0>:4}" "$(jq -c . dry.json)"
+}
+
+@test "any bytes in arguments, variables, names and paths reach the job unchanged" {
+    python3 "$ROOT/tests/lib/random_text_jobs.py" 4
+    site '[site]' 'backend = marathon'
+    python3 "$ROOT/tests/lib/random_text_jobs.py" 4
 }
 
 @test "a dry run has a call for each host, the site's memory, and says why" {

@@ -20,6 +20,13 @@ stop_servers() {
     [[ ! -e servers/faults ]] || fail "$(cat servers/faults)"
 }
 
+# mesos_setup BACKEND
+mesos_setup() {
+    common_setup
+    site "backend = $1"
+    start_servers
+}
+
 # server ACTION [JSON]: `set` changes the stand-in's settings; __main__.py lists the other actions.
 server() {
     curl -fsS --noproxy '*' -H 'Content-Type: application/json' -d "${2:-{\}}" "$CONTROL/$1"
