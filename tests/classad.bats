@@ -21,7 +21,7 @@ gives() {
     gives '-0.0' -0.0
 }
 
-@test "the deliberate differences of docs/limits.md" {
+@test "the deliberate differences of docs/classads.md" {
     gives '9223372036854775807 + 2' error
     gives 'int(1e308)' error
     gives '-2.5 / 0' error

@@ -3,6 +3,11 @@
 # Input past the limits of docs/limits.md is refused quickly and briefly; input at them works.
 
 load lib/common
+load lib/mesos
+
+teardown() {
+    stop_servers
+}
 
 # The cap is on CPU time, which a busy machine does not change. Sanitizers need far more of both.
 capped() (
@@ -327,4 +332,31 @@ for n in range(int(sys.argv[1])):
     job
     site "$(repeat 300000 $'cores@=1\n')"
     refused more-messages 78
+}
+
+@test "a protocol line of 1 MiB is read, and a longer one is neither kept nor echoed" {
+    : >blah.config
+    BLAHPD_CONFIG_LOCATION=$PWD/blah.config capped blahpd < <(
+        for bytes in $((1024 * 1024 - 1)) $((1024 * 1024)) $((200 * 1024 * 1024)); do
+            head -c $bytes /dev/zero | tr '\0' x
+            echo
+        done
+        echo QUIT
+    )
+    equals "$(tail -n +2 out | tr -d '\\\r')" 'E Unknown command
+E The line is longer than 1 MiB
+E The line is longer than 1 MiB
+S Server exiting'
+}
+
+@test "an HTTP reply or event above 64 MiB is not read" {
+    job
+    site 'backend = mesos'
+    start_servers
+    server set '{"canned": {"/state": {"status": 200, "body": "[", "times": 67108865}}, "stream": "67108865\n{"}'
+    run -75 capped info
+    contains "$output" 'the reply is larger than 64 MiB'
+    ((${#output} < 1500))
+    run -75 capped submit job.jdl
+    contains "$output" 'an event that is larger than http.reply_mib'
 }

@@ -1,7 +1,7 @@
 """compare.py EVALUATOR SEED COUNT: cebatch's evaluator against HTCondor's on random expressions.
 
 Expressions are built from the leaves up and compared at every step, so that a difference is
-reported at the smallest expression that shows it. Deliberate ones are listed in docs/limits.md.
+reported at the smallest expression that shows it. Deliberate ones are listed in docs/classads.md.
 """
 import collections
 import math
