@@ -29,12 +29,13 @@ scheduler_has() {
     qconf -Msconf changed.conf
 }
 
-as_nobody() {
-    ((EUID == 0)) || unavailable 'only root can act as a second user'
-    (cd / && setpriv --reuid nobody --regid nogroup --clear-groups "$@")
-}
+# need_root REASON
+need_root() { ((EUID == 0)) || unavailable "$1"; }
 
-put_as_nobody() { as_nobody qsub -terse -N cron -b y -o /dev/null -j y -l h_rt=600 "$@"; }
+put_as_nobody() (
+    cd / && setpriv --reuid nobody --regid nogroup --clear-groups \
+        qsub -terse -N cron -b y -o /dev/null -j y -l h_rt=600 "$@"
+)
 
 # before COMMAND 'PATTERN' 'SHELL TEXT': the real commands, but that text runs first when the arguments match.
 before() {
@@ -85,6 +86,7 @@ before() {
 }
 
 @test "reserve takes anyone's jobs, the highest priority first, up to its caps" {
+    need_root 'only root can act as a second user'
     scheduler_has weight_priority 1
     low=$(put -p -900 -pe smp 20 true)
     other=$(put_as_nobody -p -600 -pe smp 20 true)
@@ -129,7 +131,7 @@ before() {
 
 @test "reserve says that it needs an operator" {
     id=$(put -pe smp 20 true)
-    as_nobody true
+    need_root 'only root can act as a second user'
     before qalter '*' "exec setpriv --reuid nobody --regid nogroup --clear-groups $SGE_BIN/qalter \"\$@\""
     run -65 cebatch reserve --set "sge.bin_dir=$PWD/bin"
     contains "$output" "failed $id "
@@ -185,6 +187,7 @@ before() {
 has_cpu_times() { cebatch report --running --json | jq -e '.jobs == 3 and .jobs_without_cpu_time == 0 and .cpu_seconds > 0'; }
 
 @test "report shows what running jobs have used so far" {
+    need_root 'Grid Engine measures running jobs by a group that only root can give them'
     put -pe smp 4 sha1sum /dev/zero
     array=$(put -t 1-2 sleep 300)
     put -h true
