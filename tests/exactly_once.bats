@@ -156,7 +156,8 @@ survives_full_disk() {
     job "$base"
     id=$(cebatch submit --hold --id k job.jdl)
     for change in 'Arguments = "a"' 'Environment = "A=1"' 'CERequirements = "Walltime > 9"' 'InputSandbox = "job.jdl"' \
-        'OutputSandbox = "o"' 'Parameters = {1, 3}' 'Epilogue = "/bin/true"'; do
+        'OutputSandbox = "o"' 'Parameters = {1, 3}' 'Epilogue = "/bin/true"' 'VirtualOrganisation = "cms"' 'GPUModel = "a100"' \
+        'CERequirements = "Member(\"X\", other.GlueHostApplicationSoftwareRunTimeEnvironment)"'; do
         job "$base" "$change;"
         run -65 cebatch submit --id k job.jdl
         contains "$output" '[key-in-use]'

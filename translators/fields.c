@@ -222,5 +222,13 @@ const char *job_fingerprint(struct arena *a, const struct site *site, const stru
 		    output->name ? output->name : "");
 	text_printf(&all, "%" PRId64 " %" PRId64 " %s", job->parameters.start, job->parameters.step,
 	    strings_join(a, &job->parameters.values, "\n"));
+	/* Only where given, so that the other jobs' stored fingerprints stay. */
+	if (job->claimed_vo.text)
+		text_printf(&all, "\nvo %s", job->claimed_vo.text);
+	if (job->gpu_model.text)
+		text_printf(&all, "\ngpu_model %s", job->gpu_model.text);
+	FOR_EACH (alternative, &job->alternatives)
+		FOR_EACH (tag, &alternative->tags)
+			text_printf(&all, "\ntag %s", *tag);
 	return arena_printf(a, "%016" PRIx64, string_digest(text_string(&all)));
 }
