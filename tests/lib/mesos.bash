@@ -20,11 +20,11 @@ stop_servers() {
     [[ ! -e servers/faults ]] || fail "$(cat servers/faults)"
 }
 
-# mesos_setup BACKEND
+# mesos_setup BACKEND [CERTIFICATE KEY]
 mesos_setup() {
     common_setup
     site "backend = $1"
-    start_servers
+    start_servers "${@:2}"
 }
 
 # server ACTION [JSON]: `set` changes the stand-in's settings; __main__.py lists the other actions.
