@@ -29,9 +29,6 @@ scheduler_has() {
     qconf -Msconf changed.conf
 }
 
-# need_root REASON
-need_root() { ((EUID == 0)) || unavailable "$1"; }
-
 put_as_nobody() (
     cd / && setpriv --reuid nobody --regid nogroup --clear-groups \
         qsub -terse -N cron -b y -o /dev/null -j y -l h_rt=600 "$@"
@@ -187,7 +184,7 @@ before() {
 has_cpu_times() { cebatch report --running --json | jq -e '.jobs == 3 and .jobs_without_cpu_time == 0 and .cpu_seconds > 0'; }
 
 @test "report shows what running jobs have used so far" {
-    need_root 'Grid Engine measures running jobs by a group that only root can give them'
+    need_gridengine_usage
     put -pe smp 4 sha1sum /dev/zero
     array=$(put -t 1-2 sleep 300)
     put -h true

@@ -43,6 +43,11 @@ unavailable() {
     fail "$1"
 }
 
+# need_root REASON
+need_root() {
+    ((EUID == 0)) || unavailable "$1"
+}
+
 use_gridengine() {
     # shellcheck disable=SC1091
     . "$1/env"
@@ -54,6 +59,11 @@ use_gridengine() {
 need_gridengine() {
     [[ -n ${TEST_GRIDENGINE:-} ]] || unavailable 'Grid Engine is not running; use make test'
     use_gridengine "$TEST_GRIDENGINE"
+}
+
+# For tests that Grid Engine must measure a running job for, as it does to enforce a limit on the sum.
+need_gridengine_usage() {
+    need_root 'Grid Engine measures running jobs by a group that only root can give them'
 }
 
 # The cluster that tests/run started: one node, 16 CPUs, 32000 MB.
