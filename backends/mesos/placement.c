@@ -92,7 +92,7 @@ struct placement placement_find(
     struct arena *a, const struct plan *plan, const struct offers *offers)
 {
 	const struct layout *layout = &plan->sizes.layout;
-	struct placer p = { a, plan, .placement = { merge_by_agent(a, offers) } };
+	struct placer p = { a, plan, .placement.agents = merge_by_agent(a, offers) };
 	bool fits = true;
 	p.is_taken = arena_alloc(a, p.placement.agents.count);
 	for (; fits && p.task < larger_of(plan->job->parameters.task_count, 1); p.task++) {
