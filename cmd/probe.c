@@ -1,6 +1,6 @@
 #include "backends/cluster/snapshot_json.h"
+#include "base/publish.h"
 #include "cmd/cluster_source.h"
-#include "cron/report/publish.h"
 
 static enum outcome probe(struct invocation *call)
 {
@@ -13,10 +13,8 @@ static enum outcome probe(struct invocation *call)
 	if (!option_is_given(call, "quiet"))
 		cluster_tell_unseen(call, snapshot);
 	const char *path = option_text(call, "output");
-	struct cron_run run = { .arena = call->arena,
-		.diags = call->diags,
-		.is_dry_run = option_is_given(call, "dry-run") };
-	return report_publish(&run, path ? path : "-", snapshot_to_text(call->arena, snapshot));
+	return publish(call->arena, path ? path : "-", snapshot_to_text(call->arena, snapshot),
+	    option_is_given(call, "dry-run"), call->diags);
 }
 
 const struct command probe_command = {

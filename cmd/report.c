@@ -3,10 +3,10 @@
 #include <time.h>
 
 #include "base/files.h"
+#include "base/publish.h"
 #include "base/units.h"
 #include "cmd/cron_command.h"
 #include "cron/report/formats.h"
-#include "cron/report/publish.h"
 #include "cron/report/sources.h"
 
 enum { ALL_GROUPINGS = (1U << GROUPING_COUNT) - 1 };
@@ -106,16 +106,18 @@ static enum outcome write_results(const struct invocation *call, const struct cr
 	const char *title = option_text(call, "title");
 	enum outcome outcome = OUTCOME_OK;
 	if (request->page)
-		outcome = report_publish(run, request->page,
+		outcome = publish(run->arena, request->page,
 		    report_as_page(run->arena, summary,
 		        request->groupings ? request->groupings : ALL_GROUPINGS,
-		        title ? title : "Batch efficiency"));
+		        title ? title : "Batch efficiency"),
+		    run->is_dry_run, run->diags);
 	if (!request->output && !format->option && (request->page || run->is_quiet))
 		return outcome;
 	const char *text = format->write(
 	    run->arena, summary, request->groupings ? request->groupings : format->groupings);
-	return outcome_combine(
-	    outcome, report_publish(run, request->output ? request->output : "-", text));
+	return outcome_combine(outcome,
+	    publish(run->arena, request->output ? request->output : "-", text, run->is_dry_run,
+	        run->diags));
 }
 
 static enum outcome report(struct invocation *call)

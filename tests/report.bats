@@ -247,7 +247,7 @@ print(*sorted(row[1] for row in csv.reader(sys.stdin) if row[0] == "user" and le
     ln page.html reader
     run -66 cebatch report missing --html page.html
     run -0 cebatch report acct --html page.html --dry-run
-    contains "$output" '[report-not-written]'
+    contains "$output" '[not-written]'
     equals "$(cat page.html)" old
 
     umask 022

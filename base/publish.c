@@ -1,4 +1,4 @@
-#include "cron/report/publish.h"
+#include "base/publish.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -40,16 +40,16 @@ static bool write_file(struct arena *a, const char *path, const char *contents)
 	return replace(a, path, DEFFILEMODE & ~mask, contents);
 }
 
-enum outcome report_publish(const struct cron_run *run, const char *path, const char *contents)
+enum outcome publish(
+    struct arena *a, const char *path, const char *contents, bool is_dry_run, struct diags *d)
 {
 	if (string_equals(path, "-")) {
 		fputs(contents, stdout);
-	} else if (run->is_dry_run) {
-		diag_note(run->diags, NOWHERE, "report-not-written", "would write %zu bytes to %s",
+	} else if (is_dry_run) {
+		diag_note(d, NOWHERE, "not-written", "would write %zu bytes to %s",
 		    strlen(contents), path);
-	} else if (!write_file(run->arena, path, contents)) {
-		diag_error(run->diags, NOWHERE, "unwritable", "cannot write %s: %s", path,
-		    strerror(errno));
+	} else if (!write_file(a, path, contents)) {
+		diag_error(d, NOWHERE, "unwritable", "cannot write %s: %s", path, strerror(errno));
 		return OUTCOME_CANNOT_WRITE;
 	}
 	return OUTCOME_OK;
