@@ -56,6 +56,51 @@ verdict() {
     jq -e '.wrong == 0 and .started >= 25 and .waiting >= 25 and .refused >= 3' <<<"${lines[-1]}"
 }
 
+@test "for options as other submitters write them, too, the verdict is what Grid Engine then does" {
+    qconf -sc >complexes.before
+    {
+        sed -E '/^mem_free /s/YES +NO +0/YES YES 900000G/' complexes.before
+        printf '%s\n' 'lic l INT <= YES JOB 0 0' 'tok tk INT <= YES YES 0 0' 'notos nos STRING != YES NO NONE 0' 'vip v BOOL == FORCED NO 0 0'
+    } >object
+    qconf -Mc object
+    printf '%s\n' 'group_name @big' 'hostlist localhost' >object && qconf -Ahgrp object
+    qconf -mattr exechost complex_values lic=2,notos=el9 global
+    qconf -sq short.q >object
+    set_keys qname vip.q hostlist @big slots '1,[@big=4]' h_rt '1,[@big=9:0:0]' h_vmem 200M complex_values vip=true,tok=4 && qconf -Aq object
+    most_of_ram=$(awk '/^MemTotal/ { print int($2 * 0.6) "K" }' /proc/meminfo)
+    run python3 "$ROOT/tests/lib/listed_verdicts.py" sge <<END
+-q all.q -q short.q -l h_rt=1:0:0
+-q short.q -l h_rt=02000
+CpuNumber = 1; | -l h_rt=20:0:0 -clear -q all.q
+-q all.q -soft -l h_rt=20:0:0
+-q *@@big -l v,h_rt=8:0:0
+-l h_rt=8:0:0
+-l v,tk=2 -pe smp 3
+-l l=2,h=localhost -pe mpi 12
+-l l=3
+-l nos=el7
+-pe smp 32-2
+-pe smp 32,4
+-pe mpi4 3-9
+-pe mpi4 5-7
+-pe mpi? 6
+-pe smp 2 -l mf=1M
+END
+    job 'CpuNumber = 2;'
+    measured=$(verdict --set "rule a.directive=-l mf=$most_of_ram" job.jdl) # only measured, so not booked twice
+    qconf -dq vip.q && qconf -rattr exechost complex_values NONE global && qconf -Mc complexes.before
+    jq -e '.wrong == 0 and .started >= 20 and .waiting >= 8' <<<"${lines[-1]}"
+    [[ $measured == now || $measured == later ]]
+}
+
+@test "a FORCED limit that the job lacks is named" {
+    cebatch probe | jq '.resources.h_rt.requestable = "FORCED"' >cluster.json
+    job
+    run -1 cebatch check --cluster cluster.json job.jdl
+    contains "$output" 'without the FORCED resource h_rt'
+    contains "$output" 'or request h_rt'
+}
+
 @test "every cause is listed, with its line, the nearest node and the fix" {
     job 'QueueName = "all.q"; CpuNumber = 4;' 'GPUNumber = 1;' \
         'CERequirements = "other.GlueCEPolicyMaxWallClockTime > 180' ' && other.GlueHostMainMemoryRAMSize > 10000";'

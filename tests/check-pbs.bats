@@ -62,6 +62,51 @@ never | resources_default.pvmem = 16000mb of queue batch | wn01, which has 1996 
     equals "$(jq -cS '[.dialect, .nodes[].total]' json.json)" "$(jq -cS '[.dialect, .nodes[].total]' cluster.json)"
 }
 
+@test "a dump that a mail program wrapped or encoded gives the same snapshot" {
+    nodes() { jq -S '.queues, (.nodes[] | {hosts, state, total, properties})' "$@"; }
+    server torque-6
+    for mangling in "fold -s -w 60" "fold -w 53" "python3 -m quopri" "sed s/\x20/\xc2\xa0/g" "sed /properties/s/=\x20/=\n/;G"; do
+        $mangling <"$RECORDED/torque-6/pbsnodes_-a.out" >nodes.txt
+        sed 's/neednodes = /neednodes =\n/' "$RECORDED/torque-6/qmgr_-c_p_s.out" >qmgr.txt
+        equals "$mangling $(cebatch probe --quiet --qmgr qmgr.txt --pbsnodes nodes.txt | nodes)" "$mangling $(nodes cluster.json)"
+    done
+}
+
+@test "memory that a dump has lost refuses no job, and lost cores refuse the dump" {
+    job 'CERequirements = "other.GlueHostMainMemoryRAMSize > 500 && other.GlueHostMainMemoryVirtualSize > 500";'
+    for status in physmem=1000000kb totmem=1000000kb,physmem=10; do
+        printf 'n1\n state = free\n np = 2\n status = %s\n' "$status" >nodes.txt
+        cebatch probe --qmgr "$RECORDED/torque-6/qmgr_-c_p_s.out" --pbsnodes nodes.txt >cluster.json
+        equals "$(judged .verdict --queue plain)" now
+    done
+    printf 'n2\n state = free\n' >>nodes.txt
+    run -66 cebatch probe --qmgr "$RECORDED/torque-6/qmgr_-c_p_s.out" --pbsnodes nodes.txt
+    contains "$output" 'how many cores n2 has'
+}
+
+@test "on Torque a host may be named twice, and a route passes a queue that may turn the job away" {
+    server torque-6
+    job
+    equals "$(judged .verdict --queue plain --set 'rule a.directive=-l nodes=gpu02+gpu02')" down
+    jq '.queues.short["resources_default.pmem"] = "999gb"' cluster.json >oversized.json
+    cp oversized.json cluster.json
+    equals "$(judged .verdict --queue route)" down
+    jq '.queues.short.disallowed_types = "job_array"' oversized.json >cluster.json
+    equals "$(judged '.verdict + " " + .place' --queue route)" 'now queue long'
+}
+
+@test "on OpenPBS, booleans, floats, unset amounts, repeated requests and reservations refuse no job" {
+    printf '%s\n' 'resources: "ncpus, mem, ghz, scratch"' 'resource_unset_infinite: "scratch"' >sched_config
+    server openpbs --sched-config sched_config
+    jq '.resources += {ghz: {type: "float"}, scratch: {type: "size"}}' cluster.json >more.json && mv more.json cluster.json
+    job
+    for property in GPU=1 GPU=y ghz=2.5 scratch=1gb; do
+        run -0 cebatch check --cluster cluster.json --queue plain --set "rule a.node_property=$property" job.jdl
+    done
+    equals "$(judged .verdict --queue plain --set 'rule a.directive=-l select=1:ncpus=99')" now
+    equals "$(judged '.doubts[]' --queue R337)" 'qmgr does not print queue R337, so the job is not judged'
+}
+
 @test "files that are swapped or cut short are refused" {
     run -66 cebatch probe --qmgr "$CASE/pbsnodes-x.xml" --pbsnodes "$CASE/qmgr-print-server.txt"
     contains "$output" 'has no queue'

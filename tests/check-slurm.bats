@@ -8,10 +8,14 @@ setup_file() {
     export CLUSTER
     local node='NodeHostname=localhost NodeAddr=127.0.0.1'
     SLURM_UP_PORT=$("$ROOT/tools/free-port") SLURM_UP_EXTRA="GresTypes=card
-NodeName=node2 $node Port=$("$ROOT/tools/free-port") CPUs=8 RealMemory=8192 Gres=card:2 Features=fast
+NodeName=node2 $node Port=$("$ROOT/tools/free-port") CPUs=8 RealMemory=8192 Gres=card:k80:2 Features=fast
 NodeName=node3 $node Port=$("$ROOT/tools/free-port") CPUs=4 RealMemory=4000 Gres=card:1
 PartitionName=all Nodes=node[1-3] MaxTime=2:00:00
 PartitionName=small Nodes=node[2-3] MaxTime=30 MaxNodes=1 DefMemPerCPU=1200
+PartitionName=thin Nodes=node[2-3] MaxMemPerCPU=1000
+PartitionName=capped Nodes=node[1-3] MaxMemPerNode=3000 DefMemPerCPU=1000 MaxCPUsPerNode=6
+PartitionName=wide Nodes=node[1-3] MinNodes=2
+PartitionName=whole Nodes=node3 OverSubscribe=EXCLUSIVE DefMemPerCPU=900
 PartitionName=greedy Nodes=node3 DefMemPerNode=5000" \
         "$ROOT/tools/slurm-up" start "$CLUSTER" 3>&- && export TEST_SLURM=$CLUSTER
     true
@@ -46,6 +50,41 @@ verdict() {
 @test "over 120 random jobs, the verdict is what Slurm then does" {
     run -0 python3 "$ROOT/tests/lib/random_verdicts.py" "${CHECK_SEED:-1}" 120 all all all small small greedy nowhere
     jq -e '.wrong == 0 and .started >= 25 and .waiting >= 10 and .refused >= 10' <<<"${lines[-1]}"
+}
+
+@test "for options as other submitters write them, too, the verdict is what Slurm then does" {
+    run -0 python3 "$ROOT/tests/lib/listed_verdicts.py" slurm <<'END'
+-pall --gres=card:k80:2
+--part=all --gres=card:1
+-p all -c32
+-p all,nowhere
+-p greedy,all
+-p small,all -t 60
+-p small -n 20 -O
+-p thin --mem-per-cpu=2000 --exclusive
+-p thin --mem-per-cpu=1100 -c 7
+-p thin --mem=8000 -c 2
+-p capped -c 4
+-p capped -c 7 --mem=100
+-p wide -N 1
+-p wide -N 2 -n 2
+-p whole --mem-per-cpu=1001
+-p all --mem-per-cpu=3000 --exclusive=user
+-p all -N 4-5 -n 4
+-p all -t 3:00:00 --time-min=10
+-p all -t 0
+END
+    jq -e '.wrong == 0 and .started >= 20 and .waiting >= 10' <<<"${lines[-1]}"
+}
+
+@test "a reservation's job may go to any partition" {
+    scontrol create reservation ReservationName=r StartTime=now Duration=5 Users=root Nodes=node3 PartitionName=small
+    site '[rule r]' 'directive = --reservation=r'
+    job 'GPUNumber = 1;'
+    said=$(verdict job.jdl)
+    run cebatch submit --wait job.jdl
+    eventually 30 scontrol delete ReservationName=r
+    equals "$said $status" 'now 0'
 }
 
 @test "a time above the partition's limit, which --test-only passes, is one of several causes" {

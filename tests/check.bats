@@ -12,7 +12,7 @@ teardown() {
 # A Slurm of 8-core and 32-core nodes, as format 1 stores it.
 stored_cluster() {
     jq ".taken_epoch_seconds = $(date +%s) | ${1:-.}" "$ROOT/tests/cases/snapshot-format-1.json" >cluster.json
-    site 'backend = slurm' "cluster_file = $PWD/cluster.json" '[slurm]' "bin_dir = $PWD/bin"
+    site '[site]' 'backend = slurm' "cluster_file = $PWD/cluster.json" '[slurm]' "bin_dir = $PWD/bin"
     stand_in sbatch 'cat >/dev/null; echo 7'
 }
 
@@ -67,6 +67,36 @@ stored_cluster() {
     job 'JobType = "Parametric"; Parameters = 1001;'
     run -65 cebatch submit --dry-run job.jdl
     contains "$output" 'MaxArraySize = 1001 allows 1000'
+}
+
+@test "on Slurm, hidden nodes, a QOS, another cluster and select/linear refuse no job" {
+    job 'CpuNumber = 33;'
+    stored_cluster '.queues.main.TotalNodes = "103"'
+    run -0 cebatch check --cluster cluster.json job.jdl
+    contains "$output" 'partition main has hidden nodes'
+    stored_cluster '.queues.main.TotalNodes = "102"'
+    run -65 cebatch submit --dry-run job.jdl
+    run -0 cebatch submit --dry-run --set 'rule a.directive=-M other' job.jdl
+
+    job 'CERequirements = "other.GlueCEPolicyMaxWallClockTime > 3000";'
+    run -0 cebatch submit --dry-run --set 'rule a.directive=--qos=long' job.jdl
+
+    job 'CpuNumber = 8;'
+    stored_cluster '.queues.main.MaxCPUsPerNode = "6"'
+    run -65 cebatch submit --dry-run job.jdl
+    stored_cluster '.queues.main.MaxCPUsPerNode = "6" | .settings.SelectType = "select/linear"'
+    run -0 cebatch submit --dry-run job.jdl
+}
+
+@test "a snapshot that an edit has damaged is named, and refuses no job" {
+    job
+    for field in 'nodes[1].count' 'nodes[0].total' 'nodes[0].queues' queues.main settings; do
+        stored_cluster ".$field = \"8\""
+        run -66 cebatch info --cluster cluster.json
+        contains "$output" "cluster.json: $field is missing, or"
+        run -0 cebatch submit --dry-run job.jdl
+        contains "$output" 'the job is not checked'
+    done
 }
 
 @test "identical nodes are grouped, whatever their load" {

@@ -39,10 +39,7 @@ struct judgement judge_request(
 	if (!s.attempts.count)
 		assessment_add_attempt(&s, NULL);
 
-	struct judgement judgement = { .best = s.attempts.items[0] };
-	FOR_EACH (doubt, &s.doubts)
-		if (!strings_contain(&judgement.doubts, *doubt))
-			strings_add(a, &judgement.doubts, *doubt);
+	struct judgement judgement = { .best = s.attempts.items[0], .doubts = s.doubts };
 	FOR_EACH (attempt, &s.attempts) {
 		fit_attempt(a, *attempt);
 		drop_repeated_causes(*attempt);

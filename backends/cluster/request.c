@@ -87,10 +87,21 @@ int64_t ask_count(const struct ask *ask, int64_t fallback)
 	return count > 0 ? smaller_of(count, JOB_MOST_CORES) : fallback;
 }
 
+void assessment_doubt(struct assessment *s, const char *format, ...)
+{
+	va_list arguments;
+	va_start(arguments, format);
+	const char *doubt = arena_vprintf(s->arena, format, arguments);
+	va_end(arguments);
+	if (!strings_contain(&s->doubts, doubt))
+		strings_add(s->arena, &s->doubts, doubt);
+}
+
 struct attempt *assessment_add_attempt(struct assessment *s, const char *place)
 {
 	struct attempt *attempt = ARENA_NEW(s->arena, struct attempt);
 	attempt->place = place;
+	attempt->piece_noun = "task";
 	VECTOR_PUSH(s->arena, &s->attempts, attempt);
 	return attempt;
 }

@@ -19,12 +19,14 @@ struct ask {
 	struct origin origin;
 };
 
+struct asks {
+	VECTOR_OF(struct ask);
+};
+
 struct batch_request {
 	const struct site *site;
 	const struct plan *plan; /* NULL unless cebatch translated the job */
-	struct {
-		VECTOR_OF(struct ask);
-	} asks;
+	struct asks asks;
 	bool is_queued;          /* so the scheduler has admitted it and filled in its defaults */
 	bool is_only_defaults;   /* asks for nothing, to try a queue: how jobs get into it is no
 	                            matter */
@@ -57,6 +59,8 @@ const struct ask *request_find(const struct batch_request *request, const char *
 /* Its value as a number that is at least 1, or `fallback`. */
 int64_t ask_count(const struct ask *ask, int64_t fallback);
 
+void assessment_doubt(struct assessment *s, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
 /* `place` is "queue batch", say. */
 struct attempt *assessment_add_attempt(struct assessment *s, const char *place);
 void attempt_add_cause(struct assessment *s, struct attempt *attempt, enum verdict verdict,

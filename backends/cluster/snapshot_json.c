@@ -154,6 +154,55 @@ static struct snapshot *snapshot_from(struct arena *a, const json_t *root)
 	return snapshot;
 }
 
+static bool has_only(json_t *object, json_type type)
+{
+	const char *key;
+	json_t *value;
+	json_object_foreach (object, key, value)
+		if (json_typeof(value) != type)
+			return false;
+	return json_is_object(object);
+}
+
+static const char *damaged_group_field(json_t *group)
+{
+	static const char *const lists[] = { "properties", "queues", "closed_queues" };
+	if (!*json_text_at(group, "hosts"))
+		return "hosts";
+	if (!integer_at(group, "count", GROUP_MOST_NODES))
+		return "count";
+	if (!has_only(json_at(group, "total"), JSON_INTEGER))
+		return "total";
+	for (size_t i = 0; i < COUNT_OF(lists); i++)
+		if (json_at(group, lists[i]) && !json_is_array(json_at(group, lists[i])))
+			return lists[i];
+	return NULL;
+}
+
+/* NULL if there is none. Read as empty, it would shrink the cluster and refuse good jobs. */
+static const char *damaged_field(struct arena *a, json_t *root)
+{
+	static const char *const tables[] = { "queues", "parallel_environments", "resources" };
+	if (!has_only(json_at(root, "settings"), JSON_STRING))
+		return "settings";
+	for (size_t i = 0; i < COUNT_OF(tables); i++) {
+		const char *name;
+		json_t *entity;
+		if (!json_is_object(json_at(root, tables[i])))
+			return tables[i];
+		json_object_foreach (json_at(root, tables[i]), name, entity)
+			if (!has_only(entity, JSON_STRING))
+				return arena_printf(a, "%s.%s", tables[i], name);
+	}
+	size_t index = 0;
+	JSON_FOR_EACH (group, json_at(root, "nodes")) {
+		if (damaged_group_field(group))
+			return arena_printf(a, "nodes[%zu].%s", index, damaged_group_field(group));
+		index++;
+	}
+	return NULL;
+}
+
 struct snapshot *snapshot_read(struct arena *a, const char *path, struct diags *d)
 {
 	size_t most_bytes = (size_t)SNAPSHOT_MOST_MIB * MIB_BYTES;
@@ -168,6 +217,7 @@ struct snapshot *snapshot_read(struct arena *a, const char *path, struct diags *
 	json_error_t error;
 	json_t *root = json_loadb(text, length, 0, &error);
 	int64_t format = integer_at(root, "format", INT32_MAX);
+	const char *damaged = damaged_field(a, root);
 	struct snapshot *snapshot = NULL;
 	if (!root)
 		diag_error(d, NOWHERE, "bad-snapshot", "%s:%d: %s", path, error.line, error.text);
@@ -178,6 +228,9 @@ struct snapshot *snapshot_read(struct arena *a, const char *path, struct diags *
 	else if (!format || !backend_named(json_text_at(root, "backend")) ||
 	    !json_is_array(json_at(root, "nodes")))
 		diag_error(d, NOWHERE, "bad-snapshot", "%s is no output of cebatch probe", path);
+	else if (damaged)
+		diag_error(d, NOWHERE, "bad-snapshot",
+		    "%s: %s is missing, or holds a value of the wrong type", path, damaged);
 	else
 		snapshot = snapshot_from(a, root);
 	json_decref(root);

@@ -169,13 +169,17 @@ static void check_switch(struct assessment *s, const struct entity *owner, const
 static void check_access(struct assessment *s, const struct entity *queue)
 {
 	if (!is_off(queue, "acl_user_enable") || !is_off(queue, "acl_group_enable"))
-		strings_add(s->arena, &s->doubts,
-		    arena_printf(s->arena,
-		        "queue %s admits only some users, and that is not judged", queue->name));
+		assessment_doubt(
+		    s, "queue %s admits only some users, and that is not judged", queue->name);
 }
 
-static bool has_access_list(const struct entity *queue)
+/* For a reason that is not judged, and then a route goes on to its next destination. */
+static bool may_turn_jobs_away(const struct entity *queue)
 {
+	FOR_EACH (fact, queue)
+		if (string_equals(fact->name, "disallowed_types") ||
+		    strstr(fact->name, "queuable") || string_starts_with(fact->name, "max_queued"))
+			return true;
 	return !is_off(queue, "acl_user_enable") || !is_off(queue, "acl_group_enable") ||
 	    !is_off(queue, "acl_host_enable");
 }
@@ -194,9 +198,7 @@ static bool route(const struct pbs_job *job, int hops)
 		routed.queue = entities_find(
 		    &s->snapshot->queues, arena_strndup(s->arena, *name, strcspn(*name, "@")));
 		if (!routed.queue && strchr(*name, '@')) {
-			strings_add(s->arena, &s->doubts,
-			    arena_printf(
-			        s->arena, "the route leads to %s, which is not judged", *name));
+			assessment_doubt(s, "the route leads to %s, which is not judged", *name);
 			assessment_add_attempt(s, arena_printf(s->arena, "queue %s", *name));
 			return true;
 		}
@@ -244,11 +246,12 @@ static bool enter(struct pbs_job job, int hops)
 	    assessment_add_attempt(s, arena_printf(s->arena, "queue %s", job.queue->name));
 	attempt->causes = admission.causes;
 	if (!is_route(job.queue)) {
-		attempt_check_array(s, attempt, "max_array_size", 0);
+		attempt_check_array(
+		    s, attempt, is_openpbs(s) ? "max_array_size" : "max_job_array_size", 0);
 		pbs_add_needs(&job, attempt);
 	}
 	attempt->is_destination = is_admitted;
-	return is_admitted && !has_access_list(job.queue);
+	return is_admitted && !may_turn_jobs_away(job.queue);
 }
 
 /* qsub refuses the job, and the admin will next want to know which queue would do. */
@@ -266,8 +269,27 @@ static void attempt_without_queue(struct assessment *s)
 		    "the job names no queue, and the server has no default_queue");
 }
 
+/* pbs_rsub makes queues such as R337. */
+static bool is_of_a_reservation(const char *queue_name)
+{
+	return strspn(queue_name, "RSM") == 1 && string_is_made_of(queue_name + 1, DIGITS);
+}
+
+/* OpenPBS takes the first request for a resource; only a raw directive makes a second. */
+static void keep_first_resources(struct assessment *s)
+{
+	struct batch_request *kept = arena_copy(s->arena, s->request, sizeof *kept);
+	kept->asks = (struct asks){ 0 };
+	FOR_EACH (ask, &s->request->asks)
+		if (*ask->name == '-' || !request_find(kept, ask->name))
+			VECTOR_PUSH(s->arena, &kept->asks, *ask);
+	s->request = kept;
+}
+
 void pbs_assess(struct assessment *s)
 {
+	if (is_openpbs(s))
+		keep_first_resources(s);
 	const struct ask *chosen = request_find(s->request, "-q " ASK_QUEUE);
 	chosen = chosen ? chosen : pbs_inherited(s, NULL, "default_queue");
 	if (!chosen) {
@@ -278,9 +300,10 @@ void pbs_assess(struct assessment *s)
 	const struct entity *queue = entities_find(&s->snapshot->queues, name);
 	if (queue)
 		enter((struct pbs_job){ s, queue, *s->request }, 0);
+	else if (s->request->is_queued || (is_openpbs(s) && is_of_a_reservation(name)))
+		assessment_doubt(s, "qmgr does not print queue %s, so the job is not judged", name);
 	else if (strchr(chosen->value, '@'))
-		strings_add(
-		    s->arena, &s->doubts, "the job goes to another server, which is not judged");
+		assessment_doubt(s, "the job goes to another server, which is not judged");
 	else
 		assessment_add_unknown(s, assessment_add_attempt(s, NULL), "queue", name,
 		    chosen->origin, &s->snapshot->queues);

@@ -7,6 +7,8 @@
 
 /* The setting that holds the `resources:` line of OpenPBS's sched_config, if it was seen. */
 #define OPENPBS_SCHEDULED "sched_config.resources"
+/* Likewise, the resources of which a node that sets no amount has any. */
+#define OPENPBS_INFINITE "sched_config.resource_unset_infinite"
 
 enum outcome pbs_probe(
     struct arena *a, const struct site *site, struct snapshot *snapshot, struct diags *d);
@@ -30,10 +32,12 @@ bool pbs_read_dump(
 /* Takes the job from the text of qstat -f. */
 enum outcome pbs_request_from_listing(struct arena *a, const char *text, const char *native_id,
     struct batch_request *request, struct diags *d);
-/* Without the "> " that mail programs put before each line. */
+/* In mail.c. Without the "> " that mail programs put before each line, and their encodings. */
 const char *pbs_unquoted(struct arena *a, const char *text);
+/* With each "name = value" of qmgr or pbsnodes -a on one line again. */
+const char *pbs_unwrapped(struct arena *a, const char *text);
 
-/* One job in one execution queue. In needs.c, for assess.c. */
+/* One job in one execution queue. For assess.c and needs*.c. */
 struct pbs_job {
 	struct assessment *assessment;
 	const struct entity *queue;
@@ -42,6 +46,14 @@ struct pbs_job {
 
 /* Adds the nodes that the queue may use, and what the job needs of them. */
 void pbs_add_needs(const struct pbs_job *job, struct attempt *attempt);
+void torque_add_needs(const struct pbs_job *job, struct attempt *attempt);
+void openpbs_add_needs(const struct pbs_job *job, struct attempt *attempt);
+/* nodes= and select= hold several figures, each with a line of its own in the JDL. */
+struct origin pbs_origin_within(
+    const struct pbs_job *job, const struct ask *layout, const char *name);
+/* Adds nothing for an amount of 0. */
+void pbs_need_amount(struct arena *a, struct share *share, const char *name, int64_t amount,
+    bool is_size, struct origin origin);
 /* The queue's `attribute`, else the server's; NULL if neither has it. */
 const struct ask *pbs_inherited(
     const struct assessment *s, const struct entity *queue, const char *attribute);

@@ -58,8 +58,9 @@ static int64_t count_mentions(const char *text, const char *word)
 static bool status_size(const struct strings *status, const char *prefix, int64_t *size_bytes)
 {
 	FOR_EACH (item, status)
-		if (string_starts_with(*item, prefix))
-			return pbs_parse_number(*item + strlen(prefix), size_bytes);
+		if (string_starts_with(*item, prefix)) /* without its unit, it was cut short */
+			return string_ends_with(*item, "b") &&
+			    pbs_parse_number(*item + strlen(prefix), size_bytes);
 	return false;
 }
 
@@ -122,6 +123,10 @@ struct node pbs_node_from(struct arena *a, const struct entity *attributes)
 		    !string_equals(fact->name, AVAILABLE "vnode"))
 			read_openpbs_resource(
 			    a, attributes, fact->name + strlen(AVAILABLE), fact->value, &node);
+	/* Only where it differs from the name, or no two nodes would be alike. */
+	const char *host = entity_value(attributes, AVAILABLE "host");
+	if (host && strcasecmp(host, node.hosts) != 0)
+		strings_add(a, &node.properties, arena_printf(a, "host=%s", host));
 	if (entity_value(attributes, "queue"))
 		strings_add(a, &node.queues, entity_value(attributes, "queue"));
 	if (strstr(state, "exclusive") || strstr(state, "busy"))

@@ -94,7 +94,7 @@ static struct nodes nodes_from_dump(struct arena *a, const char *text)
 	if (text[strspn(text, BLANKS)] == '{')
 		return nodes_from_json(a, text);
 	if (!xml)
-		return pbs_nodes_parse(a, text);
+		return pbs_nodes_parse(a, pbs_unwrapped(a, text));
 	const char *end = strstr(xml, "</Data>");
 	struct node_reader reader = { .arena = a };
 	struct xml_records *records = xml_records_open(a, "Node", take_xml_node, &reader);
@@ -106,11 +106,13 @@ static void take_sched_config(struct arena *a, const char *text, struct snapshot
 {
 	struct strings lines = strings_split(a, text, "\r\n");
 	FOR_EACH (line, &lines) {
-		const char *trimmed = string_trim(a, *line);
-		if (string_starts_with(trimmed, "resources:"))
-			entity_set(a, &snapshot->settings, OPENPBS_SCHEDULED,
-			    string_trim(
-			        a, string_replace(a, trimmed + strlen("resources:"), "\"", "")));
+		size_t length = strcspn(*line, ":");
+		const char *key = arena_printf(
+		    a, "sched_config.%s", string_trim(a, arena_strndup(a, *line, length)));
+		if ((*line)[length] &&
+		    (string_equals(key, OPENPBS_SCHEDULED) || string_equals(key, OPENPBS_INFINITE)))
+			entity_set(a, &snapshot->settings, key,
+			    string_trim(a, string_replace(a, *line + length + 1, "\"", "")));
 	}
 }
 
@@ -134,8 +136,7 @@ static void tell_unseen(struct arena *a, struct snapshot *snapshot)
 	else if (!entity_value(&snapshot->settings, OPENPBS_SCHEDULED))
 		strings_add(a, &snapshot->unseen,
 		    "the resources: line of sched_config, which only root on the server can read, "
-		    "is "
-		    "taken to be the shipped one");
+		    "is taken to be the shipped one");
 	if (silent.count)
 		strings_add(a, &snapshot->unseen,
 		    arena_printf(a,
@@ -157,7 +158,7 @@ static void take_server(struct arena *a, const char *qmgr, struct snapshot *snap
 bool pbs_read_dump(
     struct arena *a, const struct pbs_dump *dump, struct snapshot *snapshot, struct diags *d)
 {
-	take_server(a, pbs_unquoted(a, dump->qmgr->text), snapshot);
+	take_server(a, pbs_unwrapped(a, pbs_unquoted(a, dump->qmgr->text)), snapshot);
 	if (!snapshot->queues.count)
 		return diag_error(d, NOWHERE, "bad-snapshot",
 		    "%s has no queue; it should be the output of qmgr -c 'print server'",
@@ -168,6 +169,11 @@ bool pbs_read_dump(
 		    "%s has no node, or is cut short; it should be the output of pbsnodes -a, -x "
 		    "or -F json",
 		    dump->pbsnodes->name);
+	FOR_EACH (node, &snapshot->nodes)
+		if (!node->is_down && !node_capacity(node, NODE_CORES))
+			return diag_error(d, NOWHERE, "bad-snapshot",
+			    "%s does not say how many cores %s has; is it cut short?",
+			    dump->pbsnodes->name, string_excerpt(a, node->hosts));
 	if (strstr(dump->pbsnodes->text, "resources_available"))
 		snapshot->dialect = "openpbs";
 	if (dump->sched_config)

@@ -3,15 +3,6 @@
 
 #define RESOURCE "Resource_List."
 
-const char *pbs_unquoted(struct arena *a, const char *text)
-{
-	struct text plain = { .arena = a };
-	struct strings lines = strings_split(a, text, "\r\n");
-	FOR_EACH (line, &lines)
-		text_printf(&plain, "%s\n", **line == '>' ? *line + strspn(*line, "> ") : *line);
-	return text_string(&plain);
-}
-
 static void take_job(
     struct arena *a, const struct pbs_listed_job *job, struct batch_request *request)
 {

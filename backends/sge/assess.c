@@ -7,82 +7,6 @@
 #include "backends/sge/offer.h"
 #include "base/units.h"
 
-static const struct ask *find_resource(const struct sge_job *job, const char *name)
-{
-	FOR_EACH (ask, &job->resources)
-		if (string_equals(ask->name, name))
-			return ask;
-	return NULL;
-}
-
-static void apply_sge_request(struct sge_job *job)
-{
-	struct arena *a = job->assessment->arena;
-	const struct batch_request *own = job->assessment->request;
-	const char *defaults = entity_text(&job->assessment->snapshot->settings, "sge_request");
-	job->request = (struct batch_request){ .site = own->site, .is_queued = own->is_queued };
-	struct strings lines = strings_split(a, own->is_queued ? "" : defaults, "\n");
-	FOR_EACH (line, &lines)
-		request_add_options(a, &job->request, *line, NOWHERE);
-	FOR_EACH (ask, &job->request.asks)
-		ask->origin = (struct origin){ NOWHERE,
-			arena_printf(a, "%s in sge_request", ask->origin.text),
-			"change the cell's common/sge_request" };
-	FOR_EACH (ask, &own->asks)
-		VECTOR_PUSH(a, &job->request.asks, *ask);
-}
-
-/* The last request for a complex wins. `refusals` gets what qsub would refuse. */
-static void collect_resources(struct sge_job *job, struct attempt *refusals)
-{
-	struct assessment *s = job->assessment;
-	struct arena *a = s->arena;
-	for (size_t i = job->request.asks.count; i-- > 0;) {
-		struct ask ask = job->request.asks.items[i];
-		const struct entity *complex = sge_complex(s->snapshot, ask.name);
-		if (*ask.name == '-' || (complex && find_resource(job, complex->name)))
-			continue;
-		if (!complex)
-			assessment_add_unknown(
-			    s, refusals, "resource", ask.name, ask.origin, &s->snapshot->resources);
-		else if (string_equals(entity_value(complex, "requestable"), "NO"))
-			attempt_add_cause(s, refusals, VERDICT_NEVER, ask.origin,
-			    "do without it, or make it requestable with qconf -mc",
-			    "jobs may not request %s", complex->name);
-		else
-			VECTOR_PUSH(a, &job->resources,
-			    (struct ask){ complex->name, ask.value, ask.origin });
-	}
-}
-
-/* A consumable's default is charged only where the consumable is set. */
-static bool is_set_everywhere(const struct snapshot *snapshot, const char *name)
-{
-	FOR_EACH (node, &snapshot->nodes)
-		if (node->queues.count && !node_capacity(node, name))
-			return false;
-	return true;
-}
-
-static void apply_consumable_defaults(struct sge_job *job)
-{
-	struct arena *a = job->assessment->arena;
-	const struct snapshot *snapshot = job->assessment->snapshot;
-	FOR_EACH (complex, &snapshot->resources) {
-		const char *value = entity_text(complex, "default");
-		if (sge_complex_is_consumable(complex) && sge_complex_is_amount(complex) &&
-		    sge_parse_value(value) > 0 && !string_equals(complex->name, "slots") &&
-		    !find_resource(job, complex->name) &&
-		    is_set_everywhere(snapshot, complex->name))
-			VECTOR_PUSH(a, &job->resources,
-			    (struct ask){ complex->name, value,
-			        { NOWHERE,
-			            arena_printf(a, "the default %s of the consumable %s", value,
-			                complex->name),
-			            "lower that default with qconf -mc" } });
-	}
-}
-
 static void need_allowance(
     struct arena *a, struct needs *needs, const char *name, const char *noun, struct origin origin)
 {
@@ -96,12 +20,12 @@ static void need_amount(const struct sge_job *job, const struct ask *ask, const 
 {
 	struct arena *a = job->assessment->arena;
 	const struct entity *complex = sge_complex(job->assessment->snapshot, ask->name);
-	const char *counting = entity_text(complex, "consumable");
+	const char *counting = sge_complex_counting(complex);
 	struct need need = { ask->name, (int64_t)sge_parse_value(ask->value),
 		sge_complex_unit(complex), false, ask->name, ask->origin };
 	if (need.amount <= 0)
 		return;
-	if (sge_complex_is_limit(complex) && queue_name) {
+	if (sge_complex_is_limit(complex) && queue_name && !sge_job_has_by_default(job, ask)) {
 		struct need limit = need;
 		limit.name = arena_printf(a, SGE_LIMIT "%s", ask->name);
 		if (need.unit == UNIT_BYTES || string_ends_with(ask->name, "_cpu"))
@@ -152,8 +76,13 @@ static struct needs needs_of(
 	if (!job->pe)
 		need_allowance(a, &needs, SGE_BATCH, "the queue type BATCH", of_queue);
 	need_allowance(a, &needs, SGE_PROJECT, "access for the job's project", of_queue);
-	need_allowance(a, &needs, SGE_FORCED,
-	    "room for jobs that do not request its FORCED resources", of_queue);
+	FOR_EACH (complex, &job->assessment->snapshot->resources)
+		if (sge_job_lacks_forced(job, complex))
+			need_allowance(a, &needs, complex->name,
+			    arena_printf(
+			        a, "room for jobs without the FORCED resource %s", complex->name),
+			    (struct origin){
+			        .remedy = arena_printf(a, "request %s", complex->name) });
 	return needs;
 }
 
@@ -164,6 +93,7 @@ static void add_shares(const struct sge_job *job, const char *queue_name, struct
 	const char *rule = job->pe ? entity_text(job->pe, "allocation_rule") : "$pe_slots";
 	int64_t width = string_equals(rule, "$pe_slots") ? job->slots : strtoll(rule, NULL, 10);
 	attempt->may_share_nodes = width <= 0;
+	attempt->piece_noun = "slot";
 	attempt->layout_origin = job->slots_origin;
 	width = larger_of(width, 1);
 	int64_t pieces = divide_up(job->slots, width);
@@ -193,7 +123,7 @@ static void check_pe(const struct sge_job *job, struct attempt *attempt)
 		        job->pe->name),
 		    "the parallel environment %s has %" PRId64 " slots, and the job needs %" PRId64,
 		    job->pe->name, most, job->slots);
-	if (width > 0 && job->slots % width && !job->is_range)
+	if (width > 0 && job->slots % width)
 		attempt_add_cause(s, attempt, VERDICT_NEVER, job->slots_origin,
 		    arena_printf(s->arena, "ask for a multiple of %" PRId64, width),
 		    "the parallel environment %s puts exactly %" PRId64 " slots on each host",
@@ -306,43 +236,53 @@ static void attempt_queues(const struct sge_job *job, const struct attempt *refu
 		    job->queues ? job->queues->origin : (struct origin){ 0 }, &s->snapshot->queues);
 }
 
+/* Of ranges such as "2-8,16", the least that the allocation rule allows; failing that, the least.
+ */
+static int64_t least_slots(struct arena *a, const char *text, const struct entity *pe)
+{
+	int64_t width = ask_count(&(struct ask){ .value = entity_text(pe, "allocation_rule") }, 1);
+	int64_t least = INT64_MAX;
+	int64_t least_allowed = INT64_MAX;
+	struct strings ranges = strings_split(a, text, ", ");
+	FOR_EACH (range, &ranges) {
+		const char *dash = strchr(*range, '-');
+		int64_t from = ask_count(&(struct ask){ .value = *range }, 1);
+		int64_t to =
+		    dash ? ask_count(&(struct ask){ .value = dash + 1 }, JOB_MOST_CORES) : from;
+		int64_t allowed = divide_up(smaller_of(from, to), width) * width;
+		least = smaller_of(least, smaller_of(from, to));
+		if (allowed <= larger_of(from, to))
+			least_allowed = smaller_of(least_allowed, allowed);
+	}
+	if (!ranges.count) /* "-8" was taken for an option */
+		return width;
+	return least_allowed < INT64_MAX ? least_allowed : least;
+}
+
+static void attempt_environments(struct sge_job job, const struct ask *pe, struct attempt *refusals)
+{
+	struct assessment *s = job.assessment;
+	const char *pattern = arena_strndup(s->arena, pe->value, strcspn(pe->value, " "));
+	job.slots_origin = pe->origin;
+	FOR_EACH (environment, &s->snapshot->environments) {
+		job.pe = environment;
+		job.slots = least_slots(s->arena, pe->value + strlen(pattern), environment);
+		if (fnmatch(pattern, environment->name, 0) == 0)
+			attempt_queues(&job, refusals);
+	}
+	if (!s->attempts.count)
+		assessment_add_unknown(s, refusals, "parallel environment", pattern, pe->origin,
+		    &s->snapshot->environments);
+}
+
 void sge_assess(struct assessment *s)
 {
-	struct arena *a = s->arena;
-	struct sge_job job = {
-		.assessment = s, .slots = 1, .slots_origin.text = "the default of one slot"
-	};
 	struct attempt refusals = { 0 };
-	apply_sge_request(&job);
-	collect_resources(&job, &refusals);
-	apply_consumable_defaults(&job);
-	attempt_check_array(s, &refusals, "max_aj_tasks", 0);
-	job.queues = request_find(&job.request, "-q " ASK_QUEUE);
-	job.project = request_find(&job.request, "-P");
-	if (job.project &&
-	    !sge_list_has(a, entity_text(&s->snapshot->settings, "projects"), job.project->value))
-		attempt_add_cause(s, &refusals, VERDICT_NEVER, job.project->origin,
-		    "name another, or add it with qconf -aprj", "there is no project %s",
-		    job.project->value);
-
+	struct sge_job job = sge_job_read(s, &refusals);
 	const struct ask *pe = request_find(&job.request, "-pe");
-	const char *pattern = pe ? arena_strndup(a, pe->value, strcspn(pe->value, " ")) : NULL;
-	if (pe) {
-		job.slots = ask_count(&(struct ask){ .value = pe->value + strlen(pattern) }, 1);
-		job.is_range = strpbrk(pe->value + strlen(pattern), "-,");
-		job.slots_origin = pe->origin;
-		FOR_EACH (environment, &s->snapshot->environments) {
-			job.pe = environment;
-			if (fnmatch(pattern, environment->name, 0) == 0)
-				attempt_queues(&job, &refusals);
-		}
-	}
-	if (s->attempts.count)
-		return;
 	if (pe)
-		assessment_add_unknown(s, &refusals, "parallel environment", pattern, pe->origin,
-		    &s->snapshot->environments);
-	job.pe = NULL;
-	job.slots = 1;
-	attempt_queues(&job, &refusals);
+		attempt_environments(job, pe, &refusals);
+	/* With an unknown environment too, so that its other causes are told. */
+	if (!s->attempts.count)
+		attempt_queues(&job, &refusals);
 }

@@ -20,11 +20,16 @@ void sge_draft(struct text *out, const struct site *site, const struct snapshot 
 
 /* In complexes.c. A complex is an entity of snapshot->resources: a line of qconf -sc. */
 
+/* A consumable has this fact if a host reports it as load, but lacks it in complex_values. */
+#define SGE_ONLY_MEASURED "only_measured_on"
+
 /* By name or shortcut; NULL if there is none. */
 const struct entity *sge_complex(const struct snapshot *snapshot, const char *name);
 /* Whether a request for it is a number that the host must reach. */
 bool sge_complex_is_amount(const struct entity *complex);
 bool sge_complex_is_consumable(const struct entity *complex);
+/* YES for each slot, JOB or NO. What some host only measures is taken to be booked on none. */
+const char *sge_complex_counting(const struct entity *complex);
 /* Whether queues have it among their limits, as they have h_rt. */
 bool sge_complex_is_limit(const struct entity *complex);
 enum unit sge_complex_unit(const struct entity *complex);

@@ -24,6 +24,11 @@ bool sge_complex_is_consumable(const struct entity *complex)
 	return complex && !string_equals(entity_value(complex, "consumable"), "NO");
 }
 
+const char *sge_complex_counting(const struct entity *complex)
+{
+	return entity_value(complex, SGE_ONLY_MEASURED) ? "NO" : entity_text(complex, "consumable");
+}
+
 bool sge_complex_is_limit(const struct entity *complex)
 {
 	static const char *const limits[] = { "rt", "cpu", "fsize", "data", "stack", "core", "rss",
@@ -44,11 +49,18 @@ enum unit sge_complex_unit(const struct entity *complex)
 	return string_equals(type, "MEMORY") ? UNIT_BYTES : UNIT_COUNT;
 }
 
+/* strtod reads INFINITY and hexadecimal as Grid Engine does, but not octal. */
+static double parse_number(const char *text, char **end)
+{
+	bool is_octal = *text == '0' && strspn(text, "01234567") == strspn(text, DIGITS ".:xX");
+	return is_octal ? (double)strtoll(text, end, 8) : strtod(text, end);
+}
+
 double sge_parse_value(const char *text)
 {
 	static const char suffixes[] = "kKmMgGtT"; /* small letters are decimal */
 	char *end;
-	double value = strtod(text, &end); /* which reads INFINITY too */
+	double value = parse_number(text, &end);
 	if (end == text && *end != ':')
 		return -1;
 	while (*end == ':')

@@ -84,6 +84,8 @@ static bool meets(const struct sge_job *job, const struct node *node, const stru
 	if (!value) /* Load values are not kept, and a queue has some values of its own. */
 		return entity_value(complex, "load_value") ||
 		    sge_list_has(a, "calendar tmpdir seq_no rerun min_cpu_interval", ask->name);
+	if (!string_equals(entity_value(complex, "relop"), "=="))
+		return true;
 	if (string_equals(type, "BOOL"))
 		return !is_true(ask->value) || is_true(value);
 	return !strstr(type, "STRING") || matches(a, ask->value, value);
@@ -112,21 +114,12 @@ static void offer_amount(const struct sge_job *job, const struct node *node,
 	    smaller_of(of_host->free, of_queue->free));
 }
 
-static bool forces_nothing(
-    const struct sge_job *job, const struct node *node, const struct entity *queue)
+/* A FORCED resource keeps jobs out only where it has a value, as a limit has in every queue. */
+static bool is_set(const struct sge_job *job, const struct node *node, const struct entity *queue,
+    const struct entity *complex)
 {
-	FOR_EACH (complex, &job->assessment->snapshot->resources) {
-		if (!string_equals(entity_value(complex, "requestable"), "FORCED"))
-			continue;
-		bool is_asked = false;
-		FOR_EACH (ask, &job->resources)
-			is_asked |= string_equals(ask->name, complex->name);
-		if (!is_asked &&
-		    (node_capacity(node, complex->name) ||
-		        fixed_value(job, node, queue, complex->name)))
-			return false;
-	}
-	return true;
+	return sge_complex_is_limit(complex) || node_capacity(node, complex->name) ||
+	    fixed_value(job, node, queue, complex->name);
 }
 
 static bool admits_project(const struct sge_job *job, const struct entity *queue)
@@ -173,7 +166,9 @@ bool sge_offer(const struct sge_job *job, const struct node *node, const struct 
 	allow(a, offer, "-pe",
 	    job->pe && sge_list_has(a, entity_text(queue, "pe_list"), job->pe->name));
 	allow(a, offer, SGE_BATCH, strstr(entity_text(queue, "qtype"), "BATCH"));
-	allow(a, offer, SGE_FORCED, forces_nothing(job, node, queue));
+	FOR_EACH (complex, &snapshot->resources)
+		if (sge_job_lacks_forced(job, complex))
+			allow(a, offer, complex->name, !is_set(job, node, queue, complex));
 	allow(a, offer, SGE_PROJECT, admits_project(job, queue));
 	return true;
 }

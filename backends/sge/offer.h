@@ -4,27 +4,30 @@
 #include "backends/sge/cluster.h"
 
 /* Needs and offers meet in these names. */
-#define SGE_LIMIT "limit:"    /* a capacity: the queue's limit for each slot */
-#define SGE_ALLOWS "allows:"  /* a property: the queue instance meets the ask of that name */
-#define SGE_FORCED "(forced)" /* it forces no resource on jobs that this one lacks */
-#define SGE_BATCH "(batch)"   /* it runs serial batch jobs */
+#define SGE_LIMIT "limit:"   /* a capacity: the queue's limit for each slot */
+#define SGE_ALLOWS "allows:" /* a property: the queue instance meets the ask of that name */
+#define SGE_BATCH "(batch)"  /* it runs serial batch jobs */
 #define SGE_PROJECT "(project)"
 
 /* A job as the scheduler sees it, with the defaults applied. */
 struct sge_job {
 	struct assessment *assessment;
 	struct batch_request request; /* sge_request's options first, so that the job's own win */
-	struct {
-		VECTOR_OF(struct ask);
-	} resources; /* each known complex once, under its full name */
+	struct asks resources;        /* each known complex once, under its full name */
+	size_t requested_count;       /* after these come the defaults of consumables */
 	const struct ask *queues;
 	const struct ask *project;
 	const struct entity *pe; /* NULL for a serial job */
 	int64_t slots;           /* of a range, the least */
-	bool is_range;
 	struct origin slots_origin;
 };
 
+/* In job_request.c. All but -pe. `refusals` gets the causes for which qsub would refuse the job. */
+struct sge_job sge_job_read(struct assessment *s, struct attempt *refusals);
+/* `resource` is one of the job's. A consumable's default is booked, but meets no queue's limit. */
+bool sge_job_has_by_default(const struct sge_job *job, const struct ask *resource);
+/* Whether the complex is FORCED, and the job does not request it. */
+bool sge_job_lacks_forced(const struct sge_job *job, const struct entity *complex);
 /* Whether -q allows the queue, on some host. */
 bool sge_job_may_use(const struct sge_job *job, const char *queue_name);
 /* The node as that variant of a queue offers it. False if -q excludes it. */

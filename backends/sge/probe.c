@@ -37,8 +37,7 @@ static struct strings qconf_names(struct prober *p, const char *option, const ch
 	return strings_split(p->arena, qconf(p, option, operand), BLANKS);
 }
 
-/* Lines of "key value"; a new object starts at each `first_key`. Only the `wanted` keys are kept.
- */
+/* Lines of "key value", of which the `wanted` are kept. An object starts at each `first_key`. */
 static struct entities parse_objects(
     struct arena *a, const char *text, const char *first_key, const char *wanted)
 {
@@ -171,6 +170,11 @@ static struct node probe_host(struct prober *p, const char *name)
 	struct entity values = sge_parse_values(a, entity_text(&host, "complex_values"));
 	add_load_values(p, &node, &p->global_load);
 	add_load_values(p, &node, &load);
+	FOR_EACH (value, &load) {
+		struct entity *complex = entities_find(&p->snapshot->resources, value->name);
+		if (sge_complex_is_consumable(complex) && !entity_value(&values, value->name))
+			entity_set(a, complex, SGE_ONLY_MEASURED, name);
+	}
 	FOR_EACH (value, &values) {
 		const struct entity *complex = sge_complex(p->snapshot, value->name);
 		const struct capacity *loaded = node_capacity(&node, value->name);

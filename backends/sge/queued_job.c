@@ -10,7 +10,7 @@ static void take_line(struct arena *a, const char *line, struct batch_request *r
 {
 	static const struct fact options[] = { { "hard resource_list:", "-l" },
 		{ "hard_queue_list:", "-q" }, { "parallel environment:", "-pe" },
-		{ "project:", "-P" } };
+		{ "master hard queue_list:", "-masterq" }, { "project:", "-P" } };
 	for (size_t i = 0; i < COUNT_OF(options); i++) {
 		const char *value = value_after(a, line, options[i].name);
 		if (value)

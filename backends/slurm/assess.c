@@ -13,8 +13,8 @@ struct slurm_job {
 	struct assessment *assessment;
 	const struct entity *partition;
 	struct attempt *attempt;
-	int64_t nodes;      /* 0 where the tasks may land anywhere */
-	int64_t cores_each; /* of a node, or else of a task */
+	int64_t nodes;     /* 0 where the tasks may land anywhere */
+	struct need cores; /* of a node, or else of a task */
 };
 
 /* [DAYS-]H:M:S, M:S, or minutes; 0 for no limit. */
@@ -35,27 +35,38 @@ static const struct ask *find(const struct slurm_job *job, const char *names)
 	return request_find(job->assessment->request, names);
 }
 
-/* 0 for UNLIMITED. */
-static int64_t limit_of(const struct entity *owner, const char *key)
+static const char *setting_of(const struct slurm_job *job, const char *key)
 {
-	return larger_of(smaller_of(strtoll(entity_text(owner, key), NULL, 10), INT32_MAX), 0);
+	return entity_text(&job->assessment->snapshot->settings, key);
+}
+
+/* The upper end of --nodes=2-4. */
+static int64_t most_nodes_of(const struct ask *nodes)
+{
+	const char *dash = strchr(nodes->value, '-');
+	return dash ? ask_count(&(struct ask){ .value = dash + 1 }, JOB_MOST_CORES)
+	            : ask_count(nodes, 1);
 }
 
 /* The partition's figure for each CPU or node, else the cluster's. `kind` is DefMem or MaxMem. */
 static struct ask memory_setting(const struct slurm_job *job, const char *kind)
 {
+	static const struct fact forms[] = { { "PerCPU", "--mem-per-cpu" },
+		{ "PerNode", "--mem" } };
 	struct arena *a = job->assessment->arena;
 	const struct entity *owners[] = { job->partition, &job->assessment->snapshot->settings };
-	for (size_t i = 0; i < 2 * COUNT_OF(owners); i++) {
-		const char *key = arena_printf(a, "%sPer%s", kind, i % 2 ? "Node" : "CPU");
-		const char *where = i / 2 ? "slurm.conf" : job->attempt->place;
-		if (limit_of(owners[i / 2], key))
-			return (struct ask){ i % 2 ? "--mem" : "--mem-per-cpu",
-				entity_text(owners[i / 2], key),
-				{ NOWHERE,
-				    arena_printf(a, "%s=%s of %s", key,
-				        entity_text(owners[i / 2], key), where),
-				    arena_printf(a, "change %s of %s", key, where) } };
+	for (size_t i = 0; i < COUNT_OF(owners); i++) {
+		const char *where =
+		    owners[i] == job->partition ? job->attempt->place : "slurm.conf";
+		for (size_t j = 0; j < COUNT_OF(forms); j++) {
+			const char *key = arena_printf(a, "%s%s", kind, forms[j].name);
+			const char *value = entity_text(owners[i], key);
+			if (slurm_number(owners[i], key))
+				return (struct ask){ forms[j].value, value,
+					{ NOWHERE,
+					    arena_printf(a, "%s=%s of %s", key, value, where),
+					    arena_printf(a, "change %s of %s", key, where) } };
+		}
 	}
 	return (struct ask){ 0 };
 }
@@ -72,73 +83,104 @@ static void exceed(const struct slurm_job *job, const struct ask *ask, const cha
 	    job->attempt->place);
 }
 
-static void check_partition(const struct slurm_job *job)
+static void check_state(const struct slurm_job *job)
 {
 	struct assessment *s = job->assessment;
 	struct arena *a = s->arena;
 	const char *state = entity_text(job->partition, "State");
-	if (!string_equals(state, "UP") &&
-	    !(s->request->is_queued && string_equals(state, "DRAIN")))
-		attempt_add_cause(s, job->attempt, VERDICT_DOWN,
-		    (struct origin){ .text = arena_printf(a, "State=%s", state) },
-		    arena_printf(
-		        a, "scontrol update PartitionName=%s State=UP", job->partition->name),
-		    "%s is not up", job->attempt->place);
+	if (string_equals(state, "UP") || (s->request->is_queued && string_equals(state, "DRAIN")))
+		return;
+	attempt_add_cause(s, job->attempt, VERDICT_DOWN,
+	    (struct origin){ .text = arena_printf(a, "State=%s", state) },
+	    arena_printf(a, "scontrol update PartitionName=%s State=UP", job->partition->name),
+	    "%s is not up", job->attempt->place);
+}
 
+static void check_time(const struct slurm_job *job)
+{
 	const struct ask *time = find(job, "--time-min");
-	time = time ? time : find(job, "--time -t");
+	time = time ? time : find(job, "--time");
 	const char *max_time = entity_text(job->partition, "MaxTime");
-	if (time && parse_time_s(max_time) && parse_time_s(time->value) > parse_time_s(max_time))
-		exceed(
-		    job, time, "MaxTime", format_duration(a, parse_time_s(time->value)), max_time);
+	if (!time || !parse_time_s(max_time))
+		return;
+	int64_t wanted_s = parse_time_s(time->value);
+	if (wanted_s > parse_time_s(max_time))
+		exceed(job, time, "MaxTime", format_duration(job->assessment->arena, wanted_s),
+		    max_time);
+	else if (time == find(job, "--time") &&
+	    (string_equals(time->value, "0") || strcasecmp(time->value, "UNLIMITED") == 0))
+		exceed(job, time, "MaxTime", "unlimited time", max_time);
+}
 
-	const struct ask *nodes = find(job, "--nodes -N");
-	int64_t most = limit_of(job->partition, "MaxNodes");
+static void check_node_count(const struct slurm_job *job)
+{
+	struct arena *a = job->assessment->arena;
+	const struct ask *nodes = find(job, "--nodes");
+	int64_t most = slurm_number(job->partition, "MaxNodes");
+	int64_t least = slurm_number(job->partition, "MinNodes");
+	job->attempt->most_nodes = most;
 	if (nodes && most && ask_count(nodes, 1) > most)
 		exceed(job, nodes, "MaxNodes", format_count(a, ask_count(nodes, 1), "node"),
 		    format_integer(a, most));
-	int64_t least = limit_of(job->partition, "MinNodes");
-	if (job->nodes && job->nodes < least && nodes)
-		exceed(job, nodes, "MinNodes", format_count(a, job->nodes, "node"),
+	if (nodes && most_nodes_of(nodes) < least)
+		exceed(job, nodes, "MinNodes", format_count(a, most_nodes_of(nodes), "node"),
 		    format_integer(a, least));
 }
 
-static void need_memory(struct slurm_job *job, struct needs *needs)
+/* 0 if there is no such ask, or if it is no size. */
+static int64_t bytes_of(const struct ask *ask)
+{
+	int64_t size_bytes;
+	return ask->name && parse_size_bytes(ask->value, MIB_BYTES, &size_bytes)
+	    ? smaller_of(size_bytes, CAPACITY_UNBOUNDED)
+	    : 0;
+}
+
+/* Slurm meets MaxMemPerCPU by giving the job more CPUs. Returns what is left of the ask's size. */
+static int64_t spread_over_cpus(
+    struct slurm_job *job, const struct ask *ask, const struct ask *most)
+{
+	int64_t size_bytes = bytes_of(ask);
+	int64_t factor = divide_up(size_bytes, larger_of(bytes_of(most), 1));
+	bool is_per_cpu = string_equals(ask->name, "--mem-per-cpu");
+	int64_t cores = is_per_cpu ? amount_times(job->cores.amount, factor) : factor;
+	if (cores > job->cores.amount && (is_per_cpu || job->nodes) &&
+	    ask == find(job, ask->name)) {
+		job->cores = need_of_cores(cores, most->origin);
+		job->cores.origin.text = arena_printf(job->assessment->arena,
+		    "%s, by which %s takes more CPUs", most->origin.text, ask->origin.text);
+	}
+	return is_per_cpu ? size_bytes / factor : size_bytes;
+}
+
+/* May raise the job's cores. The amount is 0 if the nodes' memory does not matter. */
+static struct need memory_need(struct slurm_job *job)
 {
 	struct arena *a = job->assessment->arena;
 	const struct ask *own = find(job, "--mem --mem-per-cpu");
 	struct ask fallback = memory_setting(job, "DefMem");
 	struct ask most = memory_setting(job, "MaxMem");
 	const struct ask *ask = own ? own : &fallback;
-	bool is_booked = strcasestr(
-	    entity_text(&job->assessment->snapshot->settings, "SelectTypeParameters"), "memory");
 	bool is_per_cpu = string_equals(ask->name, "--mem-per-cpu");
-	int64_t size_bytes = 0;
-	int64_t most_bytes = 0;
-	if (!ask->name || !parse_size_bytes(ask->value, MIB_BYTES, &size_bytes) || !size_bytes ||
-	    (!is_booked && (!own || is_per_cpu)))
-		return;
-	parse_size_bytes(most.name ? most.value : "0", MIB_BYTES, &most_bytes);
+	int64_t size_bytes = bytes_of(ask);
+	if (size_bytes && string_equals(most.name, "--mem-per-cpu"))
+		size_bytes = spread_over_cpus(job, ask, &most);
+
 	struct need need = { NODE_RAM, size_bytes, UNIT_BYTES, is_per_cpu, "RAM", ask->origin };
-	if (is_per_cpu && job->attempt->wants_idle_nodes) {
-		need = (struct need){ RAM_PER_CPU, size_bytes, UNIT_BYTES, false,
-			"RAM for each CPU", ask->origin };
-	} else if (is_per_cpu && job->cores_each > 1) {
-		need.amount = amount_times(size_bytes, job->cores_each);
+	if (is_per_cpu && job->cores.amount > 1) {
+		need.amount = amount_times(size_bytes, job->cores.amount);
 		need.origin.text = arena_printf(
-		    a, "%s, for each of %" PRId64 " CPUs", need.origin.text, job->cores_each);
+		    a, "%s, for each of %" PRId64 " CPUs", need.origin.text, job->cores.amount);
 	}
-	if (own && string_equals(most.name, "--mem") && need.amount > most_bytes)
-		exceed(job, ask, "MaxMemPerNode", format_amount(a, need.amount, UNIT_BYTES),
-		    most.value);
-	/* Slurm meets MaxMemPerCPU by giving the job more CPUs. */
-	if (own && job->nodes && string_equals(most.name, "--mem-per-cpu") &&
-	    divide_up(need.amount, most_bytes) > job->cores_each) {
-		most.origin.text = arena_printf(
-		    a, "%s, by which %s takes more CPUs", most.origin.text, ask->origin.text);
-		needs->items[0] = need_of_cores(divide_up(need.amount, most_bytes), most.origin);
-	}
-	VECTOR_PUSH(a, needs, need);
+	if (string_equals(most.name, "--mem") && need.amount > bytes_of(&most))
+		exceed(job, &(struct ask){ .origin = need.origin }, "MaxMemPerNode",
+		    format_amount(a, need.amount, UNIT_BYTES), most.value);
+	if (is_per_cpu && !strcasestr(setting_of(job, "SelectTypeParameters"), "memory"))
+		return (struct need){ 0 };
+	if (is_per_cpu && job->attempt->wants_idle_nodes)
+		return (struct need){ RAM_PER_CPU, size_bytes, UNIT_BYTES, false,
+			"RAM for each CPU", ask->origin };
+	return need;
 }
 
 static void need_gres_and_features(const struct slurm_job *job, struct needs *needs)
@@ -155,10 +197,9 @@ static void need_gres_and_features(const struct slurm_job *job, struct needs *ne
 			    (struct need){ name, count, UNIT_COUNT, false,
 			        name + strlen(SLURM_GRES), gres->origin });
 	}
-	const struct ask *constraint = find(job, "--constraint -C");
+	const struct ask *constraint = find(job, "--constraint");
 	if (constraint && strpbrk(constraint->value, "|[*(")) {
-		strings_add(a, &s->doubts,
-		    arena_printf(a, "the constraint %s is not judged", constraint->value));
+		assessment_doubt(s, "the constraint %s is not judged", constraint->value);
 	} else if (constraint) {
 		struct strings features = strings_split(a, constraint->value, "&,");
 		FOR_EACH (feature, &features)
@@ -166,39 +207,51 @@ static void need_gres_and_features(const struct slurm_job *job, struct needs *ne
 	}
 }
 
+/* Sets the nodes and the cores, and returns how many pieces of that size the job has. */
+static int64_t lay_out(struct slurm_job *job)
+{
+	const struct ask *nodes = find(job, "--nodes");
+	const struct ask *threads = find(job, "--cpus-per-task");
+	/* With --overcommit, any number of tasks share a CPU. */
+	const struct ask *tasks = find(job, "--overcommit") ? NULL : find(job, "--ntasks");
+	const struct ask *width = find(job, "--overcommit") ? NULL : find(job, "--ntasks-per-node");
+	/* Of a range of nodes the least will do, unless there are more tasks to spread. */
+	int64_t least_nodes = ask_count(nodes, 0);
+	bool is_fixed =
+	    nodes && (most_nodes_of(nodes) == least_nodes || ask_count(tasks, 1) <= least_nodes);
+	job->nodes = is_fixed ? least_nodes : 0;
+
+	/* Several nodes get --ntasks-per-node each or, without it, any number from 1. */
+	const struct ask *tasks_each = job->nodes ? width : NULL;
+	if (job->nodes == 1 && tasks)
+		tasks_each = tasks;
+	const struct ask *blamed = ask_count(tasks_each, 1) > 1 ? tasks_each : threads;
+	job->cores = need_of_cores(ask_count(tasks_each, 1) * ask_count(threads, 1),
+	    blamed ? blamed->origin : (struct origin){ .text = "the default of one CPU" });
+
+	const struct ask *counted = job->nodes ? nodes : tasks;
+	job->attempt->layout_origin = counted ? counted->origin : job->cores.origin;
+	job->attempt->may_share_nodes = !job->nodes;
+	return ask_count(counted, 1);
+}
+
 static void add_share(struct slurm_job *job)
 {
 	struct arena *a = job->assessment->arena;
-	const struct ask *nodes = find(job, "--nodes -N");
-	const struct ask *tasks = find(job, "--ntasks -n");
-	const struct ask *threads = find(job, "--cpus-per-task -c");
-	const struct ask *width = find(job, "--ntasks-per-node");
-	const char *range = nodes ? strchr(nodes->value, '-') : NULL;
-	bool is_fixed = nodes && (!range || strtoll(range + 1, NULL, 10) == ask_count(nodes, 1));
-	job->nodes = is_fixed ? ask_count(nodes, 1) : 0;
-	int64_t task_count = ask_count(tasks, larger_of(job->nodes, 1));
-	/* Several nodes get --ntasks-per-node each or, without it, any number from 1. */
-	int64_t tasks_each = job->nodes == 1 ? task_count : ask_count(job->nodes ? width : NULL, 1);
-	const struct ask *blamed = tasks_each > 1 ? (job->nodes == 1 ? tasks : width) : threads;
-	struct origin origin =
-	    blamed ? blamed->origin : (struct origin){ .text = "the default of one CPU" };
-	job->cores_each = tasks_each * ask_count(threads, 1);
-
-	struct share share = { .count = job->nodes ? job->nodes : task_count };
-	VECTOR_PUSH(a, &share.needs, need_of_cores(job->cores_each, origin));
-	need_memory(job, &share.needs);
+	struct share share = { .count = lay_out(job) };
+	struct need memory = memory_need(job);
+	VECTOR_PUSH(a, &share.needs, job->cores);
+	if (memory.amount)
+		VECTOR_PUSH(a, &share.needs, memory);
 	need_gres_and_features(job, &share.needs);
 	VECTOR_PUSH(a, &job->attempt->shares, share);
-	job->attempt->may_share_nodes = !job->nodes;
-	job->attempt->most_nodes = limit_of(job->partition, "MaxNodes");
-	const struct ask *counted = job->nodes ? nodes : tasks;
-	job->attempt->layout_origin = counted ? counted->origin : origin;
 }
 
 static void add_nodes(const struct slurm_job *job)
 {
 	struct arena *a = job->assessment->arena;
-	int64_t most_cores = limit_of(job->partition, "MaxCPUsPerNode");
+	bool counts_cpus = !strstr(setting_of(job, "SelectType"), "linear");
+	int64_t most_cores = counts_cpus ? slurm_number(job->partition, "MaxCPUsPerNode") : 0;
 	FOR_EACH (node, &job->assessment->snapshot->nodes) {
 		if (!strings_contain(&node->queues, job->partition->name))
 			continue;
@@ -213,35 +266,79 @@ static void add_nodes(const struct slurm_job *job)
 	}
 }
 
+/* --exclusive=user and =mcs share the node with some jobs. */
+static bool takes_whole_nodes(const struct slurm_job *job)
+{
+	const struct ask *exclusive = find(job, "--exclusive");
+	return (exclusive && !*exclusive->value) ||
+	    string_equals(entity_value(job->partition, "OverSubscribe"), "EXCLUSIVE");
+}
+
 static void attempt_partition(struct assessment *s, const struct entity *partition)
 {
 	struct slurm_job job = { .assessment = s,
 		.partition = partition,
 		.attempt = assessment_add_attempt(
 		    s, arena_printf(s->arena, "partition %s", partition->name)) };
-	job.attempt->wants_idle_nodes = find(&job, "--exclusive");
+	job.attempt->wants_idle_nodes = takes_whole_nodes(&job);
 	add_nodes(&job);
 	add_share(&job);
-	check_partition(&job);
+	check_state(&job);
+	if (find(&job, "--qos")) {
+		assessment_doubt(
+		    s, "a QOS may lift MaxTime, MinNodes and MaxNodes, so they are not judged");
+	} else {
+		check_time(&job);
+		check_node_count(&job);
+	}
 	attempt_check_array(s, job.attempt, "MaxArraySize", 1);
+	if (slurm_hides_nodes(s->snapshot, partition)) {
+		assessment_doubt(
+		    s, "%s has hidden nodes, which any job is taken to fit", job.attempt->place);
+		job.attempt->shares.count = 0;
+	}
+}
+
+/* One unknown name in the list is enough for sbatch to refuse the job. */
+static void attempt_chosen_partitions(struct assessment *s, const struct ask *chosen)
+{
+	const struct entities *known = &s->snapshot->queues;
+	struct strings names = strings_split(s->arena, chosen->value, ",");
+	FOR_EACH (name, &names) {
+		if (!entities_find(known, *name)) {
+			assessment_add_unknown(s, assessment_add_attempt(s, NULL), "partition",
+			    *name, chosen->origin, known);
+			return;
+		}
+	}
+	FOR_EACH (name, &names)
+		attempt_partition(s, entities_find(known, *name));
+}
+
+/* A reservation brings its own partition, which may be any. */
+static void attempt_default_partition(struct assessment *s)
+{
+	FOR_EACH (partition, &s->snapshot->queues)
+		if (request_find(s->request, "--reservation") ||
+		    string_equals(entity_value(partition, "Default"), "YES"))
+			attempt_partition(s, partition);
+	if (!s->attempts.count)
+		attempt_add_cause(s, assessment_add_attempt(s, NULL), VERDICT_NEVER,
+		    (struct origin){ 0 }, "name one in the job or in site.queue",
+		    "the job names no partition, and none is the default");
 }
 
 void slurm_assess(struct assessment *s)
 {
-	const struct ask *chosen = request_find(s->request, "--partition -p " ASK_QUEUE);
-	struct strings names = strings_split(s->arena, chosen ? chosen->value : "", ",");
-	FOR_EACH (partition, &s->snapshot->queues)
-		if (chosen ? strings_contain(&names, partition->name)
-		           : string_equals(entity_value(partition, "Default"), "YES"))
-			attempt_partition(s, partition);
-	if (s->attempts.count)
-		return;
-	struct attempt *attempt = assessment_add_attempt(s, NULL);
-	if (chosen)
-		assessment_add_unknown(
-		    s, attempt, "partition", chosen->value, chosen->origin, &s->snapshot->queues);
+	struct batch_request spelled = slurm_spelled_out(s->arena, s->request);
+	s->request = arena_copy(s->arena, &spelled, sizeof spelled);
+	const struct ask *chosen = request_find(s->request, "--partition");
+	if (request_find(s->request, "--clusters"))
+		assessment_doubt(s, "the job may go to another cluster, which is not judged");
+	else if (!s->snapshot->queues.count)
+		assessment_doubt(s, "scontrol shows no partition, so nothing is judged");
+	else if (chosen)
+		attempt_chosen_partitions(s, chosen);
 	else
-		attempt_add_cause(s, attempt, VERDICT_NEVER, (struct origin){ 0 },
-		    "name one in the job or in site.queue",
-		    "the job names no partition, and none is the default");
+		attempt_default_partition(s);
 }

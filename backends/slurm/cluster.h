@@ -16,5 +16,17 @@ void slurm_audit(
     struct arena *a, const struct site *site, const struct snapshot *snapshot, struct diags *d);
 void slurm_draft(struct text *out, const struct site *site, const struct snapshot *snapshot);
 
+/* In options.c. The request with each judged option under its full long name. */
+struct batch_request slurm_spelled_out(struct arena *a, const struct batch_request *request);
+
+/* The rest is in probe.c. `id` may be NULL. */
+struct child_result slurm_show(
+    struct arena *a, const struct site *site, const char *what, const char *id);
+/* The "Key=value" words of one line of scontrol. */
+struct entity slurm_parse_line(struct arena *a, const char *line);
+/* 0 for UNLIMITED, and for a key that is missing. */
+int64_t slurm_number(const struct entity *entity, const char *key);
+/* Whether the partition counts nodes that the snapshot lacks. */
+bool slurm_hides_nodes(const struct snapshot *snapshot, const struct entity *partition);
 /* "gpu:a100:2(S:0)" as the name "gres/gpu:a100" and 2. */
 const char *slurm_parse_gres(struct arena *a, const char *text, int64_t *count);

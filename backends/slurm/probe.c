@@ -1,12 +1,11 @@
-/* The cluster and a queued job, from scontrol show. */
-#include <inttypes.h>
+/* A snapshot from scontrol show. */
 #include <stdlib.h>
 
 #include "backends/slurm/cluster.h"
 #include "base/units.h"
 
-/* "Key=value" words. Free text such as Reason= may imitate more, so the first of a key counts. */
-static struct entity parse_line(struct arena *a, const char *line)
+/* Free text such as Reason= may imitate more words, so the first of a key counts. */
+struct entity slurm_parse_line(struct arena *a, const char *line)
 {
 	struct entity entity = { 0 };
 	struct strings words = strings_split(a, line, BLANKS);
@@ -31,7 +30,7 @@ static struct entity only(struct arena *a, const struct entity *entity, const ch
 	return kept;
 }
 
-static int64_t number_of(const struct entity *entity, const char *key)
+int64_t slurm_number(const struct entity *entity, const char *key)
 {
 	return larger_of(smaller_of(strtoll(entity_text(entity, key), NULL, 10), INT32_MAX), 0);
 }
@@ -52,7 +51,7 @@ static void add_gres(
     struct arena *a, struct node *node, const char *name, int64_t count, const struct entity *used)
 {
 	int64_t total = node_total(node, name) + smaller_of(count, CAPACITY_UNBOUNDED);
-	node_set_capacity(a, node, name, total, total - number_of(used, name));
+	node_set_capacity(a, node, name, total, total - slurm_number(used, name));
 }
 
 static struct node node_from(struct arena *a, const struct entity *listed)
@@ -64,16 +63,17 @@ static struct node node_from(struct arena *a, const struct entity *listed)
 	state = string_replace(a, string_replace(a, state, "POWERING_DOWN", ""), "POWER_DOWN", "");
 	for (size_t i = 0; i < COUNT_OF(down_states); i++)
 		node.is_down |= strstr(state, down_states[i]) != NULL;
-	int64_t cores = number_of(listed, entity_value(listed, "CPUEfctv") ? "CPUEfctv" : "CPUTot");
-	int64_t ram_mib = number_of(listed, "RealMemory") - number_of(listed, "MemSpecLimit");
-	node_set_capacity(a, &node, NODE_CORES, cores, cores - number_of(listed, "CPUAlloc"));
+	int64_t cores =
+	    slurm_number(listed, entity_value(listed, "CPUEfctv") ? "CPUEfctv" : "CPUTot");
+	int64_t ram_mib = slurm_number(listed, "RealMemory") - slurm_number(listed, "MemSpecLimit");
+	node_set_capacity(a, &node, NODE_CORES, cores, cores - slurm_number(listed, "CPUAlloc"));
 	node_set_capacity(a, &node, NODE_RAM, ram_mib * MIB_BYTES,
-	    (ram_mib - number_of(listed, "AllocMem")) * MIB_BYTES);
+	    (ram_mib - slurm_number(listed, "AllocMem")) * MIB_BYTES);
 	node.properties = strings_split(a, entity_text(listed, "AvailableFeatures"), ",");
 	node.queues = strings_split(a, entity_text(listed, "Partitions"), ",");
 
 	struct entity used =
-	    parse_line(a, string_replace(a, entity_text(listed, "AllocTRES"), ",", " "));
+	    slurm_parse_line(a, string_replace(a, entity_text(listed, "AllocTRES"), ",", " "));
 	struct strings entries = strings_split(a, entity_text(listed, "Gres"), ",");
 	FOR_EACH (entry, &entries) {
 		int64_t count;
@@ -89,7 +89,7 @@ static struct node node_from(struct arena *a, const struct entity *listed)
 	return node;
 }
 
-static struct child_result show(
+struct child_result slurm_show(
     struct arena *a, const struct site *site, const char *what, const char *id)
 {
 	struct child scontrol =
@@ -99,16 +99,26 @@ static struct child_result show(
 
 static void take_config(struct arena *a, const char *text, struct snapshot *snapshot)
 {
-	struct entity config = parse_line(a, string_replace(a, text, " ", ""));
+	struct entity config = slurm_parse_line(a, string_replace(a, text, " ", ""));
 	snapshot->settings = only(a, &config,
 	    "SelectType SelectTypeParameters DefMemPerCPU DefMemPerNode MaxMemPerCPU MaxMemPerNode "
 	    "MaxArraySize EnforcePartLimits AccountingStorageEnforce GresTypes SchedulerType");
-	if (*entity_text(&config, "JobSubmitPlugins"))
-		snapshot->rewriter = arena_printf(
-		    a, "JobSubmitPlugins = %s", entity_text(&config, "JobSubmitPlugins"));
+	struct entity plugins = only(a, &config, "CliFilterPlugins JobSubmitPlugins");
+	FOR_EACH (plugin, &plugins)
+		if (*plugin->value)
+			snapshot->rewriter =
+			    arena_printf(a, "%s = %s", plugin->name, plugin->value);
 	if (!string_equals(entity_value(&config, "AccountingStorageEnforce"), "none"))
 		strings_add(
 		    a, &snapshot->unseen, "the limits of accounts and of each QOS are not read");
+}
+
+bool slurm_hides_nodes(const struct snapshot *snapshot, const struct entity *partition)
+{
+	int64_t shown = 0;
+	FOR_EACH (node, &snapshot->nodes)
+		shown += strings_contain(&node->queues, partition->name) ? node->count : 0;
+	return shown < slurm_number(partition, "TotalNodes");
 }
 
 enum outcome slurm_probe(
@@ -117,7 +127,7 @@ enum outcome slurm_probe(
 	static const char *const subjects[] = { "config", "partition", "node" };
 	const char *texts[COUNT_OF(subjects)];
 	for (size_t i = 0; i < COUNT_OF(subjects); i++) {
-		struct child_result result = show(a, site, subjects[i], NULL);
+		struct child_result result = slurm_show(a, site, subjects[i], NULL);
 		if (result.exit_code != 0) {
 			diag_error(d, NOWHERE, "scheduler-unavailable", "%s", result.words);
 			return OUTCOME_TRY_LATER;
@@ -128,60 +138,22 @@ enum outcome slurm_probe(
 	struct strings lines =
 	    strings_split(a, arena_printf(a, "%s\n%s", texts[1], texts[2]), "\n");
 	FOR_EACH (line, &lines) {
-		struct entity listed = parse_line(a, *line);
+		struct entity listed = slurm_parse_line(a, *line);
 		if (string_starts_with(*line, "NodeName="))
 			VECTOR_PUSH(a, &snapshot->nodes, node_from(a, &listed));
 		else if (string_starts_with(*line, "PartitionName="))
 			VECTOR_PUSH(a, &snapshot->queues,
 			    only(a, &listed,
 			        "Default State MaxTime DefaultTime MinNodes MaxNodes "
-			        "MaxCPUsPerNode "
-			        "DefMemPerCPU DefMemPerNode MaxMemPerCPU MaxMemPerNode "
-			        "OverSubscribe"));
+			        "MaxCPUsPerNode DefMemPerCPU DefMemPerNode MaxMemPerCPU "
+			        "MaxMemPerNode OverSubscribe TotalNodes"));
 	}
-	return OUTCOME_OK;
-}
-
-static void take_job(struct arena *a, const struct entity *job, struct batch_request *request)
-{
-	static const struct fact options[] = { { "Partition", "--partition" },
-		{ "NumNodes", "--nodes" }, { "NumTasks", "--ntasks" },
-		{ "CPUs/Task", "--cpus-per-task" }, { "NtasksPerN:B:S:C", "--ntasks-per-node" },
-		{ "MinCPUsNode", "--mincpus" }, { "MinMemoryNode", "--mem" },
-		{ "MinMemoryCPU", "--mem-per-cpu" }, { "TresPerNode", "--gres" },
-		{ "Features", "--constraint" }, { "TimeLimit", "--time" },
-		{ "TimeMin", "--time-min" }, { "Reservation", "--reservation" } };
-	for (size_t i = 0; i < COUNT_OF(options); i++) {
-		const char *value = entity_text(job, options[i].name);
-		/* Of the nodes, a single number is only Slurm's estimate of the least. */
-		if (string_equals(options[i].name, "NumNodes") && !strchr(value, '-'))
-			value = arena_printf(a, "%s-%" PRId64, value, JOB_MOST_CORES);
-		if (*value && !string_equals(value, "N/A"))
-			request_add(a, request, options[i].value, value,
-			    (struct origin){ .text = arena_printf(a, "%s=%s", options[i].name,
-			                         entity_text(job, options[i].name)) });
-	}
-	const char *reason = entity_text(job, "Reason");
-	if (string_equals(entity_value(job, "OverSubscribe"), "NO"))
-		request_add(
-		    a, request, "--exclusive", "", (struct origin){ .text = "OverSubscribe=NO" });
-	request->has_started = !string_equals(entity_value(job, "JobState"), "PENDING");
-	request->comment = string_equals(reason, "None") ? NULL : reason;
-	if (strstr(reason, "JobHeld") || strstr(reason, "Dependency") ||
-	    strstr(reason, "BeginTime"))
-		request->held_reason = "the job is held, or waits for a time or another job";
-}
-
-enum outcome slurm_read_job(
-    struct arena *a, const char *native_id, struct batch_request *request, struct diags *d)
-{
-	struct child_result result = show(a, request->site, "job", native_id);
-	if (result.exit_code != 0)
-		return report_unread_job(&result, "Invalid job id", native_id, d);
-	/* An array has a line for each task that runs, and one for those that wait. */
-	const char *line = strstr(result.out, "JobState=PENDING");
-	line = line ? line : result.out;
-	struct entity job = parse_line(a, arena_strndup(a, line, strcspn(line, "\n")));
-	take_job(a, &job, request);
+	FOR_EACH (partition, &snapshot->queues)
+		if (slurm_hides_nodes(snapshot, partition))
+			strings_add(a, &snapshot->unseen,
+			    arena_printf(a,
+			        "scontrol hides nodes of partition %s, as it does cloud nodes that "
+			        "are off; any job is taken to fit them",
+			        partition->name));
 	return OUTCOME_OK;
 }

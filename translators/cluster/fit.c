@@ -184,6 +184,8 @@ static const char *ask_for_less(
     const struct trial *t, const struct node *node, const struct need *need)
 {
 	int64_t most = node && need->amount ? offered(node, need, t->verdict) : 0;
+	if (!need->amount && !need->origin.text) /* the job did not ask for it */
+		return "use another queue";
 	if (!most)
 		return arena_printf(t->arena, "do without %s", need->noun);
 	return arena_printf(t->arena, "ask for at most %s", describe(t->arena, need, most));
@@ -219,8 +221,12 @@ static void blame_count(const struct trial *t, const struct share *share, int64_
 	struct arena *a = t->arena;
 	const char *place = t->attempt->place ? t->attempt->place : "the cluster";
 	static const char *const when[] = { "", " now", " on working nodes", "" };
-	const char *noun = t->attempt->may_share_nodes ? "piece" : "node";
-	const char *each = describe_all(a, &share->needs);
+	const char *noun = t->attempt->may_share_nodes ? t->attempt->piece_noun : "node";
+	struct needs told = { 0 };
+	FOR_EACH (need, &share->needs)
+		if (!string_equals(need->noun, noun)) /* not "8 slots with 1 slot" */
+			VECTOR_PUSH(a, &told, *need);
+	const char *each = describe_all(a, &told);
 	if (t->verdict == VERDICT_LATER && t->attempt->wants_idle_nodes)
 		noun = "idle node";
 	add_cause(t,
@@ -287,7 +293,8 @@ static void try_together(const struct trial *t)
 	}
 	if (room >= all.count)
 		return;
-	core.origin.text = attempt->may_share_nodes ? core.origin.text : NULL;
+	core.origin.text = NULL; /* what is counted is cores, or else nodes of any size */
+	attempt->piece_noun = "core";
 	blame_count(t, &all, room);
 	attempt->shares.count = 0;
 }

@@ -53,6 +53,7 @@ struct attempt {
 		VECTOR_OF(struct share);
 	} shares;
 	bool may_share_nodes;
+	const char *piece_noun; /* for pieces that share: "task", "slot" or "chunk" */
 	bool wants_idle_nodes;
 	int64_t most_nodes; /* that pieces which share may spread over; 0 for any number */
 	struct origin layout_origin;

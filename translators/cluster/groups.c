@@ -1,5 +1,4 @@
-/* Nodes that are alike become one entry, so that a snapshot stays small however large the cluster.
- */
+/* Nodes that are alike become one entry, so that a large cluster has a small snapshot. */
 #include <inttypes.h>
 
 #include "base/host_list.h"

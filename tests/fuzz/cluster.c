@@ -1,0 +1,69 @@
+/*
+ * A cluster as a file, and jobs judged on it. The input is a snapshot or, if it has a form feed,
+ * the output of qmgr and then of pbsnodes. After a vertical tab come the options of one more job.
+ */
+#include <string.h>
+
+#include "backends/cluster/advice.h"
+#include "backends/cluster/judgement.h"
+#include "backends/cluster/snapshot_json.h"
+#include "backends/pbs/cluster.h"
+#include "tests/fuzz/fuzz.h"
+
+/* The "path" is the file's text. */
+char *read_text(struct arena *a, const char *path, size_t most_bytes, size_t *length)
+    STANDS_IN_FOR(file_read);
+char *read_text(struct arena *a, const char *path, size_t most_bytes, size_t *length)
+{
+	(void)most_bytes;
+	if (length)
+		*length = strlen(path);
+	return arena_strdup(a, path);
+}
+
+static const struct snapshot *read_cluster(struct arena *a, const char *text, struct diags *d)
+{
+	const char *feed = strchr(text, '\f');
+	if (!feed)
+		return string_equals(text, "-") ? NULL : snapshot_read(a, text, d);
+	const struct source *qmgr =
+	    source_from_text(a, "qmgr", arena_strndup(a, text, (size_t)(feed - text)));
+	struct pbs_dump dump = { qmgr, source_from_text(a, "pbsnodes", feed + 1), qmgr };
+	struct snapshot *snapshot = ARENA_NEW(a, struct snapshot);
+	return pbs_read_dump(a, &dump, snapshot, d) ? snapshot : NULL;
+}
+
+/* Whatever keeps a job back is told, with a fix. */
+static void judge(struct arena *a, const struct snapshot *snapshot, struct batch_request request,
+    const char *options)
+{
+	request_add_options(a, &request, options, NOWHERE);
+	struct judgement judgement = judge_request(a, snapshot, &request);
+	REQUIRE((judgement.verdict == VERDICT_NOW) == !judgement.best->causes.count);
+	FOR_EACH (cause, &judgement.best->causes)
+		REQUIRE(*cause->text && cause->fix);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	struct arena *a = arena_new();
+	struct diags d = { .arena = a };
+	const char *text = fuzz_source(a, data, size)->text;
+	const char *options = text + strcspn(text, "\v");
+	const struct snapshot *snapshot =
+	    read_cluster(a, arena_strndup(a, text, (size_t)(options - text)), &d);
+	if (snapshot) {
+		const struct site *site = site_load(a, NULL, &(struct strings){ 0 }, &d);
+		options += *options != '\0';
+		judge(a, snapshot, (struct batch_request){ .site = site }, "");
+		judge(a, snapshot, (struct batch_request){ .site = site }, options);
+		judge(a, snapshot, (struct batch_request){ .site = site, .is_queued = true },
+		    options);
+		audit_site(&(struct audit){ a, site, snapshot, &d });
+		draft_site(a, site, snapshot);
+		REQUIRE(snapshot_read(a, snapshot_to_text(a, snapshot), &d));
+	}
+	fuzz_print(&d);
+	arena_free(a);
+	return 0;
+}
