@@ -25,8 +25,11 @@ static int64_t parse_time_s(const char *text)
 	text = dash ? dash + 1 : text;
 	const char *colon = strchr(text, ':');
 	int64_t unit_s = dash || (colon && strchr(colon + 1, ':')) ? HOUR_S : MINUTE_S;
-	for (; text && unit_s; text = strchr(text, ':'), text += text != NULL, unit_s /= 60)
+	for (; *text && unit_s; unit_s /= 60) {
 		total_s += amount_times(larger_of(strtoll(text, NULL, 10), 0), unit_s);
+		text += strcspn(text, ":");
+		text += *text == ':';
+	}
 	return total_s;
 }
 
@@ -153,6 +156,23 @@ static int64_t spread_over_cpus(
 	return is_per_cpu ? size_bytes / factor : size_bytes;
 }
 
+/* A job that waits in several partitions shows the default of one, but gets that of each. */
+static bool may_be_a_default(const struct slurm_job *job, const struct ask *memory)
+{
+	const struct ask *chosen = find(job, "--partition");
+	if (!job->assessment->request->is_queued || !chosen || !strchr(chosen->value, ','))
+		return false;
+	struct slurm_job elsewhere = *job;
+	FOR_EACH (partition, &job->assessment->snapshot->queues) {
+		elsewhere.partition = partition;
+		struct ask fallback = memory_setting(&elsewhere, "DefMem");
+		if (string_equals(fallback.name, memory->name) &&
+		    bytes_of(&fallback) == bytes_of(memory))
+			return true;
+	}
+	return false;
+}
+
 /* May raise the job's cores. The amount is 0 if the nodes' memory does not matter. */
 static struct need memory_need(struct slurm_job *job)
 {
@@ -160,7 +180,7 @@ static struct need memory_need(struct slurm_job *job)
 	const struct ask *own = find(job, "--mem --mem-per-cpu");
 	struct ask fallback = memory_setting(job, "DefMem");
 	struct ask most = memory_setting(job, "MaxMem");
-	const struct ask *ask = own ? own : &fallback;
+	const struct ask *ask = own && !may_be_a_default(job, own) ? own : &fallback;
 	bool is_per_cpu = string_equals(ask->name, "--mem-per-cpu");
 	int64_t size_bytes = bytes_of(ask);
 	if (size_bytes && string_equals(most.name, "--mem-per-cpu"))

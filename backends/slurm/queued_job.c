@@ -1,6 +1,4 @@
 /* What a job in the queue asks for, from scontrol show job. */
-#include <inttypes.h>
-
 #include "backends/slurm/cluster.h"
 
 static void take_figures(struct arena *a, const struct entity *job, struct batch_request *request)
@@ -14,9 +12,9 @@ static void take_figures(struct arena *a, const struct entity *job, struct batch
 		{ "Reservation", "--reservation" } };
 	for (size_t i = 0; i < COUNT_OF(options); i++) {
 		const char *value = entity_text(job, options[i].name);
-		/* Of the nodes, a single number is only Slurm's estimate of the least. */
+		/* Of the nodes, a single number is only Slurm's estimate. */
 		if (string_equals(options[i].name, "NumNodes") && !strchr(value, '-'))
-			value = arena_printf(a, "%s-%" PRId64, value, JOB_MOST_CORES);
+			continue;
 		if (*value && !string_equals(value, "N/A"))
 			request_add(a, request, options[i].value, value,
 			    (struct origin){ .text = arena_printf(a, "%s=%s", options[i].name,
