@@ -56,7 +56,8 @@ static enum outcome check_job(struct checker *c, const char *subject, const stru
 		.queue = { option_text(call, "queue"), NOWHERE, "--queue" },
 		.profile = { option_text(call, "profile"), NOWHERE, "--profile" },
 	};
-	struct order order = { .ticket = { "check", "" }, .is_dry_run = true };
+	struct order order = { .ticket = { .key = "check", .fingerprint = "" },
+		.is_dry_run = true };
 	const struct submission *submission;
 	const struct snapshot *snapshot;
 	enum outcome outcome =

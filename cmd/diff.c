@@ -29,7 +29,7 @@ struct comparison {
 static struct rendering render(struct arena *a, const struct site *site, const struct job *job)
 {
 	struct diags d = { .arena = a };
-	struct order order = { .ticket = { "diff", "" }, .is_dry_run = true };
+	struct order order = { .ticket = { .key = "diff", .fingerprint = "" }, .is_dry_run = true };
 	const struct submission *submission;
 	if (translate_job(a, site, job, &(struct choices){ 0 }, &order, &submission, &d) !=
 	    OUTCOME_OK)
