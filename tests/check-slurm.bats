@@ -78,7 +78,7 @@ END
 }
 
 @test "a reservation's job may go to any partition" {
-    scontrol create reservation ReservationName=r StartTime=now Duration=5 Users=root Nodes=node3 PartitionName=small
+    scontrol create reservation ReservationName=r StartTime=now Duration=600 Users=root Nodes=node3 PartitionName=small
     site '[rule r]' 'directive = --reservation=r'
     job 'GPUNumber = 1;'
     said=$(verdict job.jdl)
