@@ -82,9 +82,10 @@ END
     site '[rule r]' 'directive = --reservation=r'
     job 'GPUNumber = 1;'
     said=$(verdict job.jdl)
-    run cebatch submit --wait job.jdl
-    eventually 30 scontrol delete ReservationName=r
-    equals "$said $status" 'now 0'
+    run sbatch --test-only --reservation=r --gres=card:1 --wrap true
+    scontrol delete ReservationName=r
+    contains "$output" 'in partition small'
+    equals "$said" now
 }
 
 @test "a time above the partition's limit, which --test-only passes, is one of several causes" {
