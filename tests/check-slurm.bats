@@ -9,7 +9,7 @@ setup_file() {
     local node='NodeHostname=localhost NodeAddr=127.0.0.1'
     SLURM_UP_PORT=$("$ROOT/tools/free-port") SLURM_UP_EXTRA="GresTypes=card
 NodeName=node2 $node Port=$("$ROOT/tools/free-port") CPUs=8 RealMemory=8192 Gres=card:k80:2 Features=fast
-NodeName=node3 $node Port=$("$ROOT/tools/free-port") CPUs=4 RealMemory=4000 Gres=card:1
+NodeName=node3 $node Port=$("$ROOT/tools/free-port") CPUs=4 RealMemory=4000 Gres=card:k80:1
 PartitionName=all Nodes=node[1-3] MaxTime=2:00:00
 PartitionName=small Nodes=node[2-3] MaxTime=30 MaxNodes=1 DefMemPerCPU=1200
 PartitionName=thin Nodes=node[2-3] MaxMemPerCPU=1000

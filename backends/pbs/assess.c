@@ -291,7 +291,7 @@ void pbs_assess(struct assessment *s)
 	if (is_openpbs(s))
 		keep_first_resources(s);
 	const struct ask *chosen = request_find(s->request, "-q " ASK_QUEUE);
-	chosen = chosen ? chosen : pbs_inherited(s, NULL, "default_queue");
+	chosen = chosen ? chosen : pbs_inherited(s, &s->snapshot->settings, "default_queue");
 	if (!chosen) {
 		attempt_without_queue(s);
 		return;

@@ -99,12 +99,28 @@ static void check_state(const struct slurm_job *job)
 	    "%s is not up", job->attempt->place);
 }
 
+/* Such a job shows the defaults of one partition, but gets those of each. */
+static bool waits_in_several_partitions(const struct slurm_job *job)
+{
+	const struct ask *chosen = find(job, "--partition");
+	return job->assessment->request->is_queued && chosen && strchr(chosen->value, ',');
+}
+
+static bool may_be_default_time(const struct slurm_job *job, const struct ask *time)
+{
+	bool is_a_default = false;
+	FOR_EACH (partition, &job->assessment->snapshot->queues)
+		is_a_default |= string_equals(time->value, entity_value(partition, "MaxTime")) ||
+		    string_equals(time->value, entity_value(partition, "DefaultTime"));
+	return is_a_default && waits_in_several_partitions(job);
+}
+
 static void check_time(const struct slurm_job *job)
 {
 	const struct ask *time = find(job, "--time-min");
 	time = time ? time : find(job, "--time");
 	const char *max_time = entity_text(job->partition, "MaxTime");
-	if (!time || !parse_time_s(max_time))
+	if (!time || !parse_time_s(max_time) || may_be_default_time(job, time))
 		return;
 	int64_t wanted_s = parse_time_s(time->value);
 	if (wanted_s > parse_time_s(max_time))
@@ -156,11 +172,9 @@ static int64_t spread_over_cpus(
 	return is_per_cpu ? size_bytes / factor : size_bytes;
 }
 
-/* A job that waits in several partitions shows the default of one, but gets that of each. */
-static bool may_be_a_default(const struct slurm_job *job, const struct ask *memory)
+static bool may_be_default_memory(const struct slurm_job *job, const struct ask *memory)
 {
-	const struct ask *chosen = find(job, "--partition");
-	if (!job->assessment->request->is_queued || !chosen || !strchr(chosen->value, ','))
+	if (!waits_in_several_partitions(job))
 		return false;
 	struct slurm_job elsewhere = *job;
 	FOR_EACH (partition, &job->assessment->snapshot->queues) {
@@ -180,7 +194,7 @@ static struct need memory_need(struct slurm_job *job)
 	const struct ask *own = find(job, "--mem --mem-per-cpu");
 	struct ask fallback = memory_setting(job, "DefMem");
 	struct ask most = memory_setting(job, "MaxMem");
-	const struct ask *ask = own && !may_be_a_default(job, own) ? own : &fallback;
+	const struct ask *ask = own && !may_be_default_memory(job, own) ? own : &fallback;
 	bool is_per_cpu = string_equals(ask->name, "--mem-per-cpu");
 	int64_t size_bytes = bytes_of(ask);
 	if (size_bytes && string_equals(most.name, "--mem-per-cpu"))
