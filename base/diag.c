@@ -157,20 +157,31 @@ static void add_diag(struct text *out, const struct diag *diag)
 		    string_printable(a, diag->hint));
 }
 
-void diags_print(struct diags *d, FILE *out)
+const char *diags_as_text(struct arena *a, const struct diags *d)
 {
-	if (!d->count && !d->dropped_count)
-		return;
-	struct text printed = { .arena = arena_new() };
+	struct text printed = { .arena = a };
 	FOR_EACH (diag, d)
 		add_diag(&printed, diag);
 	if (d->dropped_count)
 		text_printf(&printed,
 		    "cebatch: note: %zu more messages are not shown [more-messages]\n",
 		    d->dropped_count);
+	return text_string(&printed);
+}
+
+void messages_print(const char *messages, FILE *out)
+{
+	if (!*messages)
+		return;
 	fflush(stdout); /* so that the two streams keep their order where they are merged */
-	fputs(text_string(&printed), out);
-	arena_free(printed.arena);
+	fputs(messages, out);
+}
+
+void diags_print(struct diags *d, FILE *out)
+{
+	struct arena *a = arena_new();
+	messages_print(diags_as_text(a, d), out);
+	arena_free(a);
 	d->count = 0;
 	d->dropped_count = 0;
 }

@@ -46,5 +46,8 @@ void diags_append(struct diags *d, const struct diags *more);
 
 /* Prints what has been collected and forgets it; `error_count` stays. */
 void diags_print(struct diags *d, FILE *out);
+/* Its two steps, for messages that another process will print. */
+const char *diags_as_text(struct arena *a, const struct diags *d);
+void messages_print(const char *messages, FILE *out);
 /* The errors on one line, for a protocol that has no room for more. */
 const char *diags_summary(const struct diags *d);

@@ -1,14 +1,21 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "base/parallel.h"
 #include "cmd/command.h"
 #include "translators/fields.h"
 #include "translators/job_reader.h"
 
-static enum outcome describe_file(
-    const struct invocation *call, const struct identity *identity, const char *path)
+struct describing {
+	const struct invocation *call;
+	const struct identity *identity;
+};
+
+static struct item_result describe_file(struct arena *a, const void *context, size_t index)
 {
-	struct arena *a = arena_new();
+	const struct describing *describing = context;
+	const struct invocation *call = describing->call;
+	const char *path = call->operands.items[index];
 	struct diags d = { .arena = a,
 		.warnings_are_errors = call->diags->warnings_are_errors,
 		.refusals_are_warnings = true };
@@ -24,20 +31,20 @@ static enum outcome describe_file(
 	if (d.error_count)
 		outcome = outcome_combine(outcome, OUTCOME_REFUSED);
 
+	struct text lines = { .arena = a };
 	for (size_t i = 0; outcome == OUTCOME_OK && i < jobs.count; i++) {
-		jobs.items[i]->identity = identity;
+		jobs.items[i]->identity = describing->identity;
 		struct plan plan = plan_as_asked(call->site, jobs.items[i]);
-		puts(fields_as_json(a, fields_of(a, &plan)));
+		text_add(&lines, fields_as_json(a, fields_of(a, &plan)));
+		text_add_char(&lines, '\n');
 	}
-	diags_print(&d, stderr);
-	arena_free(a);
-	return outcome;
+	return (struct item_result){ outcome, text_string(&lines), diags_as_text(a, &d) };
 }
 
 static enum outcome describe(struct invocation *call)
 {
-	static char
-	    output_buffer[64 * 1024]; /* fewer writes; it must last until the program ends */
+	/* For fewer writes. It must last until the program ends. */
+	static char output_buffer[64 * 1024];
 	const struct identity *identity;
 	if (!call->operands.count)
 		return usage_error(call, "describe needs a JDL file, or - for standard input");
@@ -47,9 +54,8 @@ static enum outcome describe(struct invocation *call)
 	diags_print(call->diags, stderr);
 	if (!isatty(STDOUT_FILENO))
 		setvbuf(stdout, output_buffer, _IOFBF, sizeof output_buffer);
-	FOR_EACH (path, &call->operands)
-		outcome = outcome_combine(outcome, describe_file(call, identity, *path));
-	return outcome;
+	return parallel_print(
+	    call->operands.count, describe_file, &(struct describing){ call, identity });
 }
 
 const struct command describe_command = {
