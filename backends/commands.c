@@ -84,6 +84,15 @@ enum outcome judge_submission(struct arena *a, const struct child_result *result
 	return OUTCOME_OK;
 }
 
+enum outcome submit_with(struct arena *a, struct child command, const struct failure_signs *signs,
+    const struct handover *handover, struct diags *d)
+{
+	command.input = handover->submission->text;
+	command.inherited_fd = handover->lock_fd;
+	struct child_result result = child_run(a, &command);
+	return judge_submission(a, &result, signs, handover->record, d);
+}
+
 enum outcome judge_control(
     const struct child_result *result, const struct failure_signs *signs, struct diags *d)
 {
@@ -104,9 +113,9 @@ bool inquiries_next_batch(struct arena *a, const struct inquiries *all, size_t m
 	for (; *next < all->count && batch->inquiries.count < most; ++*next) {
 		struct inquiry *inquiry = all->items[*next];
 		const char *number = leading_number(a, inquiry->record->native_id);
+		/* No job has such an id, and a scheduler would take it for a name. */
 		if (!*number)
-			continue; /* no job has such an id, and a scheduler would take it for a name
-			           */
+			continue;
 		struct inquiries *same = name_set_get(batch->by_native_id, number);
 		if (!same)
 			name_set_put(

@@ -17,6 +17,10 @@ bool child_said_any(const struct child_result *result, const char *const *signs)
 enum outcome judge_submission(struct arena *a, const struct child_result *result,
     const struct failure_signs *signs, struct record *record, struct diags *d);
 
+/* Gives the script to that qsub or sbatch, which holds the job's lock for as long as it lives. */
+enum outcome submit_with(struct arena *a, struct child command, const struct failure_signs *signs,
+    const struct handover *handover, struct diags *d);
+
 /* Judges a qdel, qhold or the like. */
 enum outcome judge_control(
     const struct child_result *result, const struct failure_signs *signs, struct diags *d);

@@ -39,10 +39,7 @@ enum outcome pbs_submit(struct arena *a, const struct handover *handover, struct
 	/* Without -f, OpenPBS leaves a helper that keeps the lock and repeats old error texts. */
 	struct child qsub =
 	    pbs_command(a, site, CHILD_ARGV("qsub", pbs_is_openpbs(site) ? "-f" : NULL));
-	qsub.input = handover->submission->text;
-	qsub.inherited_fd = handover->lock_fd;
-	struct child_result result = child_run(a, &qsub);
-	return judge_submission(a, &result, &signs, handover->record, d);
+	return submit_with(a, qsub, &signs, handover, d);
 }
 
 enum search pbs_find(

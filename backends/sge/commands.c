@@ -30,10 +30,7 @@ enum outcome sge_submit(struct arena *a, const struct handover *handover, struct
 {
 	struct child qsub =
 	    sge_command(a, handover->order->plan->site, CHILD_ARGV("qsub", "-terse"));
-	qsub.input = handover->submission->text;
-	qsub.inherited_fd = handover->lock_fd;
-	struct child_result result = child_run(a, &qsub);
-	return judge_submission(a, &result, &signs, handover->record, d);
+	return submit_with(a, qsub, &signs, handover, d);
 }
 
 /* Only the long listing shows a job's context. */

@@ -32,10 +32,7 @@ enum outcome slurm_submit(struct arena *a, const struct handover *handover, stru
 {
 	struct child sbatch =
 	    slurm_command(a, handover->order->plan->site, CHILD_ARGV("sbatch", "--parsable"));
-	sbatch.input = handover->submission->text;
-	sbatch.inherited_fd = handover->lock_fd;
-	struct child_result result = child_run(a, &sbatch);
-	return judge_submission(a, &result, &signs, handover->record, d);
+	return submit_with(a, sbatch, &signs, handover, d);
 }
 
 enum search slurm_find(
