@@ -68,6 +68,7 @@ teardown() {
 }
 
 @test "CPU time and memory kills are told apart, with hard and with soft limits" {
+    need_gridengine_usage
     burn='for _ in 1 2; do (while :; do :; done) & done; wait'
     grow='for _ in 1 2 3; do python3 -c "import time; x = b\"x\" * (120 << 20); time.sleep(120)" & done; wait'
     for limits in hard soft; do

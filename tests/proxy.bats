@@ -7,6 +7,7 @@ load lib/translate
 load lib/grid
 
 setup_file() {
+    [[ -z $(missing_programs voms-proxy-fake) ]] || return 0
     make_trust
     make_proxy "$GRID/plain.proxy" 12
     make_proxy "$GRID/voms.proxy" 12 voms
@@ -15,6 +16,7 @@ setup_file() {
 
 setup() {
     common_setup
+    need_programs voms-proxy-fake
     trust_test_ca
 }
 

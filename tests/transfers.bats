@@ -6,7 +6,10 @@ load lib/common
 load lib/translate
 load lib/grid
 
+GRID_PROGRAMS=(voms-proxy-fake globus-url-copy /usr/sbin/globus-gridftp-server /usr/sbin/nginx)
+
 setup_file() {
+    [[ -z $(missing_programs "${GRID_PROGRAMS[@]}") ]] || return 0
     make_trust
     make_proxy "$GRID/proxy" 12 voms
     start_nginx
@@ -19,6 +22,7 @@ teardown_file() {
 
 setup() {
     common_setup
+    need_programs "${GRID_PROGRAMS[@]}"
     need_gridengine
     trust_test_ca
     site 'transfer_attempts = 2'
@@ -109,6 +113,7 @@ setup() {
 }
 
 @test "after a CPU time or memory kill, output in scratch_dir is still sent" {
+    need_gridengine_usage
     site 'scratch_dir = $TMPDIR'
     script_job 'echo cpu; for _ in 1 2; do (while :; do :; done) & done; wait' \
         "OutputSandboxBaseDestURI = \"$HTTPS/cpu\"; CERequirements = \"other.GLUE2ComputingShareMaxTotalCPUTime > 2\";"

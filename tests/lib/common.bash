@@ -48,6 +48,19 @@ need_root() {
     ((EUID == 0)) || unavailable "$1"
 }
 
+# missing_programs NAME...: prints those that are not installed.
+missing_programs() {
+    local name
+    for name; do
+        command -v "$name" >/dev/null || echo "$name"
+    done | xargs
+}
+
+# need_programs NAME...: for setup, because bats 1.8 cannot skip from setup_file.
+need_programs() {
+    [[ -z $(missing_programs "$@") ]] || unavailable "not installed: $(missing_programs "$@")"
+}
+
 use_gridengine() {
     # shellcheck disable=SC1091
     . "$1/env"

@@ -94,6 +94,6 @@ start_gridftp() {
 }
 
 stop_servers() {
-    [[ ! -f $GRID/servers ]] || xargs kill -KILL <"$GRID/servers"
+    [[ ! -f ${GRID:-}/servers ]] || xargs kill -KILL <"$GRID/servers"
     [[ -z ${FTP_DIR:-} ]] || rm -rf "$FTP_DIR"
 }
