@@ -19,14 +19,17 @@ files=(*)
 describe=("$CEBATCH" describe --site ../site.conf)
 [[ $("${describe[@]}" "${files[@]}" | jq -r '.arguments[3]' | sort -u | wc -l) == "$count" ]]
 
-# Too many names for one argument of hyperfine.
-for _ in {1..9}; do
-    start_s=$EPOCHREALTIME
-    "${describe[@]}" "${files[@]}" >/dev/null
-    calculate "$EPOCHREALTIME - $start_s"
-done | sort -g >../rounds
-judge "describe, $count files" "$(awk "NR == 5 { print int($count / \$1) }" ../rounds)" '>=' 50000 jobs/s \
-    "$(calculate "$(sed -n 5p ../rounds) * 1e6 / $count") us each"
+# files_per_second COMMAND...: the median of nine. The names are too many for an argument of hyperfine.
+files_per_second() {
+    for _ in {1..9}; do
+        start_s=$EPOCHREALTIME
+        "$@" "${files[@]}" >/dev/null
+        calculate "$EPOCHREALTIME - $start_s"
+    done | sort -g | awk -v count=$count 'NR == 5 { print int(count / $1) }'
+}
+one_core=(taskset -c "$(awk '/^Cpus_allowed_list/ { print $2 + 0 }' /proc/self/status)")
+judge "describe, $count files" "$(files_per_second "${describe[@]}")" '>=' 50000 jobs/s \
+    "on $(nproc) cores; $(files_per_second "${one_core[@]}" "${describe[@]}") on one; cat reads $(files_per_second cat)"
 
 # The command line itself grows, by some tens of bytes for each name.
 few_mb=$(peak_mb "${describe[@]}" "${files[@]:0:count / 10}")
