@@ -19,22 +19,6 @@ static int64_t reserved_for_others(
 	return reserved;
 }
 
-static bool has_attribute(struct arena *a, const struct node *node, const char *property)
-{
-	struct attribute wanted = mesos_attribute_of(a, property);
-	FOR_EACH (own, &node->properties) {
-		struct attribute attribute = mesos_attribute_of(a, *own);
-		bool is_named = string_equals(attribute.name, wanted.name);
-		bool is_denied = string_equals(attribute.value, "false") ||
-		    string_equals(attribute.value, "no") || string_equals(attribute.value, "0");
-		if (wanted.value
-		        ? is_named && string_equals(attribute.value, wanted.value)
-		        : (is_named && !is_denied) || string_equals(attribute.value, wanted.name))
-			return true;
-	}
-	return false;
-}
-
 static struct node offer_of(struct arena *a, const struct node *node, const struct plan *plan)
 {
 	static const char *const names[] = { NODE_CORES, NODE_RAM, MESOS_GPUS };
@@ -49,8 +33,11 @@ static struct node offer_of(struct arena *a, const struct node *node, const stru
 		        ? INT64_MAX
 		        : node_total(node, names[i]) - reserved_for_others(a, node, names[i], role),
 		    node_free(node, names[i]));
+	struct attributes attributes = { 0 };
+	FOR_EACH (property, &node->properties)
+		VECTOR_PUSH(a, &attributes, mesos_attribute_of(a, *property));
 	FOR_EACH (property, &plan->node_properties)
-		if (is_unknown || has_attribute(a, node, property->text))
+		if (is_unknown || mesos_attributes_meet(a, &attributes, property->text))
 			strings_add(a, &offer.properties, property->text);
 	return offer;
 }

@@ -87,20 +87,6 @@ int64_t offer_thousandths(const struct offer *offer, enum good good)
 	return sum;
 }
 
-static bool has_attribute(const struct offer *offer, struct attribute wanted)
-{
-	FOR_EACH (attribute, &offer->attributes) {
-		const char *value = attribute->value;
-		bool is_denied = string_equals(value, "false") || string_equals(value, "no") ||
-		    string_equals(value, "0");
-		bool is_named = string_equals(attribute->name, wanted.name);
-		if (wanted.value ? is_named && string_equals(value, wanted.value)
-		                 : (is_named && !is_denied) || string_equals(value, wanted.name))
-			return true;
-	}
-	return false;
-}
-
 static int64_t needed_thousandths(struct arena *a, const struct offer *offer,
     const struct plan *plan, int64_t cores, enum good good)
 {
@@ -131,7 +117,7 @@ struct shortfall offer_shortfall(
 		        needed / THOUSANDTHS, units[good]));
 	}
 	FOR_EACH (property, &plan->node_properties) {
-		if (has_attribute(offer, mesos_attribute_of(a, property->text)))
+		if (mesos_attributes_meet(a, &offer->attributes, property->text))
 			continue;
 		distance += GOOD_COUNT;
 		text_add_item(&words, " and ", arena_printf(a, "the attribute %s", property->text));

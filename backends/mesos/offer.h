@@ -28,9 +28,7 @@ struct offer {
 	const char *host;
 	const char *url;
 	struct lots lots;
-	struct {
-		VECTOR_OF(struct attribute);
-	} attributes;
+	struct attributes attributes;
 	int64_t agent_cpu_thousandths; /* all that the agent has; only whole nodes need it */
 };
 

@@ -41,6 +41,22 @@ struct attribute mesos_attribute_of(struct arena *a, const char *property)
 		property[length] ? property + length + 1 : NULL };
 }
 
+bool mesos_attributes_meet(
+    struct arena *a, const struct attributes *attributes, const char *property)
+{
+	struct attribute wanted = mesos_attribute_of(a, property);
+	FOR_EACH (attribute, attributes) {
+		const char *value = attribute->value;
+		bool is_denied = string_equals(value, "false") || string_equals(value, "no") ||
+		    string_equals(value, "0");
+		bool is_named = string_equals(attribute->name, wanted.name);
+		if (wanted.value ? is_named && string_equals(value, wanted.value)
+		                 : (is_named && !is_denied) || string_equals(value, wanted.name))
+			return true;
+	}
+	return false;
+}
+
 void mesos_add_node_code(struct shell *sh, const struct order *order, const char *task)
 {
 	text_add(&sh->text, "cebatch_shared_dir=");

@@ -18,7 +18,14 @@ struct attribute {
 	const char *value;
 };
 
+struct attributes {
+	VECTOR_OF(struct attribute);
+};
+
 struct attribute mesos_attribute_of(struct arena *a, const char *property);
+/* A bare name is met by an attribute of that name that does not deny it, or of that value. */
+bool mesos_attributes_meet(
+    struct arena *a, const struct attributes *attributes, const char *property);
 
 /* Adds node.sh, and the variables that it needs. `task` is shell source. */
 void mesos_add_node_code(struct shell *sh, const struct order *order, const char *task);
