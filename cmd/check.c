@@ -18,24 +18,26 @@ struct checker {
 	} snapshots; /* more than one only for a site with several back ends */
 };
 
-static enum outcome snapshot_for(
-    struct checker *c, const char *backend, const struct snapshot **snapshot)
+/* NULL on failure, and then `outcome` says how. */
+static const struct snapshot *snapshot_for(
+    struct checker *c, const char *backend, enum outcome *outcome)
 {
 	const struct invocation *call = c->call;
-	FOR_EACH (known, &c->snapshots) {
-		*snapshot = *known;
+	FOR_EACH (known, &c->snapshots)
 		if (snapshot_serves(*known, backend))
-			return OUTCOME_OK;
-	}
-	if (c->snapshots.count && cluster_is_saved(call))
-		return usage_error(call, "the snapshot is of %s, not of %s",
+			return *known;
+	if (c->snapshots.count && cluster_is_saved(call)) {
+		*outcome = usage_error(call, "the snapshot is of %s, not of %s",
 		    c->snapshots.items[0]->backend, backend);
-	enum outcome outcome = cluster_load(call, backend, snapshot);
-	if (outcome != OUTCOME_OK)
-		return outcome;
-	VECTOR_PUSH(call->arena, &c->snapshots, *snapshot);
-	cluster_tell_unseen(call, *snapshot);
-	return OUTCOME_OK;
+		return NULL;
+	}
+	const struct snapshot *snapshot;
+	*outcome = cluster_load(call, backend, &snapshot);
+	if (*outcome != OUTCOME_OK)
+		return NULL;
+	VECTOR_PUSH(call->arena, &c->snapshots, snapshot);
+	cluster_tell_unseen(call, snapshot);
+	return snapshot;
 }
 
 static enum outcome judge(const struct checker *c, const struct snapshot *snapshot,
@@ -59,12 +61,12 @@ static enum outcome check_job(struct checker *c, const char *subject, const stru
 	struct order order = { .ticket = { .key = "check", .fingerprint = "" },
 		.is_dry_run = true };
 	const struct submission *submission;
-	const struct snapshot *snapshot;
 	enum outcome outcome =
 	    translate_job(call->arena, c->site, job, &choices, &order, &submission, call->diags);
-	if (outcome == OUTCOME_OK)
-		outcome = snapshot_for(c, order.plan->backend, &snapshot);
 	if (outcome != OUTCOME_OK)
+		return outcome;
+	const struct snapshot *snapshot = snapshot_for(c, order.plan->backend, &outcome);
+	if (!snapshot)
 		return outcome;
 	if (snapshot->dialect && !setting_is(&c->site->pbs_dialect, snapshot->dialect)) {
 		diag_error(call->diags, c->site->pbs_dialect.at, "site-mismatch",
@@ -131,11 +133,12 @@ static enum outcome check_queued_job(struct checker *c, const char *id)
 		return usage_error(
 		    c->call, "%s is not a job id", string_excerpt(c->call->arena, id));
 	struct batch_request request = { .site = c->site, .is_queued = true };
-	const struct snapshot *snapshot;
-	enum outcome outcome =
-	    snapshot_for(c, backend_of_id(c->call, id, c->site->site_backend.text), &snapshot);
-	if (outcome == OUTCOME_OK)
-		outcome = read_queued_job(c->call, snapshot, native_id, &request);
+	enum outcome outcome = OUTCOME_OK;
+	const struct snapshot *snapshot =
+	    snapshot_for(c, backend_of_id(c->call, id, c->site->site_backend.text), &outcome);
+	if (!snapshot)
+		return outcome;
+	outcome = read_queued_job(c->call, snapshot, native_id, &request);
 	return outcome == OUTCOME_OK ? judge(c, snapshot, id, &request) : outcome;
 }
 
@@ -201,15 +204,15 @@ static enum outcome check(struct invocation *call)
 		return usage_error(call, "--queue and --profile apply to JDL files");
 
 	struct checker c = { .call = call };
-	const struct snapshot *snapshot;
 	const char *backend = call->site->site_backend.text;
 	if (ids->count && !is_of_cluster && !call->operands.count)
 		backend = backend_of_id(call, ids->items[0], backend);
 	enum outcome outcome =
 	    call->operands.count ? command_read_proxy(call, &c.identity) : OUTCOME_OK;
-	if (outcome == OUTCOME_OK)
-		outcome = snapshot_for(&c, backend, &snapshot);
 	if (outcome != OUTCOME_OK)
+		return outcome;
+	const struct snapshot *snapshot = snapshot_for(&c, backend, &outcome);
+	if (!snapshot)
 		return outcome;
 	c.site = cluster_site(call, snapshot);
 	if (option_is_given(call, "config"))

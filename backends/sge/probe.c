@@ -93,8 +93,9 @@ static void probe_default_request(struct prober *p)
 	FOR_EACH (line, &lines)
 		if (**line != '#')
 			text_add_item(&options, "\n", arena_strndup(a, *line, strcspn(*line, "#")));
-	entity_set(a, &p->snapshot->settings, "sge_request", text_string(&options));
-	if (strstr(text_string(&options), "-jsv") && !strstr(options.data, "cebatch-jsv"))
+	const char *request = text_string(&options);
+	entity_set(a, &p->snapshot->settings, "sge_request", request);
+	if (strstr(request, "-jsv") && !strstr(request, "cebatch-jsv"))
 		p->snapshot->rewriter = "the JSV in sge_request";
 	if (!text && file_exists(path))
 		strings_add(a, &p->snapshot->unseen, arena_printf(a, "%s is unreadable", path));
