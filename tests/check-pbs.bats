@@ -47,6 +47,13 @@ never | resources_default.pvmem = 16000mb of queue batch | wn01, which has 1996 
     contains "$output" 'queue batch: never starts'
 }
 
+@test "an absurdly large default is quoted at its true size" {
+    job
+    sed 's/resources_default.mem = .*/resources_default.mem = 100000tb/' "$CASE/qmgr-print-server.txt" >qmgr.txt
+    cebatch probe --qmgr qmgr.txt --pbsnodes "$CASE/pbsnodes-x.xml" >cluster.json
+    contains "$(judged '.causes | tostring' --queue batch)" 'has 104857600000 MiB of RAM'
+}
+
 @test "a dump as a mail quotes it, and each format of pbsnodes, give the same snapshot" {
     same() { equals "$(jq -S '.queues, (.nodes[] | {hosts, state, total, properties})' "$1")" "$(jq -S '.queues, (.nodes[] | {hosts, state, total, properties})' cluster.json)"; }
     server torque-6

@@ -24,8 +24,12 @@ const char *format_amount(struct arena *a, int64_t amount, enum unit unit)
 {
 	if (unit == UNIT_SECONDS)
 		return format_duration(a, amount);
-	if (unit == UNIT_BYTES)
-		return arena_printf(a, "%.10g MiB", (double)(amount * 100 / MIB_BYTES) / 100);
+	if (unit == UNIT_BYTES) {
+		/* Rounded down, so that "ask for at most" names an amount that fits. */
+		int64_t hundredths_mib =
+		    amount / MIB_BYTES * 100 + amount % MIB_BYTES * 100 / MIB_BYTES;
+		return arena_printf(a, "%.15g MiB", (double)hundredths_mib / 100);
+	}
 	return format_integer(a, amount);
 }
 
@@ -261,7 +265,7 @@ static void try_share(const struct trial *t, struct share *share)
 	int64_t room = room_in_all(t, &met);
 	if (room >= share->count)
 		return;
-	if (fits_one)
+	if (fits_one || !met.count)
 		blame_count(t, share, room);
 	else
 		blame_needs(t, &met);
