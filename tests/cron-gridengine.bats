@@ -85,6 +85,7 @@ before() {
 @test "reserve takes anyone's jobs, the highest priority first, up to its caps" {
     need_root 'only root can act as a second user'
     scheduler_has weight_priority 1
+    scheduler_has weight_urgency 0 # or a second more of waiting outweighs -p
     low=$(put -p -900 -pe smp 20 true)
     other=$(put_as_nobody -p -600 -pe smp 20 true)
     high=$(put -p 0 -pe smp 20 true)
