@@ -1,4 +1,4 @@
-# TESTS narrows a run: make check TESTS=tests/describe.bats
+# TESTS narrows a run: make check TESTS=tests/fast/jdl.bats
 
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/*.c))
 

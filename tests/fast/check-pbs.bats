@@ -3,10 +3,10 @@
 # probe, check and init on saved output of Torque 2.5.13, Torque 6.1.3 and OpenPBS 23.06.
 # Each has wn01 and wn02 (4 cores, nonGPU), and gpu01 and gpu02 (8 cores, GPU); gpu02 is down.
 
-load lib/common
+load ../lib/common
 
-CASE=$BATS_TEST_DIRNAME/../examples/oversized-defaults
-RECORDED=$BATS_TEST_DIRNAME/recorded
+CASE=$ROOT/examples/oversized-defaults
+RECORDED=$ROOT/tests/recorded
 
 # server NAME [OPTION]...: writes cluster.json.
 server() {

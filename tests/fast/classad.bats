@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # Values that the comparison with HTCondor (make check-classad) settled, kept where CI sees them.
 
-load lib/common
+load ../lib/common
 
 # gives EXPRESSION VALUE
 gives() {

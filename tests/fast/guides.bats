@@ -2,7 +2,7 @@
 # shellcheck disable=SC2034,SC1090,SC2016
 # The manual pages and the completion script, which come from the code's tables.
 
-load lib/common
+load ../lib/common
 
 # offers WORD...: what completion offers for the last word.
 offers() {

@@ -2,8 +2,8 @@
 # shellcheck disable=SC1003,SC2016,SC2154
 # JDL as people write it, and what is said of their mistakes.
 
-load lib/common
-load lib/translate
+load ../lib/common
+load ../lib/translate
 
 @test "brackets, comments, case, trailing commas and a missing last semicolon change nothing" {
     job 'Executable = "/bin/a"; CpuNumber = 4; OutputSandbox = {"x"};'

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # The rules that the source and the manual keep to.
 
-load lib/common
+load ../lib/common
 
 setup() {
     common_setup

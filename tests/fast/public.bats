@@ -2,7 +2,7 @@
 # shellcheck disable=SC2016,SC2154
 # Other people's JDL files and expressions, read in place. They name real hosts: never submit one.
 
-load lib/common
+load ../lib/common
 
 setup() {
     common_setup

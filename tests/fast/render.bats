@@ -2,8 +2,8 @@
 # shellcheck disable=SC2016,SC2154
 # The directives for each scheduler. "Row n" is a case that BLAH 1.19 gets wrong or loses.
 
-load lib/common
-load lib/translate
+load ../lib/common
+load ../lib/translate
 
 TORQUE=(--backend pbs --set pbs.scheduler=moab)
 OPENPBS=(--backend pbs --set pbs.dialect=openpbs)

@@ -1,9 +1,9 @@
 #!/usr/bin/env bats
 # shellcheck disable=SC2016,SC2154
 # report on files and on recorded replies.
-load lib/common
+load ../lib/common
 
-RECORDED=$BATS_TEST_DIRNAME/recorded/accounting-cron
+RECORDED=$ROOT/tests/recorded/accounting-cron
 HEADER='JobID|User|Group|Partition|AllocCPUS|Submit|Start|End|TotalCPU|JobName'
 
 # 10 core-hours, of which 4 were used: 1 of 1, 1 of 1 on the next day, and 2 of 8.

@@ -2,8 +2,8 @@
 # shellcheck disable=SC2016,SC2154
 # The logic of CERequirements. "Row n" is a case that BLAH 1.19 gets wrong or loses.
 
-load lib/common
-load lib/translate
+load ../lib/common
+load ../lib/translate
 
 # wall_is SECONDS EXPRESSION...
 wall_is() {

@@ -2,8 +2,8 @@
 # shellcheck disable=SC1003,SC2016,SC2154
 # The site file, its rules and its profiles.
 
-load lib/common
-load lib/translate
+load ../lib/common
+load ../lib/translate
 
 # site_error TEXT LINE...: a site file of these lines is refused with this text.
 site_error() {

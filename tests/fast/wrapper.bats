@@ -2,8 +2,8 @@
 # shellcheck disable=SC2016,SC2154
 # The wrapper and the job store, on the local back end.
 
-load lib/common
-load lib/translate
+load ../lib/common
+load ../lib/translate
 
 setup() {
     common_setup

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # probe, check and init on a real Grid Engine with unequal queues and several kinds of consumable.
 
-load lib/common
+load ../lib/common
 
 set_keys() {
     while (($#)); do

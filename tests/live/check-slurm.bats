@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # probe, check and init on a real Slurm with three unequal nodes, all on this machine.
 
-load lib/common
+load ../lib/common
 
 setup_file() {
     CLUSTER=$(mktemp -d /tmp/cebatch-slurm.XXXXXX)

@@ -3,12 +3,12 @@
 # What every live back end must do. tests/run runs it for Grid Engine, Slurm and local.
 #
 # By hand, against any scheduler whose nodes share /tmp with this host:
-#   CONFORMANCE_SITE=my.conf bats tests/conformance.bats
+#   CONFORMANCE_SITE=my.conf bats tests/live/conformance.bats
 #   CONFORMANCE_HOSTS=3           if it has several hosts with 4 free cores each
 #   CONFORMANCE_DOWN='NAME=value' variables under which the scheduler's commands cannot reach it,
 #                                 or `cebatch --set ...` options that do the same
 
-load lib/common
+load ../lib/common
 
 use_backend() {
     common_setup

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # shellcheck disable=SC2016,SC2154
 # reserve, jsv and report on a real Grid Engine.
-load lib/common
+load ../lib/common
 
 setup() {
     common_setup

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # report on a real Slurm, which keeps no CPU times here; report.bats has recorded ones.
-load lib/common
+load ../lib/common
 
 setup() {
     common_setup

@@ -2,7 +2,7 @@
 # shellcheck disable=SC2016,SC2030,SC2031,SC2154
 # submit --id on a real Grid Engine, while submitters, qsub and the disk fail.
 
-load lib/common
+load ../lib/common
 
 setup() {
     common_setup

@@ -1,8 +1,8 @@
 #!/usr/bin/env bats
 # shellcheck disable=SC2016,SC2154,SC2030,SC2031
 # Exchanges that were recorded with BLAH 1.19.0, and the lives of jobs on live schedulers.
-load lib/common
-load lib/gateway
+load ../lib/common
+load ../lib/gateway
 
 RECORDED=$ROOT/tests/recorded/blahp-gateway
 

@@ -2,8 +2,8 @@
 # shellcheck disable=SC2016,SC2154
 # What only a real Grid Engine can show. "Row n" is a case that BLAH 1.19 gets wrong or loses.
 
-load lib/common
-load lib/translate
+load ../lib/common
+load ../lib/translate
 
 setup() {
     common_setup

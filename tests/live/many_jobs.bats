@@ -2,8 +2,8 @@
 # shellcheck disable=SC2016,SC2154
 # Arrays and collections on a real Grid Engine.
 
-load lib/common
-load lib/translate
+load ../lib/common
+load ../lib/translate
 
 setup() {
     common_setup

@@ -2,8 +2,8 @@
 # shellcheck disable=SC2016,SC2154
 # What only a real Slurm can show, and the states that this cluster cannot be brought into.
 
-load lib/common
-load lib/translate
+load ../lib/common
+load ../lib/translate
 
 setup() {
     common_setup

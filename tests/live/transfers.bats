@@ -2,9 +2,9 @@
 # shellcheck disable=SC2016,SC2154
 # Sandboxes over a real nginx (WebDAV, TLS) and a real GridFTP server, in jobs on a real Grid Engine.
 
-load lib/common
-load lib/translate
-load lib/grid
+load ../lib/common
+load ../lib/translate
+load ../lib/grid
 
 GRID_PROGRAMS=(voms-proxy-fake globus-url-copy /usr/sbin/globus-gridftp-server /usr/sbin/nginx)
 

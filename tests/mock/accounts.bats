@@ -2,7 +2,7 @@
 # shellcheck disable=SC2016,SC2154
 # One state_dir and spool_dir among accounts that do not trust each other.
 
-load lib/common
+load ../lib/common
 
 # Numbers that need no entry in /etc/passwd, in one group, as a VO's pool accounts are.
 FIRST=61001 SECOND=61002 POOL=61000

@@ -2,8 +2,8 @@
 # shellcheck disable=SC2154
 # Snapshots, site.cluster_file, diff, and check on Mesos and on this machine.
 
-load lib/common
-load lib/mesos
+load ../lib/common
+load ../lib/mesos
 
 teardown() {
     stop_servers

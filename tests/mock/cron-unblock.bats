@@ -1,9 +1,9 @@
 #!/usr/bin/env bats
 # shellcheck disable=SC2016
 # unblock on stand-ins for a PBS server. A file in held/ is a hold, named JOB.TYPE.
-load lib/common
+load ../lib/common
 
-REPLIES=$BATS_TEST_DIRNAME/recorded/accounting-cron/replies
+REPLIES=$ROOT/tests/recorded/accounting-cron/replies
 
 # queued ID REQUEST [QUEUE [STATE]]
 queued() {

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # shellcheck disable=SC2016
 # The crontab and timers, the verifier's protocol, and reserve where a real cell cannot be made to go.
-load lib/common
+load ../lib/common
 
 SCHEDULE=$ROOT/cron/schedule
 

@@ -1,8 +1,8 @@
 #!/usr/bin/env bats
 # shellcheck disable=SC2016,SC2154,SC2030,SC2031
 # cebatch blahpd: the protocol, concurrency, sudo mode and BLAH's helpers. The schedulers are stand-ins.
-load lib/common
-load lib/gateway
+load ../lib/common
+load ../lib/gateway
 
 SUBMISSION='[Cmd="/bin/true";GridType="sge"]'
 

@@ -1,8 +1,8 @@
 #!/usr/bin/env bats
 # shellcheck disable=SC2016,SC2154
 # Requests that BLAH 1.19.0 gets wrong, one test for each, with the right result.
-load lib/common
-load lib/gateway
+load ../lib/common
+load ../lib/gateway
 
 setup() {
     gateway_setup

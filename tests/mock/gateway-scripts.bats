@@ -1,8 +1,8 @@
 #!/usr/bin/env bats
 # shellcheck disable=SC2016,SC2154,SC2030,SC2031
 # The hook, each flag of the submit scripts, and blah.config. The schedulers are stand-ins.
-load lib/common
-load lib/gateway
+load ../lib/common
+load ../lib/gateway
 
 setup() {
     gateway_setup

@@ -2,8 +2,8 @@
 # shellcheck disable=SC2016,SC2030,SC2031,SC2154
 # The HTTP client: leaders, TLS, credentials, and replies that are late, large or not JSON.
 
-load lib/common
-load lib/mesos
+load ../lib/common
+load ../lib/mesos
 
 setup() {
     common_setup

@@ -2,8 +2,8 @@
 # shellcheck disable=SC2154,SC2016
 # Input past the limits of docs/limits.md is refused quickly and briefly; input at them works.
 
-load lib/common
-load lib/mesos
+load ../lib/common
+load ../lib/mesos
 
 teardown() {
     stop_servers

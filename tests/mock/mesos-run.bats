@@ -2,8 +2,8 @@
 # shellcheck disable=SC2016,SC2154
 # run and info.
 
-load lib/common
-load lib/mesos
+load ../lib/common
+load ../lib/mesos
 
 setup() {
     mesos_setup mesos

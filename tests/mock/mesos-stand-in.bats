@@ -2,8 +2,8 @@
 # shellcheck disable=SC2016,SC2154
 # The stand-in for the Mesos master must refuse what the real one refused, in the same words.
 
-load lib/common
-load lib/mesos
+load ../lib/common
+load ../lib/mesos
 
 setup() {
     mesos_setup mesos

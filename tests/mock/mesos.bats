@@ -2,8 +2,8 @@
 # shellcheck disable=SC2016,SC2154
 # The mesos back end, against a stand-in that runs the tasks.
 
-load lib/common
-load lib/mesos
+load ../lib/common
+load ../lib/mesos
 
 setup() {
     mesos_setup mesos

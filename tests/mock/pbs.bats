@@ -2,7 +2,7 @@
 # shellcheck disable=SC2016,SC2154
 # The PBS back end against recorded replies of Torque 2.5.13, Torque 6.1.3 and OpenPBS 23.06.
 
-load lib/common
+load ../lib/common
 
 setup() {
     common_setup

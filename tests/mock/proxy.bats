@@ -2,9 +2,9 @@
 # shellcheck disable=SC2016,SC2154
 # Proxies: what rules learn from them, and where their keys may go.
 
-load lib/common
-load lib/translate
-load lib/grid
+load ../lib/common
+load ../lib/translate
+load ../lib/grid
 
 setup_file() {
     [[ -z $(missing_programs voms-proxy-fake) ]] || return 0
