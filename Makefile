@@ -28,7 +28,7 @@ SHOW_PROGRESS = $(if $(findstring s,$(firstword -$(MAKEFLAGS))),:,echo)
 LEAN_LIBS = $(shell $(PKG_CONFIG) --libs $(LEAN_PACKAGES))
 FULL_LIBS = $(LEAN_LIBS) $(shell $(PKG_CONFIG) --libs $(FULL_PACKAGES)) -lvomsapi -lm -pthread
 
-SOURCE_DIRS := $(wildcard base jdl translators backends gateway cron cmd)
+SOURCE_DIRS := $(wildcard base jdl site translators store backends jobs gateway cron cmd)
 SOURCES := $(sort $(shell find $(SOURCE_DIRS) -name '*.c'))
 # See base/full_only.h.
 TWICE := $(shell grep -l '"base/full_only.h"' $(SOURCES))

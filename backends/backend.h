@@ -1,11 +1,11 @@
 /* What a scheduler must provide. A new one is a folder here and a row in table.c. */
 #pragma once
 
-#include "backends/record.h"
-#include "backends/submission.h"
+#include "backends/common/submission.h"
 #include "base/outcome.h"
+#include "store/record.h"
 
-/* In backends/cluster/request.h. */
+/* In translators/cluster/request.h. */
 struct assessment;
 struct batch_request;
 struct snapshot;

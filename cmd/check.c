@@ -1,13 +1,13 @@
 #include <stdio.h>
 
-#include "backends/cluster/advice.h"
-#include "backends/json_text.h"
 #include "backends/pbs/cluster.h"
-#include "backends/translate.h"
 #include "base/files.h"
+#include "base/json_text.h"
 #include "cmd/check_report.h"
 #include "cmd/cluster_source.h"
-#include "translators/job_reader.h"
+#include "jobs/translate.h"
+#include "translators/cluster/advice.h"
+#include "translators/read/job_reader.h"
 
 struct checker {
 	const struct invocation *call;

@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "backends/json_text.h"
+#include "base/json_text.h"
 
 static const char *place_in_file(struct arena *a, const struct origin *origin)
 {

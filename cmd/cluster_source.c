@@ -2,9 +2,9 @@
 
 #include <time.h>
 
-#include "backends/cluster/snapshot_json.h"
 #include "backends/pbs/cluster.h"
 #include "cmd/context.h"
+#include "translators/cluster/snapshot_json.h"
 
 static bool is_pbs_dump(const struct invocation *call)
 {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/outcome.h"
+#include "site/site.h"
 #include "translators/job.h"
-#include "translators/site.h"
 
 struct command_option {
 	const char *name;

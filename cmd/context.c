@@ -9,7 +9,7 @@
 #include "base/full_only.h"
 #include "base/units.h"
 #include "cmd/context.h"
-#include "translators/proxy.h"
+#include "translators/read/proxy.h"
 
 #define SYSTEM_SITE_FILE "/etc/cebatch/site.conf"
 

@@ -1,10 +1,10 @@
 /* cancel, hold and release. */
 #include <stdio.h>
 
-#include "backends/control.h"
 #include "base/full_only.h"
-#include "cmd/cancel_app.h"
 #include "cmd/job_list.h"
+#include "cmd/mesos/cancel_app.h"
+#include "jobs/control.h"
 
 static enum outcome control(struct invocation *call, enum action action)
 {

@@ -4,7 +4,7 @@
 #include "base/parallel.h"
 #include "cmd/command.h"
 #include "translators/fields.h"
-#include "translators/job_reader.h"
+#include "translators/read/job_reader.h"
 
 struct describing {
 	const struct invocation *call;

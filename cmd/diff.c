@@ -1,10 +1,10 @@
 #include <stdio.h>
 
-#include "backends/json_text.h"
-#include "backends/translate.h"
+#include "base/json_text.h"
 #include "base/units.h"
 #include "cmd/command.h"
-#include "translators/job_reader.h"
+#include "jobs/translate.h"
+#include "translators/read/job_reader.h"
 
 /* What one site file makes of one job. */
 struct rendering {

@@ -1,11 +1,11 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "backends/json_text.h"
 #include "base/host_list.h"
+#include "base/json_text.h"
 #include "base/units.h"
 #include "cmd/cluster_source.h"
-#include "cmd/info_mesos.h"
+#include "cmd/mesos/info.h"
 
 struct tally {
 	int64_t nodes;

@@ -1,7 +1,7 @@
 #include <stdio.h>
 
-#include "backends/cluster/advice.h"
 #include "cmd/cluster_source.h"
+#include "translators/cluster/advice.h"
 
 /* Grid Engine and PBS both have a qsub, but only one of qconf and qmgr answers. */
 static enum outcome find_cluster(const struct invocation *call, const struct snapshot **snapshot)

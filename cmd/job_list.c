@@ -3,10 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "backends/result.h"
-#include "backends/store.h"
 #include "base/files.h"
 #include "base/units.h"
+#include "store/result.h"
+#include "store/store.h"
 
 enum { RESULT_POLL_MS = 50, FIRST_QUERY_PAUSE_MS = 200, MOST_SILENT_S = 900 };
 

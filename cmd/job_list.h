@@ -1,8 +1,8 @@
 /* The jobs that a command is about, and how they stand. */
 #pragma once
 
-#include "backends/status.h"
 #include "cmd/command.h"
+#include "jobs/status.h"
 
 struct job_list {
 	VECTOR_OF(struct job_status);

@@ -1,5 +1,5 @@
 #include "cmd/command.h"
-#include "cron/reserve.h"
+#include "cron/sge/reserve.h"
 
 static enum outcome jsv(struct invocation *call)
 {

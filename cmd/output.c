@@ -1,11 +1,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "backends/json_text.h"
-#include "backends/outputs.h"
 #include "base/files.h"
+#include "base/json_text.h"
 #include "base/units.h"
 #include "cmd/job_list.h"
+#include "jobs/outputs.h"
 
 static void print_fetched(
     const struct invocation *call, const struct record *record, const struct strings *paths)

@@ -1,6 +1,6 @@
-#include "backends/cluster/snapshot_json.h"
 #include "base/publish.h"
 #include "cmd/cluster_source.h"
+#include "translators/cluster/snapshot_json.h"
 
 static enum outcome probe(struct invocation *call)
 {

@@ -4,7 +4,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "backends/json_text.h"
+#include "base/json_text.h"
 #include "base/units.h"
 #include "cmd/job_list.h"
 

@@ -4,8 +4,8 @@
 #include <stdio.h>
 
 #include "base/units.h"
-#include "translators/attributes.h"
-#include "translators/glue.h"
+#include "site/glue.h"
+#include "translators/read/attributes.h"
 #include "translators/sizes.h"
 
 void reference_need_all_commands(const struct invocation *call)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cmd/command.h"
-#include "translators/site_keys.h"
+#include "site/keys.h"
 
 /* Starts the full program if this one lacks a command. */
 void reference_need_all_commands(const struct invocation *call);

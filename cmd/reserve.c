@@ -1,6 +1,6 @@
-#include "cron/reserve.h"
+#include "cron/sge/reserve.h"
 
-#include "backends/json_text.h"
+#include "base/json_text.h"
 #include "base/units.h"
 #include "cmd/cron_command.h"
 

@@ -5,16 +5,16 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "backends/handover.h"
-#include "backends/interrupt.h"
-#include "backends/shell.h"
-#include "backends/store.h"
-#include "backends/translate.h"
+#include "backends/wrapper/shell.h"
 #include "base/files.h"
+#include "base/interrupt.h"
 #include "base/units.h"
 #include "cmd/run_watch.h"
+#include "jobs/submit_once.h"
+#include "jobs/translate.h"
+#include "store/store.h"
 #include "translators/fields.h"
-#include "translators/job_reader.h"
+#include "translators/read/job_reader.h"
 #include "translators/sizes.h"
 #include "translators/words.h"
 

@@ -5,12 +5,12 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "backends/control.h"
-#include "backends/interrupt.h"
-#include "backends/result.h"
 #include "base/files.h"
+#include "base/interrupt.h"
 #include "base/units.h"
 #include "cmd/job_list.h"
+#include "jobs/control.h"
+#include "store/result.h"
 
 enum {
 	LOOK_MS = 100,

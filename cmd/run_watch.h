@@ -1,8 +1,8 @@
 /* Follows the job of `cebatch run`: shows what its ranks write, and cancels it on Ctrl-C. */
 #pragma once
 
-#include "backends/record.h"
 #include "cmd/command.h"
+#include "store/record.h"
 
 /* `directory` has RANK.out, RANK.err and RANK.exit. Interrupts must be deferred. */
 enum outcome run_watch(

@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "backends/json_text.h"
+#include "base/json_text.h"
 #include "base/units.h"
 #include "cmd/job_list.h"
 

@@ -2,14 +2,14 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "backends/handover.h"
-#include "backends/outputs.h"
-#include "backends/translate.h"
 #include "base/files.h"
 #include "base/units.h"
 #include "cmd/job_list.h"
+#include "jobs/outputs.h"
+#include "jobs/submit_once.h"
+#include "jobs/translate.h"
 #include "translators/fields.h"
-#include "translators/job_reader.h"
+#include "translators/read/job_reader.h"
 
 struct candidate {
 	struct order order;

@@ -1,6 +1,6 @@
-#include "cron/unblock.h"
+#include "cron/pbs/unblock.h"
 
-#include "backends/json_text.h"
+#include "base/json_text.h"
 #include "cmd/cron_command.h"
 
 static void print_event(const void *context, const char *event, const char *id)

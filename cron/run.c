@@ -3,9 +3,9 @@
 #include <errno.h>
 #include <string.h>
 
-#include "backends/store.h"
 #include "base/files.h"
 #include "base/units.h"
+#include "store/store.h"
 
 struct cron_run cron_run_start(
     struct arena *a, const struct site *site, bool is_dry_run, bool is_quiet, struct diags *d)

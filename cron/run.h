@@ -3,7 +3,7 @@
 
 #include "base/child.h"
 #include "base/outcome.h"
-#include "translators/site.h"
+#include "site/site.h"
 
 struct cron_run {
 	struct arena *arena;

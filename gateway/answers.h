@@ -1,7 +1,7 @@
 /* The BLAHP commands that have a request id, and their results. These run in worker processes. */
 #pragma once
 
-#include "translators/site.h"
+#include "site/site.h"
 
 /* The line that takes a proxy to an account which may not be able to read the file. */
 #define PROXY_LINE "PROXY_CONTENTS"

@@ -7,7 +7,7 @@
 #include "base/files.h"
 #include "base/name_set.h"
 #include "gateway/assignments.h"
-#include "translators/site_keys.h"
+#include "site/keys.h"
 
 #define CONFIG_VARIABLE "BLAHPD_CONFIG_LOCATION"
 

@@ -1,7 +1,7 @@
 /* Takes from BLAH's blah.config what the site file leaves unsaid. */
 #pragma once
 
-#include "translators/site.h"
+#include "site/site.h"
 
 /* A copy of the site with those keys filled in. NULL means that d says why. */
 const struct site *blah_config_apply(struct arena *a, const struct site *site, struct diags *d);

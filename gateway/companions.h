@@ -1,7 +1,7 @@
 /* Keeps BLAH's updater and notifier running. They outlive blahpd, and all blahpds share them. */
 #pragma once
 
-#include "translators/site.h"
+#include "site/site.h"
 
 struct companion {
 	const char *program; /* NULL if the site has none */

@@ -9,7 +9,7 @@
 
 #include "base/files.h"
 #include "base/full_only.h"
-#include "translators/proxy.h"
+#include "translators/read/proxy.h"
 
 /* In the job's directory: a link to the file that its proxy was copied from. */
 #define ORIGIN_LINK "proxy.origin"

@@ -1,8 +1,8 @@
 /* The proxy that a gateway sends with a job, and its renewal. */
 #pragma once
 
-#include "backends/status.h"
 #include "gateway/request.h"
+#include "jobs/status.h"
 
 /* False in the lean program, which must then hand over any request that has a proxy. */
 bool credentials_can_be_read(void);

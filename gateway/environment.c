@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "translators/payload.h"
+#include "translators/read/payload.h"
 #include "translators/words.h"
 
 static void read_own(const struct attribute_reader *r, struct payload *payload)

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "backends/shell.h"
+#include "backends/wrapper/shell.h"
 #include "base/child.h"
 #include "gateway/lists.h"
 #include "gateway/variables.h"

@@ -4,11 +4,11 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "backends/control.h"
-#include "backends/result.h"
-#include "backends/store.h"
 #include "gateway/credentials.h"
 #include "gateway/staging.h"
+#include "jobs/control.h"
+#include "store/result.h"
+#include "store/store.h"
 
 /* BLAH reads a status line into 1024 bytes. */
 enum { STRING_MOST_BYTES = 250 };

@@ -1,7 +1,7 @@
 /* blahpd's warnings, which the protocol has no room for. */
 #pragma once
 
-#include "translators/site.h"
+#include "site/site.h"
 
 /* One line for each diagnostic, in gateway.log_file or else in syslog. */
 void gateway_log(const struct site *site, const char *occasion, const struct diags *d);

@@ -7,8 +7,8 @@
 #include "gateway/environment.h"
 #include "gateway/lists.h"
 #include "gateway/staging.h"
-#include "translators/job_reader.h"
-#include "translators/payload.h"
+#include "translators/read/job_reader.h"
+#include "translators/read/payload.h"
 #include "translators/words.h"
 
 bool is_batch_system(const char *name)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "gateway/assignments.h"
-#include "translators/attributes.h"
+#include "translators/read/attributes.h"
 
 struct request {
 	const char *batch_system; /* sge, pbs or slurm */

@@ -1,7 +1,7 @@
 /* BLAH's scripts, with their output and exit contracts. */
 #pragma once
 
-#include "translators/site.h"
+#include "site/site.h"
 
 enum script_end { SCRIPT_SUCCEEDED, SCRIPT_FAILED, SCRIPT_NEEDS_FULL_PROGRAM };
 

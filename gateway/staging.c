@@ -5,10 +5,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "backends/outputs.h"
 #include "base/files.h"
 #include "base/units.h"
-#include "translators/payload.h"
+#include "jobs/outputs.h"
+#include "translators/read/payload.h"
 #include "translators/words.h"
 
 /* In the job's directory: a link named N to the destination of the output named N. */

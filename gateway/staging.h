@@ -4,8 +4,8 @@
  */
 #pragma once
 
-#include "backends/status.h"
 #include "gateway/request.h"
+#include "jobs/status.h"
 
 /* Reads Cmd, the streams and the Transfer attributes. Adds each destination to be delivered to. */
 void staging_read(

@@ -4,14 +4,14 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "backends/handover.h"
-#include "backends/translate.h"
 #include "base/child.h"
 #include "base/files.h"
 #include "base/units.h"
 #include "gateway/credentials.h"
 #include "gateway/extras.h"
 #include "gateway/staging.h"
+#include "jobs/submit_once.h"
+#include "jobs/translate.h"
 #include "translators/fields.h"
 
 #define REGISTRY_PROGRAM "blah_job_registry_add"

@@ -5,7 +5,7 @@
 #include <strings.h>
 
 #include "base/units.h"
-#include "translators/requirements.h"
+#include "translators/read/requirements.h"
 #include "translators/words.h"
 
 #define LEAST_SUFFIX "_Min"

@@ -1,8 +1,8 @@
 /* What the site grants a job. Back ends render this and never see JDL. */
 #pragma once
 
+#include "site/site.h"
 #include "translators/job.h"
-#include "translators/site.h"
 
 struct plan {
 	const struct site *site;

@@ -1,7 +1,7 @@
 /* Works out hosts, cores, times and memory from what a job wrote. */
 #pragma once
 
-#include "translators/site.h"
+#include "site/site.h"
 
 #include "translators/job.h"
 

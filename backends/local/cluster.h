@@ -2,7 +2,7 @@
 #pragma once
 
 #include "backends/backend.h"
-#include "backends/cluster/request.h"
+#include "translators/cluster/request.h"
 
 enum outcome local_probe(
     struct arena *a, const struct site *site, struct snapshot *snapshot, struct diags *d);

@@ -1,7 +1,7 @@
 /* Runs the job's script on this machine, with no scheduler. The contracts are in backend.h. */
 #pragma once
 
-#include "backends/commands.h"
+#include "backends/common/commands.h"
 
 /* In the job's directory; the script does not start while it exists. */
 #define LOCAL_HOLD_FILE "held"

@@ -10,9 +10,9 @@
 #include <unistd.h>
 
 #include "backends/local/local.h"
-#include "backends/result.h"
 #include "base/files.h"
 #include "base/units.h"
+#include "store/result.h"
 
 enum { COMMAND_LINE_MOST_BYTES = 64 * 1024 };
 

@@ -2,8 +2,8 @@
 #include <inttypes.h>
 
 #include "backends/local/local.h"
-#include "backends/shell.h"
-#include "backends/wrapper.h"
+#include "backends/wrapper/shell.h"
+#include "backends/wrapper/wrapper.h"
 #include "base/files.h"
 
 static void report_ignored(const struct plan *plan, struct diags *d)

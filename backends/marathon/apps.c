@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-#include "backends/json_path.h"
 #include "backends/marathon/marathon.h"
 #include "base/files.h"
+#include "base/json_path.h"
 #include "base/uri.h"
 
 struct http_service *marathon_service(struct arena *a, const struct site *site, struct diags *d)

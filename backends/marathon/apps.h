@@ -1,8 +1,8 @@
 /* Marathon's REST API. Only the full program has it. */
 #pragma once
 
-#include "backends/http/http.h"
-#include "backends/record.h"
+#include "backends/common/http/http.h"
+#include "store/record.h"
 
 /* NULL means that d says what is wrong with the site file. */
 struct http_service *marathon_service(struct arena *a, const struct site *site, struct diags *d);

@@ -1,14 +1,14 @@
 /* Marathon keeps no record of an end, so the spool says which instances the job had. */
 #include <string.h>
 
-#include "backends/commands.h"
-#include "backends/json_path.h"
+#include "backends/common/commands.h"
 #include "backends/marathon/apps.h"
 #include "backends/marathon/marathon.h"
 #include "backends/mesos/tasks.h"
-#include "backends/result.h"
 #include "base/files.h"
+#include "base/json_path.h"
 #include "base/units.h"
+#include "store/result.h"
 
 /* How instance.sh ends on a node that lacks the spool. */
 #define NO_SPOOL_MESSAGE "Command exited with status 72"

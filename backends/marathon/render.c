@@ -3,11 +3,11 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "backends/json_text.h"
 #include "backends/marathon/marathon.h"
 #include "backends/mesos/terms.h"
-#include "backends/wrapper.h"
+#include "backends/wrapper/wrapper.h"
 #include "base/files.h"
+#include "base/json_text.h"
 #include "base/units.h"
 
 #define ID_CHARACTERS "abcdefghijklmnopqrstuvwxyz" DIGITS "-"

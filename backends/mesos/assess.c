@@ -1,8 +1,8 @@
 /* Mesos has no directives and no queues, so the plan itself is fitted to the agents. No I/O. */
-#include "backends/cluster/advice.h"
 #include "backends/mesos/cluster.h"
 #include "backends/mesos/terms.h"
 #include "base/units.h"
+#include "translators/cluster/advice.h"
 
 /* A role may use what is reserved for it or for a role above it. */
 static int64_t reserved_for_others(

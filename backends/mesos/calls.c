@@ -4,9 +4,9 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "backends/json_path.h"
-#include "backends/json_text.h"
-#include "backends/wrapper.h"
+#include "backends/wrapper/wrapper.h"
+#include "base/json_path.h"
+#include "base/json_text.h"
 #include "base/units.h"
 
 enum { SAVING_GRACE_S = 60, UNLIMITED_WALL_S = 3650 * DAY_S };

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "backends/backend.h"
-#include "backends/cluster/request.h"
+#include "translators/cluster/request.h"
 
 #define MESOS_GPUS "gpus"
 

@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "backends/interrupt.h"
-#include "backends/json_path.h"
 #include "backends/mesos/calls.h"
+#include "base/interrupt.h"
+#include "base/json_path.h"
 #include "base/units.h"
 
 /* The master offers an agent again sooner if more of it comes free. */

@@ -1,7 +1,7 @@
 #include "backends/mesos/launch.h"
 
-#include "backends/json_path.h"
-#include "backends/json_text.h"
+#include "base/json_path.h"
+#include "base/json_text.h"
 
 const char *launch_to_json(struct arena *a, const struct launch *launch)
 {

@@ -1,7 +1,7 @@
 /* What a job's record says of its launch, as JSON in backend_data. */
 #pragma once
 
-#include "backends/record.h"
+#include "store/record.h"
 
 struct lead {
 	const char *agent_id;

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "backends/json_text.h"
 #include "backends/mesos/calls.h"
+#include "base/json_text.h"
 
 struct http_service *mesos_master(struct arena *a, const struct site *site, struct diags *d)
 {

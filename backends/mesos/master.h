@@ -1,7 +1,7 @@
 /* The Mesos master's endpoints that need no subscription. Only the full program has them. */
 #pragma once
 
-#include "backends/http/http.h"
+#include "backends/common/http/http.h"
 
 /* NULL means that d says what is wrong with the site file. */
 struct http_service *mesos_master(struct arena *a, const struct site *site, struct diags *d);

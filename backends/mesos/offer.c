@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "backends/json_path.h"
-#include "backends/json_text.h"
+#include "base/json_path.h"
+#include "base/json_text.h"
 #include "base/units.h"
 
 const char *good_name(enum good good)

@@ -1,8 +1,8 @@
 #include "backends/mesos/overview.h"
 
-#include "backends/json_path.h"
 #include "backends/mesos/tasks.h"
 #include "base/host_list.h"
+#include "base/json_path.h"
 
 const char *node_class_name(enum node_class class)
 {

@@ -3,7 +3,7 @@
 
 #include <jansson.h>
 
-#include "translators/site.h"
+#include "site/site.h"
 
 enum node_class { NODE_IDLE, NODE_BUSY, NODE_UNAVAILABLE, NODE_DOWN, NODE_CLASS_COUNT };
 

@@ -1,10 +1,10 @@
 /* A snapshot from the master's /state. Needs libcurl. */
 #include <math.h>
 
-#include "backends/json_path.h"
 #include "backends/mesos/cluster.h"
 #include "backends/mesos/master.h"
 #include "backends/mesos/overview.h"
+#include "base/json_path.h"
 #include "base/name_set.h"
 #include "base/units.h"
 

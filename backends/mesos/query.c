@@ -1,13 +1,13 @@
 /* Finding, following and cancelling jobs after their submitter has detached. */
 #include <inttypes.h>
 
-#include "backends/commands.h"
-#include "backends/json_path.h"
+#include "backends/common/commands.h"
 #include "backends/mesos/calls.h"
 #include "backends/mesos/master.h"
 #include "backends/mesos/mesos.h"
 #include "backends/mesos/sandbox.h"
 #include "backends/mesos/tasks.h"
+#include "base/json_path.h"
 
 /* For more jobs than this, one listing of the cluster is cheaper than one of each. */
 enum { MOST_SINGLE_QUERIES = 8 };

@@ -8,14 +8,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "backends/http/http.h"
-#include "backends/json_path.h"
+#include "backends/common/http/http.h"
 #include "backends/mesos/calls.h"
 #include "backends/mesos/mesos.h"
-#include "backends/result.h"
 #include "base/files.h"
+#include "base/json_path.h"
 #include "base/units.h"
 #include "base/uri.h"
+#include "store/result.h"
 
 enum { MOST_DEPTH = 32 };
 

@@ -2,10 +2,10 @@
 
 #include <string.h>
 
-#include "backends/http/transfer.h"
-#include "backends/json_path.h"
+#include "backends/common/http/transfer.h"
 #include "backends/mesos/calls.h"
 #include "backends/mesos/recordio.h"
+#include "base/json_path.h"
 #include "base/units.h"
 
 enum { MOMENT_MS = 100, MOST_MISSED_HEARTBEATS = 5 };

@@ -1,7 +1,7 @@
 /* One subscription to the master: its stream of events, and calls beside it. */
 #pragma once
 
-#include "backends/http/http.h"
+#include "backends/common/http/http.h"
 
 /* Start with `struct session s = { .arena = a, .master = master };`. */
 struct session {

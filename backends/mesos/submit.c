@@ -6,14 +6,14 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "backends/interrupt.h"
-#include "backends/json_path.h"
 #include "backends/mesos/calls.h"
 #include "backends/mesos/gather.h"
 #include "backends/mesos/launch.h"
 #include "backends/mesos/master.h"
 #include "backends/mesos/mesos.h"
 #include "backends/mesos/tasks.h"
+#include "base/interrupt.h"
+#include "base/json_path.h"
 #include "base/name_set.h"
 #include "base/units.h"
 

@@ -3,12 +3,12 @@
 #include <signal.h>
 #include <string.h>
 
-#include "backends/commands.h"
-#include "backends/json_path.h"
+#include "backends/common/commands.h"
 #include "backends/mesos/calls.h"
-#include "backends/result.h"
+#include "base/json_path.h"
 #include "base/units.h"
 #include "base/uri.h"
+#include "store/result.h"
 
 enum { PAGE_TASKS = 500, SHELL_SIGNAL_BASE = 128 };
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "backends/backend.h"
-#include "backends/http/http.h"
+#include "backends/common/http/http.h"
 #include "base/name_set.h"
 
 struct mesos_task {

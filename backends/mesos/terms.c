@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "backends/commands.h"
-#include "backends/json_text.h"
+#include "backends/common/commands.h"
+#include "base/json_text.h"
 #include "base/units.h"
 
 extern const char embedded_backends_mesos_node_sh[];

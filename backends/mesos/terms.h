@@ -1,8 +1,8 @@
 /* What a plan means on Mesos agents, whether cebatch or Marathon takes the offers. No I/O. */
 #pragma once
 
-#include "backends/shell.h"
-#include "backends/submission.h"
+#include "backends/common/submission.h"
+#include "backends/wrapper/shell.h"
 
 /* Mesos hands a command to the kernel as one argument, in JSON, and Linux allows 128 KiB. */
 enum { MESOS_SCRIPT_MOST_BYTES = 100 * 1024 };

@@ -1,5 +1,5 @@
 /* The [pbs] section against the cluster: what is wrong with one, and a draft of one. No I/O. */
-#include "backends/cluster/advice.h"
+#include "translators/cluster/advice.h"
 #include "backends/pbs/cluster.h"
 
 static void audit_scheduled(

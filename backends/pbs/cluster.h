@@ -1,9 +1,9 @@
 /* The part of Torque and OpenPBS in probe, check and init. The contracts are in backend.h. */
 #pragma once
 
-#include "backends/cluster/request.h"
 #include "backends/pbs/nodes.h"
 #include "backends/pbs/pbs.h"
+#include "translators/cluster/request.h"
 
 /* The setting that holds the `resources:` line of OpenPBS's sched_config, if it was seen. */
 #define OPENPBS_SCHEDULED "sched_config.resources"

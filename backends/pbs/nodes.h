@@ -1,8 +1,8 @@
 /* The nodes of Torque and OpenPBS, and what a job asks of them. */
 #pragma once
 
+#include "site/site.h"
 #include "translators/cluster/snapshot.h"
-#include "translators/site.h"
 
 /* Torque's GPUs. OpenPBS has them under the site's pbs.gpu_resource. */
 #define TORQUE_GPUS "gpus"

@@ -1,10 +1,10 @@
 /* A snapshot from qmgr and pbsnodes, live or saved. Needs libxml2. */
 #include <stdlib.h>
 
-#include "backends/json_path.h"
+#include "backends/common/xml_records.h"
 #include "backends/pbs/cluster.h"
-#include "backends/xml_records.h"
 #include "base/files.h"
+#include "base/json_path.h"
 #include "base/units.h"
 
 /* "set queue batch route_destinations += long", from its third word or its fourth. */

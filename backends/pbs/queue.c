@@ -3,10 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "backends/common/xml_records.h"
 #include "backends/pbs/pbs.h"
-#include "backends/result.h"
-#include "backends/xml_records.h"
 #include "base/units.h"
+#include "store/result.h"
 
 enum { IDS_PER_QUERY = 500, SIGNAL_BASE = 256, EXIT_TERMINATED = 271, EXIT_KILLED = 265 };
 enum { TORQUE_OVER_LIMIT = -10, TORQUE_OVER_WALL = -11, TORQUE_OVER_CPU = -12 };

@@ -2,9 +2,9 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "backends/directive_clash.h"
+#include "backends/common/directive_clash.h"
 #include "backends/pbs/pbs.h"
-#include "backends/wrapper.h"
+#include "backends/wrapper/wrapper.h"
 #include "base/units.h"
 
 struct renderer {

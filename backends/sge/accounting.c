@@ -3,9 +3,9 @@
 #include <string.h>
 #include <time.h>
 
-#include "backends/result.h"
 #include "backends/sge/sge.h"
 #include "base/units.h"
+#include "store/result.h"
 
 enum {
 	FAILED_RESCHEDULED = 25,

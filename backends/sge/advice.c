@@ -1,9 +1,9 @@
 /* The [sge] section against the cluster: what is wrong with one, and a draft of one. No I/O. */
 #include <stdlib.h>
 
-#include "backends/cluster/advice.h"
 #include "backends/sge/cluster.h"
 #include "base/units.h"
+#include "translators/cluster/advice.h"
 
 static bool is_in_a_queue(struct arena *a, const struct snapshot *snapshot, const struct entity *pe)
 {

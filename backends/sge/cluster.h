@@ -6,8 +6,8 @@
  */
 #pragma once
 
-#include "backends/cluster/request.h"
 #include "backends/sge/sge.h"
+#include "translators/cluster/request.h"
 
 enum outcome sge_probe(
     struct arena *a, const struct site *site, struct snapshot *snapshot, struct diags *d);

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <strings.h>
 
+#include "backends/common/xml_records.h"
 #include "backends/sge/cluster.h"
-#include "backends/xml_records.h"
 #include "base/files.h"
 #include "base/units.h"
 

@@ -1,8 +1,8 @@
 /* What qstat says of jobs. */
 #include <string.h>
 
+#include "backends/common/xml_records.h"
 #include "backends/sge/sge.h"
-#include "backends/xml_records.h"
 #include "base/units.h"
 
 struct listing {

@@ -2,9 +2,9 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "backends/directive_clash.h"
+#include "backends/common/directive_clash.h"
 #include "backends/sge/sge.h"
-#include "backends/wrapper.h"
+#include "backends/wrapper/wrapper.h"
 #include "base/units.h"
 
 #define WIDTH_MARK "{n}"

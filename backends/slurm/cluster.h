@@ -1,8 +1,8 @@
 /* Slurm's part in probe, check and init. The contracts are in backend.h. */
 #pragma once
 
-#include "backends/cluster/request.h"
 #include "backends/slurm/slurm.h"
+#include "translators/cluster/request.h"
 
 /* A node's generic resources are capacities such as "gres/gpu" and "gres/gpu:a100". */
 #define SLURM_GRES "gres/"

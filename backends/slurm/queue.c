@@ -3,9 +3,9 @@
 #include <string.h>
 #include <sys/wait.h>
 
-#include "backends/result.h"
 #include "backends/slurm/slurm.h"
 #include "base/units.h"
+#include "store/result.h"
 
 enum { IDS_PER_QUERY = 2000, SHELL_SIGNAL_BASE = 128 };
 enum {

@@ -1,9 +1,9 @@
 /* A plan as #SBATCH directives. */
 #include <inttypes.h>
 
-#include "backends/directive_clash.h"
+#include "backends/common/directive_clash.h"
 #include "backends/slurm/slurm.h"
-#include "backends/wrapper.h"
+#include "backends/wrapper/wrapper.h"
 #include "base/units.h"
 
 static void add_layout(struct submission *s, const struct layout *layout)

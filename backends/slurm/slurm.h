@@ -1,7 +1,7 @@
 /* Slurm. The contracts are in backend.h. */
 #pragma once
 
-#include "backends/commands.h"
+#include "backends/common/commands.h"
 
 const struct submission *slurm_render(struct arena *a, const struct order *order, struct diags *d);
 enum outcome slurm_submit(struct arena *a, const struct handover *handover, struct diags *d);

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "backends/json_text.h"
+#include "base/json_text.h"
 #include "base/units.h"
 #include "cron/report/formats.h"
 

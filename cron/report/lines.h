@@ -3,7 +3,7 @@
 
 #include <jansson.h>
 
-#include "cron/report/usage.h"
+#include "translators/cluster/usage.h"
 
 enum line_kind {
 	LINE_JOB,   /* `usage` is filled in */

@@ -2,10 +2,10 @@
 #include <string.h>
 #include <time.h>
 
+#include "backends/common/xml_records.h"
 #include "backends/pbs/pbs.h"
 #include "backends/sge/sge.h"
 #include "backends/slurm/slurm.h"
-#include "backends/xml_records.h"
 #include "base/units.h"
 #include "cron/report/sources.h"
 

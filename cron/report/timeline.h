@@ -1,7 +1,7 @@
 /* Cores over time, in constant memory: the bins double in width as the period grows. */
 #pragma once
 
-#include "cron/report/usage.h"
+#include "translators/cluster/usage.h"
 
 enum { TIMELINE_BINS = 256 };
 

@@ -38,7 +38,7 @@ END
 
 @test "base needs only libc, and renderers neither see JDL nor do I/O" {
     equals "$(grep -rlE '<(jansson|ini|libxml|curl|openssl|voms)' base jdl || true)" ''
-    for renderer in backends/*/render.c backends/wrapper.c backends/shell.c backends/submission.c; do
+    for renderer in backends/*/render.c backends/wrapper/wrapper.c backends/wrapper/shell.c backends/common/submission.c; do
         object=$BUILD/obj/${renderer%.c}.o
         equals "$(grep -o 'jdl/[a-z_]*\.h' "${object%.o}.d" | sort -u)" ''
         equals "$(nm -u "$object" | grep -wE 'open|fopen|stat|child_run|file_read|file_exists|getenv|time' || true)" ''

@@ -4,11 +4,11 @@
  */
 #include <string.h>
 
-#include "backends/cluster/advice.h"
-#include "backends/cluster/judgement.h"
-#include "backends/cluster/snapshot_json.h"
 #include "backends/pbs/cluster.h"
 #include "tests/fuzz/fuzz.h"
+#include "translators/cluster/advice.h"
+#include "translators/cluster/judgement.h"
+#include "translators/cluster/snapshot_json.h"
 
 /* The "path" is the file's text. */
 char *read_text(struct arena *a, const char *path, size_t most_bytes, size_t *length)

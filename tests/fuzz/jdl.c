@@ -2,11 +2,11 @@
 #include <errno.h>
 #include <string.h>
 
-#include "backends/json_text.h"
-#include "backends/translate.h"
+#include "base/json_text.h"
+#include "jobs/translate.h"
 #include "tests/fuzz/fuzz.h"
 #include "translators/fields.h"
-#include "translators/job_reader.h"
+#include "translators/read/job_reader.h"
 
 #define RULES \
 	"[site]\nstate_dir = /state\ncores_per_host = 16\n" \

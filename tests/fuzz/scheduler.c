@@ -4,9 +4,9 @@
  */
 #include <string.h>
 
-#include "backends/commands.h"
-#include "backends/record_json.h"
-#include "backends/result.h"
+#include "backends/common/commands.h"
+#include "store/record_json.h"
+#include "store/result.h"
 #include "tests/fuzz/fuzz.h"
 
 /* libFuzzer leaves no other way to reach the stand-ins. */

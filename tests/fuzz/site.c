@@ -1,7 +1,7 @@
 /* A site file: whatever loads must also be usable for jobs. */
-#include "backends/translate.h"
+#include "jobs/translate.h"
 #include "tests/fuzz/fuzz.h"
-#include "translators/job_reader.h"
+#include "translators/read/job_reader.h"
 
 static const char jobs_text[] =
     "Type = \"Collection\"; Nodes = { [ Executable = \"/bin/true\" ],"

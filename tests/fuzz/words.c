@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "backends/shell.h"
+#include "backends/wrapper/shell.h"
 #include "tests/fuzz/fuzz.h"
 
 static void check_quoted(struct arena *a, const struct word *word, bool has_parameter)

@@ -7,7 +7,7 @@
 
 #include <cmocka.h>
 
-#include "backends/json_text.h"
+#include "base/json_text.h"
 #include "base/units.h"
 #include "translators/fields.h"
 

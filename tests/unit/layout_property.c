@@ -8,9 +8,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "backends/translate.h"
 #include "base/units.h"
-#include "translators/job_reader.h"
+#include "jobs/translate.h"
+#include "translators/read/job_reader.h"
 
 enum { ROUNDS = 3000, SEED = 20261225 };
 

@@ -1,8 +1,0 @@
-/* The stored form of a job record. */
-#pragma once
-
-#include "backends/record.h"
-
-const char *record_to_json(struct arena *a, const struct record *record);
-/* NULL, with `problem` set, for damaged text or a format from a later version. */
-struct record *record_from_json(struct arena *a, const char *json, const char **problem);

@@ -1,0 +1,307 @@
+#include "backends/wrapper/wrapper.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "backends/wrapper/shell.h"
+#include "base/units.h"
+#include "base/uri.h"
+#include "translators/words.h"
+
+enum { BASE64_LINE_INPUT_BYTES = 57 };
+
+extern const char embedded_backends_wrapper_job_sh[];
+extern const char embedded_backends_wrapper_processes_sh[];
+extern const char embedded_backends_wrapper_outputs_sh[];
+extern const char embedded_backends_wrapper_limits_sh[];
+extern const char embedded_backends_wrapper_transfers_sh[];
+
+static void add(struct shell *sh, const char *source)
+{
+	text_add(&sh->text, source);
+}
+
+static void add_argument(struct shell *sh, const char *text)
+{
+	add(sh, " ");
+	shell_add_quoted(sh, text);
+}
+
+static void assign(struct shell *sh, const char *name, const char *text)
+{
+	text_printf(&sh->text, "cebatch_%s=", name);
+	shell_add_quoted(sh, text);
+	add(sh, "\n");
+}
+
+static void assign_amount(struct shell *sh, const char *name, struct amount amount)
+{
+	assign(sh, name, amount.is_set ? format_integer(sh->text.arena, amount.value) : "");
+}
+
+static void add_task(
+    struct shell *sh, const struct parameters *parameters, const struct wrapper_host *host)
+{
+	/* An array of one task is submitted as a plain job, because OpenPBS refuses it. */
+	if (parameters->task_count > 1)
+		text_printf(&sh->text, "cebatch_task=$((%s - 1))\n", host->array_index);
+	else
+		add(sh, "cebatch_task=0\n");
+	assign(sh, "is_array", parameters->task_count ? "yes" : "");
+
+	if (parameters->values.count) {
+		add(sh, "case $cebatch_task in\n");
+		for (size_t task = 0; task < parameters->values.count; task++) {
+			text_printf(&sh->text, "%zu) cebatch_parameter=", task);
+			shell_add_quoted(sh, parameters->values.items[task]);
+			add(sh, " ;;\n");
+		}
+		add(sh, "esac\n");
+	} else if (parameters->task_count) {
+		text_printf(&sh->text,
+		    "cebatch_parameter=$((%" PRId64 " + cebatch_task * %" PRId64 "))\n",
+		    parameters->start, parameters->step);
+	}
+}
+
+static void add_places(struct shell *sh, const struct order *order, const struct wrapper_host *host)
+{
+	const struct site *site = order->plan->site;
+	assign(sh, "tag", order->tag);
+	assign(sh, "job_dir", order->is_shared ? order->job_dir : "");
+	add(sh, "cebatch_output_dir=");
+	shell_add_quoted(sh, order->is_shared ? order->output_dir : "");
+	add(sh,
+	    order->is_shared && order->plan->job->parameters.task_count ? "/$cebatch_task\n"
+	                                                                : "\n");
+	if (order->stays_on_node)
+		text_printf(&sh->text,
+		    "cebatch_job_dir=%s\ncebatch_output_dir=$cebatch_job_dir/out%s\n",
+		    host->sandbox_dir,
+		    order->plan->job->parameters.task_count ? "/$cebatch_task" : "");
+	add(sh, "cebatch_scratch_dir=");
+	struct word scratch_dir = word_with_variables(
+	    sh->text.arena, site->site_scratch_dir.text ? site->site_scratch_dir.text : "");
+	shell_add_word(sh, &scratch_dir);
+	add(sh, "\n");
+}
+
+/* Returns whether the wrapper has limits of its own to watch. */
+static bool add_limits(struct shell *sh, const struct plan *plan, const struct wrapper_host *host)
+{
+	struct arena *a = sh->text.arena;
+	const struct sizes *sizes = &plan->sizes;
+	/* Where the cores may land anywhere, the first host may have them all. */
+	int64_t cores_here =
+	    sizes->layout.hosts ? sizes->layout.chunks[0].cores_each : sizes->layout.cores;
+	struct amount ram_mib = memory_on_host(a, &sizes->ram, cores_here);
+	struct amount ulimit_kib = memory_on_host(a, &sizes->vmem, cores_here);
+	ulimit_kib.is_set &= host->enforces_nothing;
+	ulimit_kib.value *= KIB_BYTES;
+
+	struct text enforced = { .arena = a };
+	if (host->enforces_nothing && sizes->wall_s.is_set)
+		text_add_item(&enforced, " ", "wall");
+	if (host->enforces_nothing && sizes->cpu_s.is_set)
+		text_add_item(&enforced, " ", "cpu");
+	if (plan->site->site_enforce_ram.number && ram_mib.is_set)
+		text_add_item(&enforced, " ", "ram");
+
+	assign_amount(sh, "wall_s", sizes->wall_s);
+	assign_amount(sh, "cpu_s", sizes->cpu_s);
+	assign_amount(sh, "ram_mib", ram_mib);
+	assign_amount(sh, "ulimit_kib", ulimit_kib);
+	assign(sh, "enforced", text_string(&enforced));
+	assign(sh, "soft_signals", host->soft_signals);
+	assign(sh, "special_exit_codes", host->special_exit_codes);
+	return enforced.length > 0;
+}
+
+static void add_transfer_settings(struct shell *sh, const struct order *order)
+{
+	const struct site *site = order->plan->site;
+	assign(sh, "remote_prefix", order->remote_prefix);
+	assign(sh, "transfer_attempts",
+	    format_integer(sh->text.arena, site->site_transfer_attempts.number));
+	assign(sh, "transfer_timeout_s",
+	    format_integer(sh->text.arena, site->site_transfer_timeout_seconds.number));
+	if (site->site_cert_dir.text) {
+		add(sh, "export X509_CERT_DIR=");
+		shell_add_quoted(sh, site->site_cert_dir.text);
+		add(sh, "\n");
+	}
+}
+
+static bool needs_transfers(const struct order *order)
+{
+	const struct payload *payload = &order->plan->job->payload;
+	bool is_needed = !order->is_shared && !order->stays_on_node;
+	FOR_EACH (input, &payload->inputs)
+		is_needed |= input->is_remote;
+	FOR_EACH (output, &payload->outputs)
+		is_needed |= output->destination != NULL;
+	return is_needed;
+}
+
+static void add_environment(struct shell *sh, const struct plan *plan)
+{
+	add(sh, "\ncebatch_environment() {\n");
+	text_printf(&sh->text, "\texport CEBATCH_CORES=%" PRId64 "\n", plan->sizes.layout.cores);
+	if (sh->has_parameter)
+		add(sh, "\texport ParameterValue=\"$cebatch_parameter\"\n");
+	FOR_EACH (variable, &plan->job->payload.environment) {
+		text_printf(&sh->text, "\texport %s=", variable->name);
+		shell_add_word(sh, &variable->value);
+		add(sh, "\n");
+	}
+	add(sh, "}\n");
+}
+
+static void add_stream(struct shell *sh, const char *path, bool expands_variables)
+{
+	path = path ? path : "/dev/null";
+	add(sh, strchr(expands_variables ? "/$" : "/", *path) ? " " : " ./");
+	struct word word = expands_variables && *path == '$'
+	    ? word_with_variables(sh->text.arena, path)
+	    : word_literal(sh->text.arena, path);
+	shell_add_word(sh, &word);
+}
+
+static void add_program(
+    struct shell *sh, const struct plan *plan, const char *name, const struct program *program)
+{
+	const struct payload *payload = &plan->job->payload;
+	if (!program->executable.text)
+		return;
+	text_printf(&sh->text, "\ncebatch_%s() {\n", name);
+	if (program == &payload->main) {
+		add(sh, "\tcebatch_open_streams");
+		add_stream(sh, payload->std_input.text, true);
+		add_stream(sh, payload->std_output.text, false);
+		add_stream(sh, payload->std_error.text, false);
+		add(sh, "\n");
+	}
+	bool uses_shell = plan->site->site_shell_arguments.number && program->arguments_text;
+	add(sh, uses_shell ? "\tcebatch_exec_in_shell " : "\tcebatch_exec ");
+	shell_add_word(sh, &program->path);
+	if (uses_shell)
+		add_argument(sh, program->arguments_text);
+	for (size_t i = 0; !uses_shell && i < program->arguments.count; i++) {
+		add(sh, " ");
+		shell_add_word(sh, &program->arguments.items[i]);
+	}
+	add(sh, "\n}\n");
+}
+
+static void add_staged_input(struct shell *sh, const struct staged_input *input, size_t number)
+{
+	add(sh, "\t");
+	if (input->task != EVERY_TASK)
+		text_printf(&sh->text, "[ $cebatch_task != %" PRId64 " ] || ", input->task);
+	if (!input->contents) {
+		text_printf(&sh->text, "cebatch_copy_input %zu", number);
+		add_argument(sh, input->name);
+		add_argument(sh, input->path);
+		add(sh, "\n");
+		return;
+	}
+	add(sh, "cebatch_unpack_input");
+	add_argument(sh, input->name);
+	text_printf(&sh->text, " %s <<'END_OF_INPUT'\n", input->is_executable ? "yes" : "no");
+	for (size_t done = 0; done < input->length; done += BASE64_LINE_INPUT_BYTES) {
+		size_t length =
+		    (size_t)smaller_of(BASE64_LINE_INPUT_BYTES, (int64_t)(input->length - done));
+		add(sh, bytes_to_base64(sh->text.arena, input->contents + done, length));
+		add(sh, "\n");
+	}
+	add(sh, "END_OF_INPUT\n");
+}
+
+static void add_inputs(struct shell *sh, const struct order *order)
+{
+	bool has_parameter = sh->has_parameter;
+	add(sh, "\ncebatch_inputs() {\n\t:\n");
+	sh->has_parameter = false; /* these are real names already */
+	for (size_t i = 0; i < order->inputs.count; i++)
+		add_staged_input(sh, &order->inputs.items[i], i);
+	sh->has_parameter = has_parameter;
+
+	FOR_EACH (input, &order->plan->job->payload.inputs) {
+		if (!input->is_remote)
+			continue;
+		add(sh, "\tcebatch_fetch_input");
+		add_argument(sh, input->source);
+		add_argument(sh, uri_file_name(sh->text.arena, input->source));
+		add_argument(sh, input->subject);
+		add(sh, "\n");
+	}
+	add(sh, "}\n");
+}
+
+static void add_outputs(struct shell *sh, const struct payload *payload)
+{
+	add(sh, "\ncebatch_outputs() {\n\t:\n");
+	FOR_EACH (output, &payload->outputs) {
+		add(sh, "\tcebatch_save");
+		add_argument(sh, output->pattern);
+		if (output->destination)
+			add(sh, output->is_directory ? " directory" : " file");
+		else
+			add(sh, " keep");
+		add_argument(sh, output->destination ? output->destination : output->name);
+		add_argument(sh, output->subject);
+		add(sh, " ./");
+		shell_add_pattern(sh, output->pattern);
+		add(sh, "\n");
+	}
+	add(sh, "}\n");
+}
+
+/* The code is most of a script, so its room is taken once: a collection has thousands of them. */
+static void add_code(struct shell *sh, bool has_outputs, bool has_limits, bool has_transfers)
+{
+	const char *parts[] = { embedded_backends_wrapper_job_sh,
+		embedded_backends_wrapper_processes_sh,
+		has_outputs ? embedded_backends_wrapper_outputs_sh : NULL,
+		has_limits ? embedded_backends_wrapper_limits_sh : NULL,
+		has_transfers ? embedded_backends_wrapper_transfers_sh : NULL, "cebatch_main\n" };
+	size_t length = 0;
+	for (size_t i = 0; i < COUNT_OF(parts); i++)
+		length += parts[i] ? strlen(parts[i]) + 1 : 0;
+	text_reserve(&sh->text, length);
+	for (size_t i = 0; i < COUNT_OF(parts); i++) {
+		add(sh, parts[i] ? "\n" : "");
+		add(sh, parts[i] ? parts[i] : "");
+	}
+}
+
+const char *wrapper_render(
+    struct arena *a, const struct order *order, const struct wrapper_host *host)
+{
+	const struct plan *plan = order->plan;
+	const struct payload *payload = &plan->job->payload;
+	struct shell sh = { .text.arena = a };
+	bool has_transfers = needs_transfers(order);
+
+	text_printf(
+	    &sh.text, "# Written by cebatch for the job with the key %s.\n", order->ticket.key);
+	add(&sh, shell_preamble);
+	text_printf(&sh.text, "cebatch_job_id=%s\n", host->job_id);
+	add(&sh, host->setup ? host->setup : "");
+	add_task(&sh, &plan->job->parameters, host);
+	add_places(&sh, order, host);
+	bool has_limits = add_limits(&sh, plan, host);
+	if (has_transfers)
+		add_transfer_settings(&sh, order);
+
+	sh.has_parameter = plan->job->parameters.task_count > 0;
+	add_environment(&sh, plan);
+	add_inputs(&sh, order);
+	add_program(&sh, plan, "prologue", &payload->prologue);
+	add_program(&sh, plan, "payload", &payload->main);
+	add_program(&sh, plan, "epilogue", &payload->epilogue);
+	add_outputs(&sh, payload);
+
+	add_code(&sh, payload->outputs.count > 0, has_limits, has_transfers);
+	return text_string(&sh.text);
+}

@@ -1,0 +1,18 @@
+/* The body of every job script: the job's data, quoted, and then the shell code of wrapper/. */
+#pragma once
+
+#include "store/prepared_job.h"
+
+/* How one scheduler's jobs differ. All text here is shell source. */
+struct wrapper_host {
+	const char *job_id;             /* expands to the scheduler's number for the job */
+	const char *array_index;        /* expands to an array task's number, from 1 */
+	const char *setup;              /* lines that run first; may be NULL */
+	const char *soft_signals;       /* warnings of a limit, which the job may survive */
+	const char *special_exit_codes; /* those that the scheduler would act on */
+	const char *sandbox_dir;        /* the job's directory, if its files stay on the node */
+	bool enforces_nothing;          /* so the wrapper enforces the times and virtual memory */
+};
+
+const char *wrapper_render(
+    struct arena *a, const struct order *order, const struct wrapper_host *host);

@@ -1,0 +1,10 @@
+/* Cancels, holds and releases jobs, with the same meaning on every back end. */
+#pragma once
+
+#include "jobs/status.h"
+
+const char *action_name(enum action action);
+
+/* `job` is fresh from status_find. Cancelling a job that has ended is no failure. */
+enum outcome control_job(struct arena *a, const struct site *site, const struct job_status *job,
+    enum action action, struct diags *d);

@@ -1,0 +1,354 @@
+#include "jobs/status.h"
+
+#include <inttypes.h>
+#include <time.h>
+
+#include "backends/common/commands.h"
+#include "base/files.h"
+#include "base/units.h"
+#include "jobs/outputs.h"
+#include "jobs/submit_once.h"
+#include "store/result.h"
+
+struct evidence {
+	struct job_status *job;
+	const struct backend *backend;
+	struct inquiry inquiry;
+	struct result *results;            /* by task */
+	bool *has_started;                 /* by task */
+	const struct sighting **sightings; /* by task; NULL where the scheduler has no word */
+	struct inquiry twin;               /* about another copy of the job that claimed tasks */
+	bool *is_twins;                    /* by task */
+	bool has_waited;                   /* for the accounting, for long enough */
+	bool is_waiting;
+};
+
+/* Listing the directory also makes an NFS client look again. */
+static void read_spool(struct arena *a, struct evidence *e)
+{
+	const struct record *record = e->job->record;
+	struct strings names = { 0 };
+	if (record->job_dir)
+		directory_list(a, path_join(a, record->job_dir, "run"), &names);
+	FOR_EACH (name, &names) {
+		int64_t task;
+		if (!parse_integer(*name, &task) || task < 0 || task >= record_task_total(record))
+			continue;
+		e->has_started[task] = true;
+		if (e->results[task].weight == RESULT_NONE)
+			e->results[task] = result_read(a, record, task);
+	}
+}
+
+/* A task's own word beats the whole job's, and a live one beats an earlier run's end. */
+static void index_inquiry(struct evidence *e, const struct inquiry *inquiry)
+{
+	int64_t total = record_task_total(e->job->record);
+	bool is_twin = inquiry == &e->twin;
+	const struct sighting *whole = NULL;
+	FOR_EACH (sighting, &inquiry->sightings) {
+		bool is_whole = sighting->task == EVERY_TASK;
+		if (sighting->task >= total ||
+		    (!is_whole && e->is_twins[sighting->task] != is_twin))
+			continue;
+		const struct sighting **slot = is_whole ? &whole : &e->sightings[sighting->task];
+		if (!*slot || job_state_is_final((*slot)->status.state))
+			*slot = sighting;
+	}
+	for (int64_t task = 0; task < total; task++)
+		if (!e->sightings[task] && e->is_twins[task] == is_twin)
+			e->sightings[task] = whole;
+}
+
+static void index_sightings(struct evidence *e)
+{
+	for (int64_t task = 0; task < record_task_total(e->job->record); task++)
+		e->sightings[task] = NULL;
+	index_inquiry(e, &e->inquiry);
+	if (e->twin.record)
+		index_inquiry(e, &e->twin);
+}
+
+/*
+ * A script can reach the scheduler twice: by hand, or late after a qsub that timed out. A task is
+ * run by the copy that claimed it, and what the other copy did says nothing.
+ */
+static void follow_twin(struct arena *a, const struct site *site, struct evidence *e)
+{
+	const struct record *record = e->job->record;
+	const char *own_number = leading_number(a, record->native_id);
+	for (int64_t task = 0; task < record_task_total(record) && !e->backend->lingers; task++) {
+		struct start_marker marker = { 0 };
+		e->is_twins[task] = e->has_started[task] &&
+		    e->results[task].weight < RESULT_LIMIT &&
+		    start_marker_read(a, task_file(a, record, task, "started"), &marker) &&
+		    string_is_made_of(marker.native_id, DIGITS) &&
+		    !string_equals(marker.native_id, own_number);
+		if (e->is_twins[task] && !e->job->twin) {
+			e->job->twin = arena_copy(a, record, sizeof *record);
+			e->job->twin->native_id = marker.native_id;
+		}
+	}
+	if (!e->job->twin)
+		return;
+	struct inquiries inquiries = { 0 };
+	e->twin.record = e->job->twin;
+	VECTOR_PUSH(a, &inquiries, &e->twin);
+	e->backend->query(a, site, &inquiries);
+	if (!e->twin.failure && e->backend->recall)
+		e->backend->recall(a, site, &e->twin);
+	e->inquiry.failure = e->inquiry.failure ? e->inquiry.failure : e->twin.failure;
+	read_spool(a, e);
+	index_sightings(e);
+}
+
+static bool has_open_task(const struct evidence *e)
+{
+	for (int64_t task = 0; task < record_task_total(e->job->record); task++)
+		if (e->results[task].weight < RESULT_LIMIT && !e->sightings[task])
+			return true;
+	return false;
+}
+
+static struct task_status ended(enum job_state state, const char *reason, bool is_settled)
+{
+	return (struct task_status){ .state = state, .reason = reason, .is_settled = is_settled };
+}
+
+/* The task has left the queue, and the scheduler has said how. */
+static struct task_status judge_with_scheduler(
+    struct arena *a, const struct evidence *e, int64_t task)
+{
+	const struct sighting *sighting = e->sightings[task];
+	const struct result *result = &e->results[task];
+	struct task_status status = sighting->status;
+	bool is_scheduler_limit = sighting->is_verdict && status.state == STATE_FAILED;
+
+	if (e->job->record->cancelled_epoch_s && !is_scheduler_limit &&
+	    (result->weight || status.state != STATE_DONE))
+		status = ended(STATE_CANCELLED, "cancelled on request", true);
+	else if (!sighting->is_verdict && result->weight == RESULT_STOPPED)
+		status = ended(STATE_CANCELLED, result->status.reason, true);
+	else if (!sighting->is_verdict && result->weight)
+		status = result->status;
+	else if (status.state == STATE_FAILED && !status.reason)
+		status.reason = reason_exit(a, status.exit_code);
+	if (!sighting->is_verdict && e->job->record->is_shared && !e->has_started[task] &&
+	    status.state != STATE_CANCELLED)
+		status.reason = reason_join(
+		    a, status.reason, "the job left nothing in spool_dir: do the nodes see it?");
+	if (!sighting->is_verdict && e->job->record->remote_prefix && !result->weight &&
+	    status.state != STATE_CANCELLED)
+		status.reason = reason_join(a, status.reason,
+		    "the job left no result at output_uri: can the nodes write there?");
+	status.host = status.host ? status.host : result->status.host;
+	status.is_settled = true;
+	return status;
+}
+
+/* The task has left the queue, and the accounting has nothing, or nothing yet. */
+static struct task_status judge_without_scheduler(struct evidence *e, int64_t task)
+{
+	const struct record *record = e->job->record;
+	struct task_status status = e->results[task].status;
+	if (record->cancelled_epoch_s)
+		return ended(STATE_CANCELLED, "cancelled on request", true);
+	if (!record->key)
+		return ended(STATE_UNKNOWN,
+		    "the scheduler and its accounting have no word of this job", false);
+
+	bool has_never_started = record->is_shared && !e->has_started[task];
+	bool is_over = e->has_waited || !e->backend->recall;
+	e->is_waiting = true;
+	status.is_settled = is_over;
+	if (e->results[task].weight == RESULT_SIGNAL || (e->results[task].weight && is_over))
+		return status;
+	if (has_never_started && (is_over || e->inquiry.has_left))
+		return ended(STATE_CANCELLED, "removed from the queue before it started", is_over);
+	if (!is_over)
+		return ended(STATE_UNKNOWN,
+		    "it has left the queue; waiting for its accounting record", false);
+	if (!record->is_shared)
+		return ended(STATE_FAILED,
+		    "it left the queue with no result and no accounting record", false);
+	return ended(STATE_FAILED,
+	    "killed before it could record a result; there is no accounting record", false);
+}
+
+static struct task_status judge_task(struct arena *a, struct evidence *e, int64_t task)
+{
+	const struct result *result = &e->results[task];
+	const struct sighting *sighting = e->sightings[task];
+	struct task_status status = result->status;
+	if (result->weight >= RESULT_LIMIT) {
+		status.is_settled = true;
+		return status;
+	}
+	if (sighting && !job_state_is_final(sighting->status.state))
+		return sighting->status;
+	if (sighting)
+		return judge_with_scheduler(a, e, task);
+	if (!e->inquiry.failure)
+		return judge_without_scheduler(e, task);
+	e->job->has_failed_query = true;
+	return ended(STATE_UNKNOWN, e->inquiry.failure, false);
+}
+
+static struct task_status sum_up(
+    struct arena *a, const struct record *record, const struct task_statuses *tasks)
+{
+	static const enum job_state precedence[] = { STATE_RUNNING, STATE_PENDING, STATE_HELD,
+		STATE_UNKNOWN, STATE_FAILED, STATE_CANCELLED, STATE_DONE };
+	if (!record->task_count)
+		return tasks->items[0];
+
+	struct task_status whole = { 0 };
+	struct text counts = { .arena = a };
+	for (size_t i = 0; i < COUNT_OF(precedence); i++) {
+		int64_t count = 0;
+		FOR_EACH (task, tasks)
+			if (task->state == precedence[i] && count++ == 0 && !counts.length)
+				whole = *task;
+		if (count)
+			text_add_item(&counts, ", ",
+			    arena_printf(
+			        a, "%" PRId64 " %s", count, job_state_name(precedence[i])));
+	}
+	if (whole.reason)
+		text_add_item(&counts, "; ", whole.reason);
+	whole.reason = text_string(&counts);
+	whole.host = NULL;
+	FOR_EACH (task, tasks)
+		whole.is_settled &= task->is_settled;
+	return whole;
+}
+
+static void copy_progress(struct record *stored, const struct record *wanted)
+{
+	stored->missing_epoch_s = wanted->missing_epoch_s;
+	if (!stored->ended.count) {
+		stored->ended_epoch_s = wanted->ended_epoch_s;
+		stored->ended = wanted->ended;
+	}
+}
+
+static void remember(struct arena *a, const struct site *site, const struct evidence *e)
+{
+	const struct job_status *job = e->job;
+	struct record *record = job->record;
+	struct record before = *record;
+	if (!record->key || job->has_failed_query)
+		return;
+	if (e->is_waiting != (record->missing_epoch_s != 0))
+		record->missing_epoch_s = e->is_waiting ? time(NULL) : 0;
+	if (job_state_is_final(job->whole.state) && !record->ended_epoch_s)
+		record->ended_epoch_s = time(NULL);
+	for (size_t task = 0; task < job->tasks.count; task++)
+		if (e->has_started[task] && job_state_is_final(job->tasks.items[task].state))
+			outputs_salvage(a, record, (int64_t)task);
+	if (job->whole.is_settled) {
+		record->ended = job->tasks;
+		file_remove_tree(path_join(a, record->job_dir, "proxy"));
+	}
+	bool has_changed = record->ended.count ||
+	    record->missing_epoch_s != before.missing_epoch_s ||
+	    record->ended_epoch_s != before.ended_epoch_s;
+	bool is_stored = has_changed && record_update(a, site, record, copy_progress);
+	/* Only now may the scheduler forget the job. If it cannot be told, the sweep will. */
+	if (is_stored && record->ended.count && e->backend->lingers)
+		e->backend->control(a, site, record, ACTION_CANCEL, &(struct diags){ .arena = a });
+}
+
+/* Another process may have asked for cancelling since the record was read. */
+static void refresh_cancellation(struct arena *a, const struct site *site, struct record *record)
+{
+	const struct record *stored =
+	    record->key ? record_load(a, site, record->key, &(struct diags){ .arena = a }) : NULL;
+	if (stored)
+		record->cancelled_epoch_s = stored->cancelled_epoch_s;
+}
+
+static void fetch_remote_results(struct arena *a, const struct site *site, struct evidence *e)
+{
+	const struct record *record = e->job->record;
+	for (int64_t task = 0; record->remote_prefix && task < record_task_total(record); task++) {
+		bool is_live =
+		    e->sightings[task] && !job_state_is_final(e->sightings[task]->status.state);
+		if (!is_live && !e->results[task].weight && !e->inquiry.failure)
+			e->inquiry.failure = outputs_fetch_result(a, site, record, task);
+	}
+}
+
+static void conclude(struct arena *a, const struct site *site, struct evidence *e)
+{
+	struct job_status *job = e->job;
+	struct record *record = job->record;
+	index_sightings(e);
+	fetch_remote_results(a, site, e);
+	read_spool(a, e);
+	follow_twin(a, site, e);
+	if (has_open_task(e) && !e->inquiry.failure && e->backend->recall) {
+		e->backend->recall(a, site, &e->inquiry);
+		index_sightings(e);
+	}
+	refresh_cancellation(a, site, record);
+
+	e->has_waited = record->missing_epoch_s &&
+	    time(NULL) - record->missing_epoch_s >= site->site_settle_seconds.number;
+	for (int64_t task = 0; task < record_task_total(record); task++)
+		VECTOR_PUSH(a, &job->tasks, judge_task(a, e, task));
+	job->whole = sum_up(a, record, &job->tasks);
+	remember(a, site, e);
+}
+
+/* Returns false if there is nothing to ask a scheduler, and the status is set. */
+static bool open_case(struct arena *a, const struct site *site, struct evidence *e)
+{
+	struct job_status *job = e->job;
+	struct record *record = job->record;
+	size_t total = (size_t)record_task_total(record);
+	struct diags problems = { .arena = a };
+	*job = (struct job_status){ .record = record, .tasks = record->ended };
+	if (job->tasks.count) {
+		job->whole = sum_up(a, record, &job->tasks);
+		return false;
+	}
+	e->backend = backend_named(record->backend);
+	if (!e->backend ||
+	    (!record->native_id && handover_trace(a, site, record, &problems) != SEARCH_FOUND)) {
+		job->has_failed_query = problems.error_count > 0;
+		job->whole.reason = e->backend
+		    ? "its submission was cut short; repeat it with the same --id"
+		    : "there is no such back end";
+		return false;
+	}
+	e->inquiry.record = record;
+	e->results = arena_alloc(a, total * sizeof *e->results);
+	e->has_started = arena_alloc(a, total * sizeof *e->has_started);
+	e->is_twins = arena_alloc(a, total * sizeof *e->is_twins);
+	e->sightings = arena_alloc(a, total * sizeof(const struct sighting *));
+	read_spool(a, e);
+	return true;
+}
+
+void status_find(struct arena *a, const struct site *site, struct job_status *jobs, size_t count)
+{
+	struct {
+		VECTOR_OF(struct evidence);
+	} open = { 0 };
+	for (size_t i = 0; i < count; i++) {
+		struct evidence evidence = { .job = &jobs[i] };
+		if (open_case(a, site, &evidence))
+			VECTOR_PUSH(a, &open, evidence);
+	}
+	for (const struct backend *backend = backends; backend->name; backend++) {
+		struct inquiries inquiries = { 0 };
+		FOR_EACH (e, &open)
+			if (e->backend == backend && has_open_task(e))
+				VECTOR_PUSH(a, &inquiries, &e->inquiry);
+		if (inquiries.count)
+			backend->query(a, site, &inquiries);
+	}
+	FOR_EACH (e, &open)
+		conclude(a, site, e);
+}

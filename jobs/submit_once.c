@@ -1,0 +1,296 @@
+#include "jobs/submit_once.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <syslog.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "backends/common/commands.h"
+#include "base/files.h"
+#include "base/uri.h"
+#include "store/result.h"
+#include "store/store.h"
+
+/* The holder's qsub ends at its deadline, and then it may search for as long again. */
+static int lock_key(struct arena *a, const struct site *site, const char *key)
+{
+	return record_lock(a, site, key, (2 * site->site_timeout_seconds.number + 3) * 1000);
+}
+
+static enum outcome report_store_failure(const char *what, struct diags *d)
+{
+	diag_error(d, NOWHERE, "store", "cannot %s: %s", what, strerror(errno));
+	diag_hint(d, "nothing was submitted; check site.state_dir and site.spool_dir");
+	return OUTCOME_TRY_LATER;
+}
+
+static enum outcome report_unknown(const struct ticket *ticket, const char *why, struct diags *d)
+{
+	diag_error(d, NOWHERE, "outcome-unknown",
+	    "the job with the key %s may or may not be submitted: %s", ticket->key, why);
+	diag_hint(d, "repeating the command with --id %s is safe",
+	    ticket->group_key ? ticket->group_key : ticket->key);
+	return OUTCOME_UNKNOWN;
+}
+
+static enum outcome report_key_in_use(const char *key, struct diags *d)
+{
+	diag_error(d, NOWHERE, "key-in-use", "the key %s already stands for a different job", key);
+	diag_hint(d, "use a new key for each job; keys last until cebatch purge removes them");
+	return OUTCOME_REFUSED;
+}
+
+enum search handover_trace(
+    struct arena *a, const struct site *site, struct record *record, struct diags *d)
+{
+	/* In this order: a job that leaves the queue between the two looks has made its marker. */
+	struct diags search_errors = diags_scratch(d);
+	const struct backend *backend = backend_named(record->backend);
+	enum search search = backend && backend->find
+	    ? backend->find(a, site, record, &search_errors)
+	    : SEARCH_FAILED;
+	struct start_marker marker;
+	if (search != SEARCH_FOUND && start_marker_find(a, record->job_dir, &marker)) {
+		record->native_id = marker.native_id;
+		return SEARCH_FOUND;
+	}
+	diags_append(d, &search_errors);
+	return search;
+}
+
+static void log_submission(struct arena *a, const struct record *record)
+{
+	const char *vo = record->vo;
+	openlog("cebatch", LOG_PID, LOG_USER);
+	syslog(LOG_INFO,
+	    "submitted key=%s user=%s vo=%s id=%s cores=%" PRId64 " gpus=%" PRId64
+	    " wall_s=%" PRId64 " cpu_s=%" PRId64 " ram_mib=%" PRId64 " vmem_mib=%" PRId64
+	    " tasks=%" PRId64,
+	    record->key, own_user_name(a), vo ? uri_encode(a, string_excerpt(a, vo), "") : "-",
+	    record_id(a, record), record->cores, record->gpus, record->wall_s, record->cpu_s,
+	    record->ram_mib, record->vmem_mib, record_task_total(record));
+	closelog();
+}
+
+static void confirm(
+    struct arena *a, const struct site *site, const struct record *record, struct diags *d)
+{
+	if (record_save(a, site, record))
+		log_submission(a, record);
+	else
+		diag_note(d, NOWHERE, "store",
+		    "the job is submitted, but its id cannot be recorded: %s", strerror(errno));
+}
+
+/* KEY and KEY.0 must not both be in use for one --id, nor a group change its size. */
+static bool is_other_job(struct arena *a, const struct site *site, const struct ticket *ticket,
+    const struct record *record)
+{
+	if (record)
+		return !string_equals(record->fingerprint, ticket->fingerprint) ||
+		    record->group_size != ticket->group_size;
+	struct diags unheard = { .arena = a };
+	if (ticket->group_key)
+		return record_load(a, site, ticket->group_key, &unheard) != NULL;
+	const struct record *first =
+	    record_load(a, site, arena_printf(a, "%s.0", ticket->key), &unheard);
+	return first && string_equals(first->group_key, ticket->key);
+}
+
+/* With the lock: `record` is left without an id only if the job is proven never to have run. */
+static enum outcome examine(struct arena *a, const struct site *site, const struct ticket *ticket,
+    bool has_lock, struct record **record, struct diags *d)
+{
+	size_t errors_before = d->error_count;
+	*record = record_load(a, site, ticket->key, d);
+	if (d->error_count > errors_before)
+		return report_unknown(ticket, "its record cannot be read", d);
+	if (is_other_job(a, site, ticket, *record))
+		return report_key_in_use(ticket->group_key ? ticket->group_key : ticket->key, d);
+	if (*record && (*record)->native_id)
+		return OUTCOME_OK;
+
+	enum search search = *record ? handover_trace(a, site, *record, d) : SEARCH_ABSENT;
+	if (search == SEARCH_FOUND && has_lock)
+		confirm(a, site, *record, d);
+	if (search == SEARCH_FOUND)
+		return OUTCOME_OK;
+	if (!has_lock)
+		return report_unknown(ticket, "another submission still holds its key", d);
+	if (search == SEARCH_FAILED)
+		return report_unknown(ticket,
+		    "an earlier attempt was cut short, and the scheduler cannot be asked", d);
+	if (*record && !(*record)->is_shared &&
+	    !backend_named((*record)->backend)->absence_is_proof)
+		return report_unknown(ticket,
+		    "an earlier attempt was cut short, and it may have run and left the queue", d);
+	return OUTCOME_OK;
+}
+
+enum outcome handover_recall(struct arena *a, const struct site *site, const struct ticket *ticket,
+    struct record **record, struct diags *d)
+{
+	*record = NULL;
+	if (!store_check(a, site, d))
+		return OUTCOME_TRY_LATER;
+	bool is_known = record_load(a, site, ticket->key, &(struct diags){ .arena = a }) != NULL;
+	int lock_fd = is_known ? lock_key(a, site, ticket->key) : -1;
+	enum outcome outcome = examine(a, site, ticket, lock_fd >= 0 || !is_known, record, d);
+	if (lock_fd >= 0)
+		close(lock_fd);
+	if (outcome != OUTCOME_OK || (*record && !(*record)->native_id))
+		*record = NULL;
+	return outcome;
+}
+
+static struct record *record_intent(struct arena *a, const struct order *order)
+{
+	const struct plan *plan = order->plan;
+	const struct sizes *sizes = &plan->sizes;
+	struct record record = {
+		.key = order->ticket.key,
+		.fingerprint = order->ticket.fingerprint,
+		.group_key = order->ticket.group_key,
+		.group_size = order->ticket.group_size,
+		.tag = order->tag,
+		.backend = plan->backend,
+		.name = plan->job->name.text,
+		.vo = job_vo(plan->job),
+		.job_dir = order->job_dir,
+		.output_dir = order->output_dir,
+		.remote_prefix = order->remote_prefix,
+		.is_shared = order->is_shared,
+		.task_count = plan->job->parameters.task_count,
+		.cores = sizes->layout.cores,
+		.gpus = sizes->gpus.value,
+		.wall_s = sizes->wall_s.value,
+		.cpu_s = sizes->cpu_s.value,
+		.ram_mib = memory_peak(a, &sizes->ram, &sizes->layout).value,
+		.vmem_mib = memory_peak(a, &sizes->vmem, &sizes->layout).value,
+		.submitted_epoch_s = time(NULL),
+	};
+	char stamp[sizeof "YYYYMMDDhhmmss"];
+	struct tm utc;
+	time_t now = record.submitted_epoch_s;
+	strftime(
+	    stamp, sizeof stamp, backend_named(plan->backend)->stamp_format, gmtime_r(&now, &utc));
+	record.stamp = arena_strdup(a, stamp);
+	FOR_EACH (output, &plan->job->payload.outputs) {
+		strings_add(a, &record.output_patterns, output->pattern);
+		strings_add(a, &record.output_names, output->name ? output->name : "");
+	}
+	return arena_copy(a, &record, sizeof record);
+}
+
+/* Copies the inputs and the proxy, so that later changes to them do not reach the queued job. */
+static bool capture(struct arena *a, const struct order *order)
+{
+	const struct identity *identity = order->plan->job->identity;
+	const char *input_dir = path_join(a, order->job_dir, "in");
+	if (!order->is_shared || (!order->inputs.count && !identity))
+		return true;
+	if (!directory_make(a, input_dir, S_IRWXU))
+		return false;
+	for (size_t i = 0; i < order->inputs.count; i++)
+		if (!file_copy(a, order->inputs.items[i].path,
+		        arena_printf(a, "%s/%zu", input_dir, i), ACCESSPERMS))
+			return false;
+	const char *proxy_copy = path_join(a, order->job_dir, "proxy");
+	return !identity ||
+	    (file_copy(a, identity->proxy_path, proxy_copy, S_IRUSR | S_IWUSR) &&
+	        chmod(proxy_copy, S_IRUSR | S_IWUSR) == 0);
+}
+
+/* By this link the wrapper tells whether its node sees the directory. */
+static void link_output_dir(struct arena *a, const struct order *order, struct diags *d)
+{
+	const char *link = path_join(a, order->job_dir, "output_dir");
+	bool keeps_outputs = false;
+	FOR_EACH (output, &order->plan->job->payload.outputs)
+		keeps_outputs |= !output->destination;
+	unlink(link);
+	if (!order->is_shared || !keeps_outputs ||
+	    string_equals(order->output_dir, path_join(a, order->job_dir, "out")))
+		return;
+	if (directory_make(a, order->output_dir, ACCESSPERMS) &&
+	    access(path_join(a, order->output_dir, ""), W_OK) == 0 &&
+	    directory_make(a, order->job_dir, S_IRWXU) && symlink(order->output_dir, link) == 0)
+		return;
+	diag_note(
+	    d, NOWHERE, "unwritable", "cannot write in %s: %s", order->output_dir, strerror(errno));
+	diag_hint(d, "if the node cannot either, the job fails and cebatch output has its files");
+}
+
+static enum outcome submit_intent(struct arena *a, const struct handover *handover, struct diags *d)
+{
+	const struct site *site = handover->order->plan->site;
+	struct record *record = handover->record;
+	struct diags remarks = diags_scratch(d);
+	enum outcome outcome;
+	/* The record comes first: purge finds a copied proxy only through it. */
+	if (!record_save(a, site, record)) {
+		outcome = report_store_failure("write the job's record", &remarks);
+	} else if (!capture(a, handover->order)) {
+		outcome = report_store_failure("copy the job's inputs", &remarks);
+	} else {
+		link_output_dir(a, handover->order, d);
+		outcome = backend_named(record->backend)->submit(a, handover, &remarks);
+	}
+
+	if (outcome == OUTCOME_UNKNOWN &&
+	    handover_trace(a, site, record, &remarks) == SEARCH_FOUND) {
+		diag_note(d, NOWHERE, "scheduler-notice", "the job was accepted, although %s",
+		    diags_summary(&remarks));
+		return OUTCOME_OK;
+	}
+	diags_append(d, &remarks);
+	if (outcome == OUTCOME_UNKNOWN)
+		return report_unknown(
+		    &handover->order->ticket, "the scheduler does not show it", d);
+	if (outcome != OUTCOME_OK)
+		record_remove(a, site, record);
+	return outcome;
+}
+
+static enum outcome submit_locked(struct arena *a, struct handover *handover, struct diags *d)
+{
+	const struct order *order = handover->order;
+	enum outcome outcome = OUTCOME_OK;
+	struct start_marker marker;
+	handover->record = record_intent(a, order);
+
+	/* With no record, a marker is from a dry run's script that someone submitted by hand. */
+	if (!start_marker_find(a, order->job_dir, &marker))
+		outcome = submit_intent(a, handover, d);
+	else if (string_equals(marker.tag, order->tag))
+		handover->record->native_id = marker.native_id;
+	else
+		outcome = report_key_in_use(order->ticket.key, d);
+	if (outcome == OUTCOME_OK)
+		confirm(a, order->plan->site, handover->record, d);
+	return outcome;
+}
+
+enum outcome handover_submit(struct arena *a, const struct order *order,
+    const struct submission *submission, struct record **record, struct diags *d)
+{
+	const struct site *site = order->plan->site;
+	if (!store_prepare(a, site, d))
+		return OUTCOME_TRY_LATER;
+	struct handover handover = { order, submission, NULL,
+		lock_key(a, site, order->ticket.key) };
+	if (handover.lock_fd < 0 && errno != EWOULDBLOCK)
+		return report_store_failure("lock the job's key", d);
+
+	enum outcome outcome = examine(a, site, &order->ticket, handover.lock_fd >= 0, record, d);
+	if (outcome == OUTCOME_OK && !(*record && (*record)->native_id)) {
+		outcome = submit_locked(a, &handover, d);
+		*record = handover.record;
+	}
+	if (handover.lock_fd >= 0)
+		close(handover.lock_fd);
+	return outcome;
+}

@@ -1,0 +1,14 @@
+/* The whole way from a job to what is handed over. JDL, gateways and `run` all come through here.
+ */
+#pragma once
+
+#include "backends/backend.h"
+#include "translators/policy/policy.h"
+
+/*
+ * Applies the site's policy, finds the inputs and renders. The caller fills in the first part of
+ * `order`, except its plan. Nothing is changed, so a dry run is this and no more.
+ */
+enum outcome translate_job(struct arena *a, const struct site *site, const struct job *job,
+    const struct choices *choices, struct order *order, const struct submission **submission,
+    struct diags *d);

@@ -1,0 +1,80 @@
+/* What the site file says. Keys are listed in keys/, and each is a member here: site->sge_pe. */
+#pragma once
+
+#include "base/diag.h"
+#include "base/text.h"
+
+#define BACKEND_NAMES "sge pbs slurm mesos marathon local"
+
+struct jdl_ad;
+struct jdl_node;
+
+struct setting {
+	const char *text;     /* as written, or the default; NULL if there is neither */
+	int64_t number;       /* of a count, time (seconds), size (MiB) or flag */
+	struct span at;       /* nowhere for a default */
+	struct strings words; /* of a key that takes several */
+	const struct jdl_node *expression; /* of a condition */
+};
+
+enum measure {
+#define MEASURE(name, ...) MEASURE_##name,
+#include "site/keys/measure.def"
+#undef MEASURE
+	MEASURE_COUNT
+};
+
+struct rule {
+	const char *name;
+#define RULE_KEY(name, ...) struct setting name;
+#include "site/keys/rule.def"
+#undef RULE_KEY
+	struct setting defaults[MEASURE_COUNT];
+	struct setting minima[MEASURE_COUNT];
+	struct setting maxima[MEASURE_COUNT];
+};
+
+struct profile {
+	const char *name;
+	struct setting cores;
+	struct setting gpus;
+	struct setting sizes[MEASURE_COUNT];
+};
+
+struct site {
+#define SITE_KEY(section, name, ...) struct setting section##_##name;
+#include "site/keys/all.def"
+#undef SITE_KEY
+	struct jdl_ad *glue;
+	struct {
+		VECTOR_OF(struct rule *);
+	} rules;
+	struct {
+		VECTOR_OF(struct profile *);
+	} profiles;
+};
+
+/*
+ * The defaults, then `file` (which may be NULL), then each SECTION.KEY=VALUE of `overrides`.
+ * NULL means that d says why.
+ */
+struct site *site_load(
+    struct arena *a, const struct source *file, const struct strings *overrides, struct diags *d);
+
+/* Sets one key of a fixed section from elsewhere than the site file. */
+bool site_set(struct arena *a, struct site *site, const char *section, const char *key,
+    struct span value, struct diags *d);
+
+const struct profile *site_find_profile(const struct site *site, const char *name);
+bool site_enables(const struct site *site, const char *backend);
+/* From the site file, else the environment, else the grid's usual place. */
+const char *site_cert_dir(const struct site *site);
+const char *site_voms_dir(const struct site *site);
+
+static inline bool setting_is(const struct setting *setting, const char *choice)
+{
+	return string_equals(setting->text, choice);
+}
+
+/* "sge.pe = smp (site.conf:7)", for explanations. */
+const char *setting_cite(struct arena *a, const char *name, const struct setting *setting);

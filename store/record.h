@@ -1,0 +1,93 @@
+/* What is remembered of a job: a small JSON file for each key. docs/jobs.md gives the format. */
+#pragma once
+
+#include "site/site.h"
+
+enum { RECORD_FORMAT = 1 };
+
+enum job_state {
+	STATE_UNKNOWN,
+	STATE_PENDING,
+	STATE_HELD,
+	STATE_RUNNING,
+	STATE_DONE,
+	STATE_FAILED,
+	STATE_CANCELLED
+};
+
+struct task_status {
+	enum job_state state;
+	bool has_exit_code;
+	int exit_code;
+	const char *reason; /* may be NULL */
+	const char *host;   /* may be NULL */
+	bool is_stuck;      /* held by an error, which only a person can clear */
+	bool is_settled;    /* ended, and no later evidence can change how */
+};
+
+struct task_statuses {
+	VECTOR_OF(struct task_status);
+};
+
+struct record {
+	const char *key; /* NULL for a job that cebatch did not submit */
+	const char *fingerprint;
+	const char *group_key;
+	int64_t group_size;
+	const char *tag;
+	const char *backend;
+	const char *stamp;        /* the middle part of the id */
+	const char *native_id;    /* NULL until the scheduler is known to have the job */
+	const char *backend_data; /* whatever else the back end needs to find the job */
+	const char *name;
+	const char *vo;
+	const char *job_dir;
+	const char *output_dir;
+	const char *remote_prefix;
+	int64_t is_shared;
+	int64_t task_count; /* 0 for a job that is no array */
+	int64_t cores;
+	int64_t gpus;
+	int64_t wall_s; /* 0 where there is no limit */
+	int64_t cpu_s;
+	int64_t ram_mib;
+	int64_t vmem_mib;
+	int64_t submitted_epoch_s;
+	int64_t cancelled_epoch_s; /* when cancelling was asked for */
+	int64_t missing_epoch_s;   /* when the scheduler was first seen to have no word of it */
+	int64_t ended_epoch_s;
+	struct strings output_patterns;
+	struct strings output_names; /* one for each pattern; "" keeps the file's own */
+	struct task_statuses ended;  /* once every task is settled */
+};
+
+const char *job_state_name(enum job_state state);
+static inline bool job_state_is_final(enum job_state state)
+{
+	return state >= STATE_DONE;
+}
+
+/* "sge/20261225151924/4711"; NULL while there is no native id. */
+const char *record_id(struct arena *a, const struct record *record);
+/* A job that is no array has one. */
+int64_t record_task_total(const struct record *record);
+
+/* NULL with nothing in d if there is no such record; NULL with an error if it cannot be read. */
+struct record *record_load(
+    struct arena *a, const struct site *site, const char *key, struct diags *d);
+/* For an id with no record, one that holds just the id. NULL means that d says why. */
+struct record *record_for_id(
+    struct arena *a, const struct site *site, const char *id, struct diags *d);
+struct strings record_keys(struct arena *a, const struct site *site);
+
+/* These change a record, and need its lock. They fail with errno set. */
+int record_lock(struct arena *a, const struct site *site, const char *key, int64_t wait_ms);
+bool record_save(struct arena *a, const struct site *site, const struct record *record);
+/* The sandbox, the record and its lock. */
+bool record_remove(struct arena *a, const struct site *site, const struct record *record);
+/* Removes the locks and half-written records that killed submitters left, once a day old. */
+void record_remove_litter(struct arena *a, const struct site *site);
+
+/* Takes the lock, and applies `change` to the record as it is stored now. */
+bool record_update(struct arena *a, const struct site *site, const struct record *wanted,
+    void (*change)(struct record *stored, const struct record *wanted));

@@ -1,0 +1,8 @@
+/* The stored form of a job record. */
+#pragma once
+
+#include "store/record.h"
+
+const char *record_to_json(struct arena *a, const struct record *record);
+/* NULL, with `problem` set, for damaged text or a format from a later version. */
+struct record *record_from_json(struct arena *a, const char *json, const char **problem);

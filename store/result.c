@@ -1,0 +1,166 @@
+#include "store/result.h"
+
+#include <inttypes.h>
+#include <signal.h>
+#include <string.h>
+
+#include "base/files.h"
+#include "base/units.h"
+
+enum { RESULT_MOST_BYTES = 16 * 1024 * 1024, SHELL_SIGNAL_BASE = 128 };
+
+bool start_marker_read(struct arena *a, const char *path, struct start_marker *marker)
+{
+	const char *target = file_read_link(a, path);
+	struct strings parts = strings_split(a, target ? target : "", " ");
+	if (parts.count == 2)
+		*marker = (struct start_marker){ parts.items[0], parts.items[1] };
+	return parts.count == 2;
+}
+
+bool start_marker_find(struct arena *a, const char *job_dir, struct start_marker *marker)
+{
+	struct strings tasks = { 0 };
+	directory_list(a, path_join(a, job_dir, "run"), &tasks);
+	FOR_EACH (task, &tasks)
+		if (start_marker_read(
+		        a, arena_printf(a, "%s/run/%s/started", job_dir, *task), marker))
+			return true;
+	return false;
+}
+
+const char *task_file(struct arena *a, const struct record *record, int64_t task, const char *name)
+{
+	return arena_printf(a, "%s/run/%" PRId64 "/%s", record->job_dir, task, name);
+}
+
+static const char *reason_limit(struct arena *a, const char *what, int64_t limit, const char *unit)
+{
+	if (!limit)
+		return arena_printf(a, "killed at the %s limit", what);
+	return arena_printf(a, "killed at the %s limit of %" PRId64 " %s", what, limit, unit);
+}
+
+const char *reason_wall_time(struct arena *a, const struct record *record)
+{
+	return reason_limit(a, "wall time", record->wall_s, "s");
+}
+
+const char *reason_cpu_time(struct arena *a, const struct record *record)
+{
+	return reason_limit(a, "CPU time", record->cpu_s, "s");
+}
+
+const char *reason_memory(struct arena *a, int64_t limit_mib)
+{
+	return reason_limit(a, "memory", limit_mib, "MiB");
+}
+
+static bool is_signal_code(int exit_code)
+{
+	return exit_code > SHELL_SIGNAL_BASE && exit_code < SHELL_SIGNAL_BASE + NSIG;
+}
+
+/* A program's own faults are no scheduler's doing. */
+static bool may_be_sent(int exit_code)
+{
+	int number = exit_code - SHELL_SIGNAL_BASE;
+	return is_signal_code(exit_code) && number != SIGSEGV && number != SIGABRT &&
+	    number != SIGBUS && number != SIGFPE && number != SIGILL;
+}
+
+const char *reason_exit(struct arena *a, int exit_code)
+{
+	if (!is_signal_code(exit_code))
+		return arena_printf(a, "exit code %d", exit_code);
+	int number = exit_code - SHELL_SIGNAL_BASE;
+	const char *name = sigabbrev_np(number);
+	return arena_printf(a, "killed by signal %d (SIG%s)", number, name ? name : "RT");
+}
+
+static const char *reason_of_limit(
+    struct arena *a, const struct record *record, const char *cause, const char *detail)
+{
+	if (string_equals(cause, "wall_time"))
+		return reason_wall_time(a, record);
+	if (string_equals(cause, "cpu_time"))
+		return reason_cpu_time(a, record);
+	if (string_equals(cause, "memory"))
+		return arena_printf(a, "%s: %s", reason_memory(a, record->ram_mib), detail);
+	/* Grid Engine's one signal for both; the wrapper has ruled out the CPU time it knows of. */
+	if (string_equals(cause, "soft_limit"))
+		return record->vmem_mib ? reason_memory(a, record->vmem_mib)
+		                        : reason_cpu_time(a, record);
+	return NULL;
+}
+
+static void weigh(struct arena *a, const struct record *record, const char *cause,
+    const char *detail, struct result *result)
+{
+	struct task_status *status = &result->status;
+	status->state = STATE_FAILED;
+	status->reason = reason_of_limit(a, record, cause, detail);
+	result->weight = status->reason ? RESULT_LIMIT : RESULT_CERTAIN;
+	if (status->reason)
+		return;
+
+	if (string_equals(cause, "stopped")) {
+		result->weight = RESULT_STOPPED;
+		status->reason = arena_printf(a, "stopped from outside with the signal %s", detail);
+	} else if (string_equals(cause, "missing_executable")) {
+		status->reason = arena_printf(a, "missing executable: %s", detail);
+	} else if (*cause || !status->has_exit_code) {
+		status->reason =
+		    arena_printf(a, "%s failed: %s", *cause ? cause : "the wrapper", detail);
+	} else if (status->exit_code) {
+		result->weight = may_be_sent(status->exit_code) ? RESULT_SIGNAL : RESULT_CERTAIN;
+		status->reason = reason_exit(a, status->exit_code);
+	} else {
+		status->state = STATE_DONE;
+	}
+}
+
+static const char *value_of(const struct strings *lines, const char *name)
+{
+	FOR_EACH (line, lines)
+		if (string_starts_with(*line, name) && (*line)[strlen(name)] == ' ')
+			return *line + strlen(name) + 1;
+	return "";
+}
+
+static const char *remarks_on_outputs(struct arena *a, const struct strings *lines)
+{
+	struct text remarks = { .arena = a };
+	if (*value_of(lines, "missing"))
+		text_printf(&remarks, "the job did not write %s", value_of(lines, "missing"));
+	if (*value_of(lines, "renamed"))
+		text_add_item(&remarks, "; ",
+		    arena_printf(a, "outputs of the same name are saved under their paths: %s",
+		        value_of(lines, "renamed")));
+	return remarks.data;
+}
+
+struct result result_read(struct arena *a, const struct record *record, int64_t task)
+{
+	struct result result = { 0 };
+	const char *text = record->job_dir
+	    ? file_read(a, task_file(a, record, task, "result"), RESULT_MOST_BYTES, NULL)
+	    : NULL;
+	if (!text || !string_starts_with(text, "format 1\n") || !string_ends_with(text, "\nend\n"))
+		return result;
+
+	struct strings lines = strings_split(a, text, "\n");
+	int64_t exit_code = 0;
+	result.native_id = value_of(&lines, "job_id");
+	result.status.host = value_of(&lines, "host");
+	result.status.has_exit_code = parse_integer(value_of(&lines, "exit_code"), &exit_code);
+	result.status.exit_code = (int)exit_code;
+	weigh(a, record, value_of(&lines, "cause"), string_trim(a, value_of(&lines, "detail")),
+	    &result);
+	if (result.status.state == STATE_DONE)
+		result.status.reason = remarks_on_outputs(a, &lines);
+	FOR_EACH (line, &lines)
+		if (string_starts_with(*line, "output "))
+			strings_add(a, &result.uploads, *line + strlen("output "));
+	return result;
+}

@@ -1,0 +1,40 @@
+/* What the wrapper leaves in a job's directory: a start marker and, at the end, a result. */
+#pragma once
+
+#include "store/record.h"
+
+struct start_marker {
+	const char *native_id;
+	const char *tag;
+};
+
+bool start_marker_read(struct arena *a, const char *path, struct start_marker *marker);
+/* The marker of any task. */
+bool start_marker_find(struct arena *a, const char *job_dir, struct start_marker *marker);
+
+/* JOB_DIR/run/TASK/NAME */
+const char *task_file(struct arena *a, const struct record *record, int64_t task, const char *name);
+
+enum result_weight {
+	RESULT_NONE,
+	RESULT_STOPPED, /* the wrapper was told to stop; only the scheduler knows why */
+	RESULT_SIGNAL,  /* the program died of a signal, which the scheduler may have sent */
+	RESULT_LIMIT,
+	RESULT_CERTAIN,
+};
+
+struct result {
+	enum result_weight weight;
+	struct task_status status;
+	const char *native_id;
+	struct strings uploads; /* percent-encoded names, where there is no shared file system */
+};
+
+struct result result_read(struct arena *a, const struct record *record, int64_t task);
+
+/* The words for each limit, so that every back end gives the same. */
+const char *reason_wall_time(struct arena *a, const struct record *record);
+const char *reason_cpu_time(struct arena *a, const struct record *record);
+const char *reason_memory(struct arena *a, int64_t limit_mib);
+/* "exit code 3", or "killed by signal 9 (Killed)" for what a shell reports as 137. */
+const char *reason_exit(struct arena *a, int exit_code);

@@ -1,0 +1,155 @@
+#include "store/store.h"
+
+#include <errno.h>
+#include <grp.h>
+#include <inttypes.h>
+#include <pwd.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/files.h"
+
+static const char *state_root(struct arena *a, const struct site *site)
+{
+	if (site->site_state_dir.text)
+		return site->site_state_dir.text;
+	const char *state_home = getenv("XDG_STATE_HOME");
+	if (state_home && *state_home == '/')
+		return path_join(a, state_home, "cebatch");
+	const char *home = getenv("HOME");
+	if (!home || *home != '/') {
+		const struct passwd *account = getpwuid(geteuid());
+		home = account ? account->pw_dir : "/";
+	}
+	return path_join(a, home, ".local/state/cebatch");
+}
+
+static const char *own_part(struct arena *a, const char *root)
+{
+	return path_join(a, root, arena_printf(a, "%ju", (uintmax_t)geteuid()));
+}
+
+const char *store_state_dir(struct arena *a, const struct site *site)
+{
+	return own_part(a, state_root(a, site));
+}
+
+static const char *spool_dir(struct arena *a, const struct site *site)
+{
+	const char *root = site->site_spool_dir.text;
+	return path_join(a, root ? own_part(a, root) : store_state_dir(a, site), "spool");
+}
+
+const char *store_job_dir(struct arena *a, const struct site *site, const char *key)
+{
+	return path_join(a, spool_dir(a, site), key);
+}
+
+const char *store_tag(struct arena *a, const char *job_dir, const char *fingerprint)
+{
+	uint64_t digest = string_digest(arena_printf(a, "%s\n%s", job_dir, fingerprint));
+	return arena_printf(a, "%s-%012" PRIx64, path_base_name(job_dir), digest >> 16);
+}
+
+static bool is_ours_or_roots(const struct stat *info)
+{
+	return info->st_uid == geteuid() || info->st_uid == 0;
+}
+
+/* Many systems give each account a group of its own, and a umask that lets that group write. */
+static bool is_private_group(gid_t id)
+{
+	const struct passwd *account = getpwuid(geteuid());
+	const struct group *group = account ? getgrgid(id) : NULL;
+	return group && string_equals(group->gr_name, account->pw_name) &&
+	    (!group->gr_mem[0] ||
+	        (string_equals(group->gr_mem[0], account->pw_name) && !group->gr_mem[1]));
+}
+
+static bool lets_others_rename(const struct stat *info, bool counts_group)
+{
+	if (info->st_mode & S_ISVTX)
+		return false;
+	return (info->st_mode & S_IWOTH) ||
+	    (counts_group && (info->st_mode & S_IWGRP) && !is_private_group(info->st_gid));
+}
+
+static bool report_controlled(struct diags *d, const char *path, const char *remedy)
+{
+	diag_error(d, NOWHERE, "store", "another account can replace what is in %s", path);
+	diag_hint(d, "%s", remedy);
+	return false;
+}
+
+/*
+ * Above the root, owners and groups are the site's choice, as on a project's volume. But where
+ * every account can write, as in /tmp, anyone may have come first.
+ */
+static bool check_ancestors(struct arena *a, const char *path, struct diags *d)
+{
+	for (const char *above; !string_equals(above = path_directory(a, path), path);
+	     path = above) {
+		struct stat entry;
+		struct stat parent;
+		if (stat(above, &parent) != 0 || !(parent.st_mode & S_IWOTH))
+			continue;
+		if (lets_others_rename(&parent, false))
+			return report_controlled(d, above, "give it mode 1777 or 0755");
+		if (lstat(path, &entry) == 0 && !is_ours_or_roots(&entry))
+			return report_controlled(d, path, "give it to root, or use another place");
+	}
+	return true;
+}
+
+static bool report_unusable(struct diags *d, const char *verb, const char *path)
+{
+	int cause = errno;
+	diag_error(d, NOWHERE, "store", "cannot %s %s: %s", verb, path, strerror(cause));
+	if (cause == EACCES)
+		diag_hint(d,
+		    "for several accounts, root creates site.state_dir and site.spool_dir with "
+		    "mode 1777");
+	return false;
+}
+
+/* Whoever can rename the directory or write in it could plant inputs or forge a result. */
+static bool check_private(struct arena *a, const char *path, struct diags *d)
+{
+	struct stat own;
+	struct stat root;
+	const char *root_path = path_directory(a, path);
+	if (lstat(path, &own) != 0 || stat(root_path, &root) != 0)
+		return errno == ENOENT || report_unusable(d, "use", path);
+	if (!S_ISDIR(own.st_mode) || own.st_uid != geteuid() ||
+	    (own.st_mode & (S_IWGRP | S_IWOTH))) {
+		diag_error(d, NOWHERE, "store",
+		    "%s is not a directory that only this account controls", path);
+		diag_hint(d, "have root remove it, or give it to this account with mode 0700");
+		return false;
+	}
+	if (!is_ours_or_roots(&root) || lets_others_rename(&root, true))
+		return report_controlled(d, root_path, "give it to root, with mode 1777");
+	return check_ancestors(a, root_path, d);
+}
+
+bool store_check(struct arena *a, const struct site *site, struct diags *d)
+{
+	return check_private(a, store_state_dir(a, site), d) &&
+	    (!site->site_spool_dir.text ||
+	        check_private(a, own_part(a, site->site_spool_dir.text), d));
+}
+
+static bool make_private(struct arena *a, const char *path, struct diags *d)
+{
+	return directory_make(a, path, S_IRWXU) || report_unusable(d, "create", path);
+}
+
+bool store_prepare(struct arena *a, const struct site *site, struct diags *d)
+{
+	const char *spool = spool_dir(a, site);
+	return make_private(a, store_state_dir(a, site), d) &&
+	    make_private(a, path_directory(a, spool), d) && store_check(a, site, d) &&
+	    make_private(a, spool, d);
+}

@@ -1,0 +1,17 @@
+/*
+ * Where an account's records and sandboxes are. Each account has a private directory, named by
+ * its user id, in state_dir and in spool_dir, so those two can be shared like /tmp.
+ */
+#pragma once
+
+#include "site/site.h"
+
+/* These only work out names. */
+const char *store_state_dir(struct arena *a, const struct site *site);
+const char *store_job_dir(struct arena *a, const struct site *site, const char *key);
+const char *store_tag(struct arena *a, const char *job_dir, const char *fingerprint);
+
+/* Creates the account's directories, and makes sure that nobody else controls them. */
+bool store_prepare(struct arena *a, const struct site *site, struct diags *d);
+/* The same check, for reading. A store that does not exist yet passes. */
+bool store_check(struct arena *a, const struct site *site, struct diags *d);

@@ -1,0 +1,175 @@
+#include "translators/cluster/request.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/spelling.h"
+#include "base/units.h"
+
+void request_add(struct arena *a, struct batch_request *request, const char *name,
+    const char *value, struct origin origin)
+{
+	VECTOR_PUSH(a, &request->asks, (struct ask){ name, value, origin });
+}
+
+static void add_resources(
+    struct arena *a, struct batch_request *request, const char *list, struct span from)
+{
+	struct strings items = strings_split(a, list, ", ");
+	FOR_EACH (item, &items) {
+		size_t length = strcspn(*item, "=");
+		request_add(a, request, arena_strndup(a, *item, length),
+		    (*item)[length] ? *item + length + 1 : "true",
+		    (struct origin){ from, arena_printf(a, "-l %s", *item), NULL });
+	}
+}
+
+void request_add_options(
+    struct arena *a, struct batch_request *request, const char *text, struct span from)
+{
+	struct strings words =
+	    strings_split(a, string_replace(a, string_replace(a, text, "\"", ""), "'", ""), BLANKS);
+	bool is_soft = false;
+	for (size_t next = 0; next < words.count;) {
+		const char *word = words.items[next++];
+		size_t length = string_starts_with(word, "--") ? strcspn(word, "=") : strlen(word);
+		const char *name = arena_strndup(a, word, length);
+		struct text value = { .arena = a };
+		struct text written = { .arena = a };
+		text_add(&value, word[length] ? word + length + 1 : "");
+		text_add(&written, word);
+		for (; next < words.count && *words.items[next] != '-'; next++) {
+			text_add_item(&value, " ", words.items[next]);
+			text_add_item(&written, " ", words.items[next]);
+		}
+		is_soft =
+		    string_equals(name, "-soft") || (is_soft && !string_equals(name, "-hard"));
+		if (is_soft && (string_equals(name, "-l") || string_equals(name, "-q")))
+			continue;
+		if (string_equals(name, "-l"))
+			add_resources(a, request, text_string(&value), from);
+		else
+			request_add(a, request, name, text_string(&value),
+			    (struct origin){ from, text_string(&written), NULL });
+	}
+}
+
+struct batch_request request_from_submission(
+    struct arena *a, const struct plan *plan, const struct submission *submission)
+{
+	struct batch_request request = { .site = plan->site, .plan = plan };
+	FOR_EACH (directive, &submission->directives)
+		request_add_options(a, &request, directive->text, directive->from);
+	return request;
+}
+
+static bool is_among(const char *name, const char *names)
+{
+	size_t length = strlen(name);
+	for (; *names; names += strcspn(names, " "), names += *names == ' ')
+		if (strcspn(names, " ") == length && strncmp(names, name, length) == 0)
+			return true;
+	return false;
+}
+
+const struct ask *request_find(const struct batch_request *request, const char *names)
+{
+	const struct ask *found = NULL;
+	FOR_EACH (ask, &request->asks)
+		found = is_among(ask->name, names) ? ask : found;
+	return found;
+}
+
+int64_t ask_count(const struct ask *ask, int64_t fallback)
+{
+	/* Of a range such as 2-4, the least will do. */
+	int64_t count = ask ? strtoll(ask->value, NULL, 10) : 0;
+	return count > 0 ? smaller_of(count, JOB_MOST_CORES) : fallback;
+}
+
+void assessment_doubt(struct assessment *s, const char *format, ...)
+{
+	va_list arguments;
+	va_start(arguments, format);
+	const char *doubt = arena_vprintf(s->arena, format, arguments);
+	va_end(arguments);
+	if (!strings_contain(&s->doubts, doubt))
+		strings_add(s->arena, &s->doubts, doubt);
+}
+
+struct attempt *assessment_add_attempt(struct assessment *s, const char *place)
+{
+	struct attempt *attempt = ARENA_NEW(s->arena, struct attempt);
+	attempt->place = place;
+	attempt->piece_noun = "task";
+	VECTOR_PUSH(s->arena, &s->attempts, attempt);
+	return attempt;
+}
+
+void attempt_add_cause(struct assessment *s, struct attempt *attempt, enum verdict verdict,
+    struct origin origin, const char *fix, const char *format, ...)
+{
+	va_list arguments;
+	va_start(arguments, format);
+	const char *text = arena_vprintf(s->arena, format, arguments);
+	va_end(arguments);
+	VECTOR_PUSH(s->arena, &attempt->causes, (struct cause){ verdict, text, origin, NULL, fix });
+}
+
+const char *entities_suggest(struct arena *a, const struct entities *known, const char *name)
+{
+	struct spelling spelling = { .written = name };
+	struct strings names = { 0 };
+	FOR_EACH (entity, known) {
+		if (strchr(entity->name, QUEUE_VARIANT_MARK))
+			continue;
+		spelling_offer(&spelling, entity->name);
+		strings_add(a, &names, entity->name);
+	}
+	if (spelling.best)
+		return arena_printf(a, "did you mean %s?", spelling.best);
+	return names.count ? arena_printf(a, "the cluster has %s",
+	                         string_excerpt(a, strings_join(a, &names, ", ")))
+	                   : "the cluster has none";
+}
+
+void assessment_add_unknown(struct assessment *s, struct attempt *attempt, const char *kind,
+    const char *name, struct origin origin, const struct entities *known)
+{
+	attempt_add_cause(s, attempt, VERDICT_NEVER, origin,
+	    arena_printf(s->arena, "name another; %s", entities_suggest(s->arena, known, name)),
+	    "there is no %s %s", kind, name);
+}
+
+void attempt_check_array(
+    struct assessment *s, struct attempt *attempt, const char *setting, int64_t spare)
+{
+	const struct plan *plan = s->request->plan;
+	int64_t most;
+	if (!plan || plan->job->parameters.task_count < 2 ||
+	    !parse_integer(entity_text(&s->snapshot->settings, setting), &most) || most <= 0 ||
+	    plan->job->parameters.task_count <= most - spare)
+		return;
+	attempt_add_cause(s, attempt, VERDICT_NEVER,
+	    (struct origin){ plan->job->parameters.from, "the job's parameters", NULL },
+	    arena_printf(s->arena, "split the array, or raise %s", setting),
+	    "the array has %" PRId64 " tasks, and %s = %" PRId64 " allows %" PRId64,
+	    plan->job->parameters.task_count, setting, most, most - spare);
+}
+
+int64_t amount_times(int64_t amount, int64_t times)
+{
+	return times > 0 && amount > CAPACITY_UNBOUNDED / times ? CAPACITY_UNBOUNDED
+	                                                        : amount * times;
+}
+
+enum outcome report_unread_job(const struct child_result *result, const char *unknown_sign,
+    const char *native_id, struct diags *d)
+{
+	if (result->end == CHILD_EXITED && child_said(result, unknown_sign)) {
+		diag_error(d, NOWHERE, "no-such-job", "the scheduler has no job %s", native_id);
+		return OUTCOME_NO_INPUT;
+	}
+	diag_error(d, NOWHERE, "scheduler-unavailable", "%s", result->words);
+	return OUTCOME_TRY_LATER;
+}

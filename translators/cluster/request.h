@@ -1,0 +1,83 @@
+/*
+ * What a scheduler is asked for, in its own words. It is read from the directives, not from the
+ * plan, so that a site's raw directives count, and so that anyone's queued job can be judged alike.
+ */
+#pragma once
+
+#include "backends/common/submission.h"
+#include "base/child.h"
+#include "base/outcome.h"
+#include "translators/cluster/fit.h"
+
+/* The queue, whatever option the scheduler has for it. */
+#define ASK_QUEUE "--queue"
+
+/* An option such as "-pe" or "--mem", or one resource of a -l list such as "h_rt". */
+struct ask {
+	const char *name;
+	const char *value;
+	struct origin origin;
+};
+
+struct asks {
+	VECTOR_OF(struct ask);
+};
+
+struct batch_request {
+	const struct site *site;
+	const struct plan *plan; /* NULL unless cebatch translated the job */
+	struct asks asks;
+	bool is_queued;          /* so the scheduler has admitted it and filled in its defaults */
+	bool is_only_defaults;   /* asks for nothing, to try a queue: how jobs get into it is no
+	                            matter */
+	bool has_started;        /* or has even ended */
+	const char *held_reason; /* what keeps a queued job back, whatever the nodes have */
+	const char *comment;     /* the scheduler's own account of why it waits */
+};
+
+/* What a back end makes of a request. */
+struct assessment {
+	struct arena *arena;
+	const struct snapshot *snapshot;
+	const struct batch_request *request;
+	struct {
+		VECTOR_OF(struct attempt *);
+	} attempts;
+	struct strings doubts; /* what could not be judged */
+};
+
+void request_add(struct arena *a, struct batch_request *request, const char *name,
+    const char *value, struct origin origin);
+/* Adds the options of one directive. Grid Engine's soft requests are left out. */
+void request_add_options(
+    struct arena *a, struct batch_request *request, const char *text, struct span from);
+struct batch_request request_from_submission(
+    struct arena *a, const struct plan *plan, const struct submission *submission);
+
+/* The last one with any of the blank-separated names; or NULL. */
+const struct ask *request_find(const struct batch_request *request, const char *names);
+/* Its value as a number that is at least 1, or `fallback`. */
+int64_t ask_count(const struct ask *ask, int64_t fallback);
+
+void assessment_doubt(struct assessment *s, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+/* `place` is "queue batch", say. */
+struct attempt *assessment_add_attempt(struct assessment *s, const char *place);
+void attempt_add_cause(struct assessment *s, struct attempt *attempt, enum verdict verdict,
+    struct origin origin, const char *fix, const char *format, ...)
+    __attribute__((format(printf, 6, 7)));
+/* An attempt that fails because `ask` names none of `known`. `kind` is "queue", say. */
+void assessment_add_unknown(struct assessment *s, struct attempt *attempt, const char *kind,
+    const char *name, struct origin origin, const struct entities *known);
+/* Adds a cause if the job is an array of more tasks than the setting, less `spare`, allows. */
+void attempt_check_array(
+    struct assessment *s, struct attempt *attempt, const char *setting, int64_t spare);
+
+/* "did you mean x?" or "the cluster has: x, y". */
+const char *entities_suggest(struct arena *a, const struct entities *known, const char *name);
+/* Never overflows: the product stops at CAPACITY_UNBOUNDED. */
+int64_t amount_times(int64_t amount, int64_t times);
+
+/* For read_job: NO_INPUT if the command said `unknown_sign`, else TRY_LATER. */
+enum outcome report_unread_job(const struct child_result *result, const char *unknown_sign,
+    const char *native_id, struct diags *d);

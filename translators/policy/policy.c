@@ -1,0 +1,269 @@
+#include "translators/policy/policy.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <strings.h>
+#include <time.h>
+
+#include "base/units.h"
+#include "jdl/eval.h"
+#include "translators/fields.h"
+#include "translators/policy/grant.h"
+#include "translators/sizes.h"
+
+static const char *choose_backend(
+    const struct site *site, const struct job *job, const struct choices *choices, struct diags *d)
+{
+	static const struct {
+		const char *written;
+		const char *backend;
+	} batch_systems[] = { { "sge", "sge" }, { "ge", "sge" }, { "gridengine", "sge" },
+		{ "pbs", "pbs" }, { "torque", "pbs" }, { "openpbs", "pbs" }, { "pbspro", "pbs" },
+		{ "slurm", "slurm" }, { "mesos", "mesos" }, { "marathon", "marathon" } };
+	const struct label *asked = &job->batch_system;
+	if (!asked->text)
+		return choices->backend ? choices->backend : site->site_backend.text;
+
+	const char *backend = NULL;
+	for (size_t i = 0; i < COUNT_OF(batch_systems); i++)
+		if (strcasecmp(batch_systems[i].written, asked->text) == 0)
+			backend = batch_systems[i].backend;
+	if (choices->backend) {
+		if (!string_equals(backend, choices->backend))
+			diag_note(d, asked->from, "replaced",
+			    "the job goes to %s instead, as its submitter chose", choices->backend);
+		return choices->backend;
+	}
+	if (backend && site_enables(site, backend))
+		return backend;
+	diag_error(d, asked->from, "backend-not-enabled",
+	    "a job cannot choose the batch system %s here", string_excerpt(d->arena, asked->text));
+	diag_hint(d, "leave BatchSystem out to use %s", site->site_backend.text);
+	return NULL;
+}
+
+static struct label label_from_setting(const struct setting *setting, const char *how)
+{
+	return (struct label){ setting->text, setting->at, how };
+}
+
+static void replace_label(
+    struct grant *g, struct label *label, const struct label *asked, struct label new)
+{
+	if (!new.text)
+		return;
+	if (asked->text && label->text == asked->text && !string_equals(asked->text, new.text))
+		diag_note(g->diags, asked->from, "replaced", "%s replaces %s with %s", new.how,
+		    string_excerpt(g->arena, asked->text), new.text);
+	*label = new;
+}
+
+static void replace_amount(struct amount *amount, const struct setting *setting, const char *how)
+{
+	if (setting->text)
+		*amount = amount_from_setting(setting, how);
+}
+
+static void add_labels(
+    struct arena *a, struct labels *labels, const struct setting *setting, const char *how)
+{
+	FOR_EACH (word, &setting->words)
+		VECTOR_PUSH(a, labels, (struct label){ *word, setting->at, how });
+}
+
+static void apply_rule(struct grant *g, const struct rule *rule)
+{
+	struct plan *plan = &g->plan;
+	const char *how = arena_printf(g->arena, "rule %s", rule->name);
+	if (rule->refuse.text) {
+		diag_error(g->diags, plan->job->at, "refused-by-rule", "%s", rule->refuse.text);
+		diag_hint(
+		    g->diags, "this is %s, at %s", how, span_place(g->arena, rule->refuse.at));
+		return;
+	}
+	replace_label(g, &plan->queue, &g->asked_queue, label_from_setting(&rule->queue, how));
+	replace_label(
+	    g, &plan->project, &plan->job->project, label_from_setting(&rule->project, how));
+	replace_label(g, &plan->pe, &(struct label){ 0 }, label_from_setting(&rule->pe, how));
+	add_labels(g->arena, &plan->node_properties, &rule->node_property, how);
+	add_labels(g->arena, &plan->raw_directives, &rule->directive, how);
+	replace_amount(&plan->reservation, &rule->reservation, how);
+
+	if (g->shape.whole_nodes.value && rule->whole_nodes.text && !rule->whole_nodes.number)
+		diag_warning(
+		    g->diags, g->shape.whole_nodes.from, "replaced", "%s denies whole nodes", how);
+	replace_amount(&g->shape.whole_nodes, &rule->whole_nodes, how);
+	replace_amount(&g->shape.spread, &rule->spread, how);
+	replace_amount(&g->shape.host_size, &rule->cores_per_host, how);
+	if (rule->profile.text && !plan->profile.text)
+		grant_take_profile(g, label_from_setting(&rule->profile, how));
+	grant_take_limits(g, rule);
+}
+
+/* A field that the job did not ask for is undefined, and a rule that depends on it does not apply.
+ */
+static bool matches(struct grant *g, const struct rule *rule, const struct jdl_ad *fields)
+{
+	if (!rule->when.expression)
+		return true;
+	struct jdl_evaluator e = { .arena = g->arena, .other = g->plan.site->glue };
+	struct jdl_value value = jdl_evaluate(
+	    &e, (struct jdl_bound){ rule->when.expression, &(struct jdl_scope){ .ad = fields } });
+	if (value.kind != JDL_UNDEFINED && !jdl_is_true(value) && !jdl_is_false(value))
+		diag_error(g->diags, rule->when.at, "bad-rule",
+		    "the condition of rule %s cannot be decided for this job: %s", rule->name,
+		    value.kind == JDL_ERROR ? value.text : "it is not true or false");
+	return jdl_is_true(value);
+}
+
+static void apply_rules(struct grant *g, struct jdl_ad *fields)
+{
+	const struct label *gpu_model = &g->plan.job->gpu_model;
+	bool has_used_gpu_model = false;
+	bool is_stale = true;
+
+	FOR_EACH (rule, &g->plan.site->rules) {
+		if (is_stale)
+			fields_update(fields, &g->plan);
+		is_stale = false;
+		struct jdl_attribute *model_field = jdl_ad_find(fields, "gpu_model");
+		model_field->is_referenced = false;
+		if (!matches(g, *rule, fields))
+			continue;
+		has_used_gpu_model |= model_field->is_referenced;
+		apply_rule(g, *rule);
+		if ((*rule)->refuse.text || !grant_resolve(g))
+			return;
+		is_stale = true; /* the next rule sees what this one did */
+	}
+	if (gpu_model->text && !has_used_gpu_model)
+		diag_warning(g->diags, gpu_model->from, "not-supported",
+		    "GPUModel is not used: no rule of this site maps it to nodes");
+}
+
+/* A name that a job or its submitter gives goes into a directive. */
+static void check_name(struct diags *d, struct label name, const char *what)
+{
+	enum { NAME_MOST_BYTES = 200 };
+	if (!name.text)
+		return;
+	if (!string_is_made_of(name.text, LETTERS DIGITS "_.@+-") || *name.text == '-' ||
+	    strlen(name.text) > NAME_MOST_BYTES || strstr(name.text, JOB_PARAMETER_MARK)) {
+		diag_error(d, name.from, "bad-name", "\"%s\" cannot name a %s",
+		    string_excerpt(d->arena, name.text), what);
+		diag_hint(d, "use letters, digits and _ . @ + -; an array's tasks all share one");
+	}
+}
+
+static void check_times(const struct plan *plan, struct diags *d)
+{
+	const struct sizes *sizes = &plan->sizes;
+	if (sizes->cpu_s.is_set && sizes->cpu_s.value < sizes->wall_s.value * sizes->layout.cores) {
+		diag_warning(d, sizes->cpu_s.from, "cpu-time-short",
+		    "%" PRId64 " s of CPU time last %" PRId64
+		    " s on %s, less than the wall time of %" PRId64
+		    " s: a busy job would be killed early",
+		    sizes->cpu_s.value, sizes->cpu_s.value / sizes->layout.cores,
+		    format_count(d->arena, sizes->layout.cores, "core"), sizes->wall_s.value);
+		diag_hint(d,
+		    "ask for wall time x cores; where users mean time for each core, set "
+		    "site.cpu_time = core");
+	}
+}
+
+static void check_memory(const struct plan *plan, struct diags *d)
+{
+	const struct sizes *sizes = &plan->sizes;
+	struct amount ram = memory_peak(d->arena, &sizes->ram, &sizes->layout);
+	struct amount vmem = memory_peak(d->arena, &sizes->vmem, &sizes->layout);
+	if (vmem.is_set && vmem.value < ram.value) {
+		diag_note(d, vmem.from, "vmem-below-ram",
+		    "%" PRId64 " MiB of virtual memory are less than the %" PRId64
+		    " MiB of RAM: where that limit is enforced, the job cannot use all its RAM",
+		    vmem.value, ram.value);
+		diag_hint(d, "virtual memory includes RAM");
+	}
+}
+
+static void check_proxy(const struct plan *plan, struct diags *d)
+{
+	const struct identity *identity = plan->job->identity;
+	const struct label *claimed = &plan->job->claimed_vo;
+	if (!identity)
+		return;
+	int64_t left_s = identity->expires_epoch_s - time(NULL);
+	if (left_s <= 0) {
+		diag_error(d, NOWHERE, "proxy-expired", "the proxy %s expired %s ago",
+		    identity->proxy_path, format_duration(d->arena, -left_s));
+		diag_hint(d, "make a new one with voms-proxy-init");
+	} else if (left_s < plan->sizes.wall_s.value) {
+		diag_warning(d, plan->sizes.wall_s.from, "proxy-short",
+		    "the proxy ends in %s, before the wall time of %s does",
+		    format_duration(d->arena, left_s),
+		    format_duration(d->arena, plan->sizes.wall_s.value));
+	}
+	if (identity->vo && claimed->text && strcasecmp(identity->vo, claimed->text) != 0)
+		diag_warning(d, claimed->from, "replaced",
+		    "the proxy is for the VO %s, which counts instead", identity->vo);
+}
+
+static struct plan try_demand(struct arena *a, const struct plan *asked,
+    const struct demand *demand, const struct choices *choices, struct jdl_ad *fields,
+    struct diags *d)
+{
+	const struct site *site = asked->site;
+	struct grant g = { .arena = a,
+		.diags = d,
+		.plan = *asked,
+		.shape = asked->job->shape,
+		.demand = *demand };
+	g.plan.tags = demand->tags;
+	diags_append(d, &demand->remarks);
+	check_name(d, choices->queue.text ? choices->queue : g.plan.queue, "queue");
+	check_name(d, g.plan.project, "project");
+	replace_label(&g, &g.plan.queue, &asked->job->queue, choices->queue);
+	g.asked_queue = g.plan.queue;
+	if (!g.plan.queue.text)
+		g.plan.queue = label_from_setting(&site->site_queue, "site.queue");
+	if (!g.plan.project.text)
+		g.plan.project = label_from_setting(&site->site_project, "site.project");
+
+	grant_resolve(&g);
+	if (choices->profile.text) {
+		grant_take_profile(&g, choices->profile);
+		grant_resolve(&g);
+	}
+	apply_rules(&g, fields);
+	grant_enforce_limits(&g);
+	return g.plan;
+}
+
+const struct plan *policy_apply(struct arena *a, const struct site *site, const struct job *job,
+    const struct choices *choices, struct diags *d)
+{
+	size_t errors_before = d->error_count;
+	struct plan asked = plan_as_asked(site, job);
+	asked.backend = choose_backend(site, job, choices, d);
+	if (!asked.backend)
+		return NULL;
+
+	/* The first alternative of || that the site can satisfy; failing that, the first one's
+	 * errors. */
+	struct plan plan = asked;
+	struct diags remarks = { 0 };
+	struct jdl_ad *fields = site->rules.count ? fields_of(a, &asked) : NULL;
+	for (size_t i = 0; i < job->alternatives.count && (i == 0 || remarks.error_count); i++) {
+		struct diags trial_remarks = diags_scratch(d);
+		struct plan trial = try_demand(
+		    a, &asked, &job->alternatives.items[i], choices, fields, &trial_remarks);
+		if (i == 0 || !trial_remarks.error_count) {
+			plan = trial;
+			remarks = trial_remarks;
+		}
+	}
+	diags_append(d, &remarks);
+	check_times(&plan, d);
+	check_memory(&plan, d);
+	check_proxy(&plan, d);
+	return d->error_count == errors_before ? arena_copy(a, &plan, sizeof plan) : NULL;
+}

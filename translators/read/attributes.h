@@ -1,0 +1,53 @@
+/* The JDL attributes that cebatch knows, typed reading of them, and a report of those left unread.
+ */
+#pragma once
+
+#include "jdl/eval.h"
+#include "site/site.h"
+#include "translators/job.h"
+
+enum attribute_use {
+	ATTRIBUTE_APPLIED,
+	ATTRIBUTE_INHERITED, /* applied, and passed from a collection to nodes that lack it */
+	ATTRIBUTE_BROKER,    /* for brokers and other middleware; one quiet note covers them all */
+	ATTRIBUTE_NOT_BUILT, /* asks for something that cebatch does not do; a warning */
+};
+
+struct known_attribute {
+	const char *name;
+	enum attribute_use use;
+	const char *help;
+};
+
+/* Ends with a row that has no name. */
+extern const struct known_attribute known_attributes[];
+
+struct attribute_reader {
+	struct arena *arena;
+	struct diags *diags;
+	const struct site *site;
+	const struct jdl_scope *scope;
+	struct jdl_evaluator *evaluator;
+};
+
+/* Marks the attribute as used. The node is NULL if the job lacks it. `at` may be NULL. */
+struct jdl_bound attribute_take(
+    const struct attribute_reader *r, const char *name, struct span *at);
+
+/* In all of these an empty string counts as absent, and a mistake is reported and gives absent. */
+struct label attribute_text(const struct attribute_reader *r, const char *name);
+struct amount attribute_integer(
+    const struct attribute_reader *r, const char *name, int64_t least, int64_t most);
+struct amount attribute_flag(const struct attribute_reader *r, const char *name);
+/* A list, whose inner lists are flattened, or one string. */
+struct labels attribute_list(const struct attribute_reader *r, const char *name);
+/* As attribute_text and attribute_list, within the limits for paths and sandboxes. */
+struct label attribute_path(const struct attribute_reader *r, const char *name);
+struct labels attribute_paths(const struct attribute_reader *r, const char *name);
+
+/* The text of a string or number; else a mistake is reported. */
+const char *attribute_value_text(
+    const struct attribute_reader *r, const char *name, struct jdl_value value, struct span at);
+
+/* Reports every attribute of r->scope that nothing has read. */
+void attributes_report_unused(const struct attribute_reader *r);

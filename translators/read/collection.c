@@ -1,0 +1,180 @@
+/* A JDL file holds one job or, with Type = "Collection", a list of them. */
+#include <errno.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+
+#include "base/files.h"
+#include "base/name_set.h"
+#include "jdl/parse.h"
+#include "translators/read/attributes.h"
+#include "translators/read/job_reader.h"
+#include "translators/read/payload.h"
+
+/* So that a small collection cannot name one large file ten thousand times. */
+enum {
+	COLLECTION_MOST_BYTES = 4 * SOURCE_MOST_BYTES,
+	COLLECTION_MOST_STEPS = 10 * JDL_MOST_STEPS,
+	COLLECTION_MOST_WORK_BYTES = 2 * JDL_MOST_WORK_BYTES
+};
+
+struct collection {
+	const struct job_reading *reading;
+	struct attribute_reader attributes;
+	size_t read_bytes;
+	int64_t spent_steps;
+	struct task_inputs task_inputs;
+	bool has_too_many_inputs;
+	struct name_set targets; /* of outputs, to the job that sends there */
+	struct jobs *jobs;
+};
+
+static const struct jdl_scope *new_scope(
+    struct arena *a, const struct jdl_ad *ad, const struct jdl_scope *parent)
+{
+	return arena_copy(a, &(struct jdl_scope){ ad, parent }, sizeof(struct jdl_scope));
+}
+
+static struct jdl_ad *read_node_file(struct collection *c, struct label file)
+{
+	struct arena *a = c->reading->arena;
+	struct diags *d = c->reading->diags;
+	const char *path =
+	    file.text + (string_starts_with(file.text, "file://") ? strlen("file://") : 0);
+	if (*path != '/' && (!file_exists(path) || string_equals(path, "-")))
+		path = path_join(a, path_directory(a, file.from.src->name), path);
+
+	/* A pipe or a terminal could keep us waiting for ever. */
+	struct stat info;
+	bool is_special = stat(path, &info) == 0 && !S_ISREG(info.st_mode);
+	const struct source *src = is_special ? NULL : source_read(a, path);
+	if (src) {
+		c->read_bytes += src->length;
+		return jdl_parse(a, src, d);
+	}
+	bool is_too_large = !is_special && errno == EFBIG;
+	const char *why = is_special ? "it is not a regular file" : strerror(errno);
+	const char *problem =
+	    arena_printf(a, "cannot read %s: %s", string_excerpt(a, file.text), why);
+	if (c->reading->missing_files_are_warnings && !is_too_large)
+		diag_warning(d, file.from, "unreadable", "%s", problem);
+	else
+		diag_error(d, file.from, "unreadable", "%s", problem);
+	return NULL;
+}
+
+/* [File = "x.jdl"; ...] is the file's record, with the entry's other attributes laid over it. */
+static const struct jdl_ad *node_record(
+    struct collection *c, struct jdl_evaluator *e, const struct jdl_ad *entry)
+{
+	struct attribute_reader r = c->attributes;
+	r.scope = new_scope(r.arena, entry, c->attributes.scope);
+	r.evaluator = e;
+	struct label file = attribute_text(&r, "File");
+	if (!file.text)
+		return entry;
+
+	struct jdl_ad *ad = read_node_file(c, file);
+	FOR_EACH (attribute, entry)
+		if (ad && strcasecmp((*attribute)->name, "File") != 0)
+			jdl_ad_add(
+			    ad, (*attribute)->name_at, (*attribute)->name, (*attribute)->value);
+	return ad;
+}
+
+/* Easily done, since nodes inherit OutputSandboxBaseDestURI. */
+static void check_targets(struct collection *c, struct job *job)
+{
+	struct arena *a = c->reading->arena;
+	FOR_EACH (output, &job->payload.outputs) {
+		const char *target = sandbox_fixed_target(a, output);
+		const struct job *earlier = target ? name_set_put(&c->targets, target, job) : NULL;
+		if (!earlier || earlier == job)
+			continue;
+		diag_warning(c->reading->diags, output->from, "output-overwritten",
+		    "an earlier node also sends a file to %s, so only one of them is left", target);
+		diag_hint(c->reading->diags, "give each node names or a destination of its own");
+	}
+}
+
+static void read_node(struct collection *c, struct jdl_value nodes, size_t position)
+{
+	struct arena *a = c->reading->arena;
+	struct jdl_evaluator e = { .arena = a, .other = c->reading->site->glue };
+	struct jdl_value entry = jdl_list_item(&e, nodes, position);
+	if (entry.kind != JDL_RECORD) {
+		diag_error(c->reading->diags, nodes.origin.node->items.items[position]->at,
+		    "wrong-type", "a node must be a record in [ ], not %s",
+		    jdl_kind_name(entry.kind));
+		return;
+	}
+	const struct jdl_ad *ad = node_record(c, &e, entry.origin.node->record);
+	struct job *job =
+	    ad ? job_read(c->reading, &e, new_scope(a, ad, c->attributes.scope)) : NULL;
+	if (job) {
+		VECTOR_PUSH(a, c->jobs, job);
+		check_targets(c, job);
+		c->has_too_many_inputs = !parameters_count_inputs(job, &c->task_inputs);
+	}
+	c->spent_steps += e.steps + (ad ? (int64_t)ad->count : 0);
+}
+
+static void read_collection(struct collection *c, struct span type_at)
+{
+	struct diags *d = c->reading->diags;
+	struct span at = type_at;
+	struct jdl_bound written = attribute_take(&c->attributes, "Nodes", &at);
+	struct jdl_value nodes = { 0 };
+	if (written.node)
+		nodes = jdl_evaluate(c->attributes.evaluator, written);
+	size_t count = nodes.kind == JDL_LIST ? nodes.origin.node->items.count : 0;
+	if (count < 1 || count > JOB_MOST_NODES) {
+		diag_error(d, at, "out-of-range",
+		    "a collection needs a list of between 1 and %d Nodes", JOB_MOST_NODES);
+		diag_hint(d, "write Nodes = { [ Executable = ...; ], [ File = \"x.jdl\"; ] };");
+		return;
+	}
+	struct arena *a = c->reading->arena;
+	size_t arena_bytes_before = arena_used_bytes(a);
+	for (size_t position = 0; position < count; position++) {
+		if (c->has_too_many_inputs || c->read_bytes > COLLECTION_MOST_BYTES ||
+		    c->spent_steps > COLLECTION_MOST_STEPS ||
+		    arena_used_bytes(a) - arena_bytes_before > COLLECTION_MOST_WORK_BYTES) {
+			diag_error(
+			    d, at, "too-complex", "the collection's nodes are too large in all");
+			return;
+		}
+		read_node(c, nodes, position);
+		if (d->error_count && d->dropped_count)
+			return;
+	}
+	attributes_report_unused(&c->attributes);
+}
+
+bool jobs_read(const struct job_reading *reading, const struct source *src, struct jobs *jobs)
+{
+	struct arena *a = reading->arena;
+	size_t errors_before = reading->diags->error_count;
+	const struct jdl_ad *ad = jdl_parse(a, src, reading->diags);
+	if (!ad)
+		return false;
+
+	struct jdl_evaluator e = { .arena = a, .other = reading->site->glue };
+	struct collection collection = {
+		.reading = reading,
+		.attributes = { a, reading->diags, reading->site, new_scope(a, ad, NULL), &e },
+		.targets = { .arena = a },
+		.jobs = jobs,
+	};
+	struct label type = attribute_text(&collection.attributes, "Type");
+	if (reading->diags->error_count > errors_before)
+		return false;
+	if (type.text && strcasecmp(type.text, "Collection") == 0) {
+		read_collection(&collection, type.from);
+	} else {
+		struct job *job = job_read(reading, &e, collection.attributes.scope);
+		if (job)
+			VECTOR_PUSH(a, jobs, job);
+	}
+	return reading->diags->error_count == errors_before;
+}
