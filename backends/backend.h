@@ -11,28 +11,28 @@ struct batch_request;
 struct snapshot;
 
 /* What the scheduler says of one task. */
-struct sighting {
+struct task_report {
 	int64_t task; /* from 0, or EVERY_TASK */
 	struct task_status status;
 	bool is_verdict; /* the scheduler itself ended the job, and `reason` says why */
 };
 
-/* A question about one job, and its answer. No sighting and no failure means "no such job". */
-struct inquiry {
+/* A question about one job, and its answer. No report and no failure means "no such job". */
+struct status_query {
 	const struct record *record;
 	struct {
-		VECTOR_OF(struct sighting);
-	} sightings;
+		VECTOR_OF(struct task_report);
+	} reports;
 	bool has_left;       /* the scheduler knows that the job is over, though not how */
 	const char *failure; /* the query failed, in these words */
 };
 
-struct inquiries {
-	VECTOR_OF(struct inquiry *);
+struct status_queries {
+	VECTOR_OF(struct status_query *);
 };
 
-struct handover {
-	const struct order *order;
+struct submit_call {
+	const struct prepared_job *prepared;
 	const struct submission *submission;
 	struct record *record; /* gets native_id, and backend_data if the back end needs it */
 	int lock_fd;           /* the key's lock: a command that submits must inherit it */
@@ -47,23 +47,26 @@ struct backend {
 
 	/* Does no I/O. What the scheduler cannot express is reported in d. */
 	const struct submission *(*render)(
-	    struct arena *a, const struct order *order, struct diags *d);
+	    struct arena *a, const struct prepared_job *prepared, struct diags *d);
 
 	/* The next four are NULL in the lean program if they need a large library. */
 
 	/* OK, REFUSED, TRY_LATER (it certainly did not go in) or UNKNOWN. */
-	enum outcome (*submit)(struct arena *a, const struct handover *handover, struct diags *d);
+	enum outcome (*submit)(
+	    struct arena *a, const struct submit_call *submit_call, struct diags *d);
 	/* Looks for the record's tag among the scheduler's jobs, and sets its native_id. */
 	enum search (*find)(
 	    struct arena *a, const struct site *site, struct record *record, struct diags *d);
-	/* Answers all the inquiries with as few queries as it can. */
-	void (*query)(struct arena *a, const struct site *site, const struct inquiries *inquiries);
+	/* Answers them all, asking the scheduler as seldom as it can. */
+	void (*query)(
+	    struct arena *a, const struct site *site, const struct status_queries *queries);
 	enum outcome (*control)(struct arena *a, const struct site *site,
 	    const struct record *record, enum action action, struct diags *d);
 
 	/* Optional: asks the accounting about a job that `query` no longer finds. */
-	void (*recall)(struct arena *a, const struct site *site, struct inquiry *inquiry);
-	/* Optional: copies a task's files to the spool, for orders that keep them on the node. */
+	void (*query_accounting)(
+	    struct arena *a, const struct site *site, struct status_query *query);
+	/* Optional: copies a task's files to the spool, for jobs that keep them on the node. */
 	enum outcome (*fetch_outputs)(struct arena *a, const struct site *site,
 	    const struct record *record, int64_t task, struct diags *d);
 
@@ -75,7 +78,7 @@ struct backend {
 	/* Fills in what anyone's job asks for. NO_INPUT if there is no such job. */
 	enum outcome (*read_job)(
 	    struct arena *a, const char *native_id, struct batch_request *request, struct diags *d);
-	/* Applies defaults, routing and maxima, and adds an attempt for each queue that may be
+	/* Applies defaults, routing and maxima, and adds a fit for each queue that may be
 	 * used. */
 	void (*assess)(struct assessment *s);
 	/* Reports where the site file's section for this scheduler contradicts the cluster. */

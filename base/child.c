@@ -15,8 +15,8 @@
 #include "base/units.h"
 
 enum {
-	OUTPUT_MOST_BYTES = 512 * 1024 * 1024,
-	QUOTED_MOST_BYTES = 1000,
+	OUTPUT_MAX_BYTES = 512 * 1024 * 1024,
+	QUOTED_MAX_BYTES = 1000,
 	PIECE_BYTES = 64 * 1024,
 	EXIT_POLL_MS = 5, /* only on kernels without pidfd_open */
 	ALARM_MARGIN_S = 1,
@@ -152,7 +152,7 @@ static bool read_streams(struct running *run, int64_t wait_ms)
 			    !run->child->consume(run->child->consumer, piece, (size_t)got);
 		else
 			text_add_bytes(&run->streams[stream], piece, (size_t)got);
-		run->is_unwanted |= run->streams[stream].length > OUTPUT_MOST_BYTES;
+		run->is_unwanted |= run->streams[stream].length > OUTPUT_MAX_BYTES;
 	}
 	return got_any;
 }
@@ -189,7 +189,7 @@ static const char *describe(
 
 	const char *said = string_one_line(a,
 	    arena_printf(
-	        a, "%.*s\n%.*s", QUOTED_MOST_BYTES, result->err, QUOTED_MOST_BYTES, result->out));
+	        a, "%.*s\n%.*s", QUOTED_MAX_BYTES, result->err, QUOTED_MAX_BYTES, result->out));
 	if (*said)
 		text_add_item(&words, ": ", said);
 	return text_string(&words);

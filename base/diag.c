@@ -5,8 +5,8 @@
 #include "base/text.h"
 
 enum {
-	MOST_KEPT = 100,
-	MESSAGE_MOST_BYTES = 1500,
+	MAX_KEPT = 100,
+	MESSAGE_MAX_BYTES = 1500,
 	SHOWN_BEFORE_BYTES = 60, /* of a long line, around the caret */
 	SHOWN_BYTES = 160,
 };
@@ -17,16 +17,16 @@ static const char *const severity_names[] = { "note", "warning", "error" };
 static bool admit(struct diags *d, enum severity severity)
 {
 	bool is_first_error = severity == SEVERITY_ERROR && d->error_count++ == 0;
-	bool has_room = d->count < MOST_KEPT || is_first_error;
+	bool has_room = d->count < MAX_KEPT || is_first_error;
 	d->dropped_count += !has_room;
 	return has_room;
 }
 
 static const char *shortened(struct arena *a, const char *message)
 {
-	if (strnlen(message, MESSAGE_MOST_BYTES + 1) <= MESSAGE_MOST_BYTES)
+	if (strnlen(message, MESSAGE_MAX_BYTES + 1) <= MESSAGE_MAX_BYTES)
 		return message;
-	return arena_printf(a, "%.*s...", MESSAGE_MOST_BYTES, message);
+	return arena_printf(a, "%.*s...", MESSAGE_MAX_BYTES, message);
 }
 
 static void add(struct diags *d, enum severity severity, struct span at, const char *code,

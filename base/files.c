@@ -23,7 +23,7 @@ static void close_keeping_errno(int fd)
 	errno = cause;
 }
 
-char *file_read_descriptor(struct arena *a, int fd, size_t most_bytes, size_t *length)
+char *file_read_descriptor(struct arena *a, int fd, size_t max_bytes, size_t *length)
 {
 	struct text contents = { .arena = a };
 	text_add(&contents, "");
@@ -36,7 +36,7 @@ char *file_read_descriptor(struct arena *a, int fd, size_t most_bytes, size_t *l
 			return NULL;
 		if (got == 0)
 			break;
-		if (contents.length + (size_t)got > most_bytes) {
+		if (contents.length + (size_t)got > max_bytes) {
 			errno = EFBIG;
 			return NULL;
 		}
@@ -47,17 +47,17 @@ char *file_read_descriptor(struct arena *a, int fd, size_t most_bytes, size_t *l
 	return contents.data;
 }
 
-char *file_read(struct arena *a, const char *path, size_t most_bytes, size_t *length)
+char *file_read(struct arena *a, const char *path, size_t max_bytes, size_t *length)
 {
 	int fd = open(path, O_RDONLY | O_CLOEXEC);
 	if (fd < 0)
 		return NULL;
-	char *contents = file_read_descriptor(a, fd, most_bytes, length);
+	char *contents = file_read_descriptor(a, fd, max_bytes, length);
 	close_keeping_errno(fd);
 	return contents;
 }
 
-char *file_read_own(struct arena *a, const char *path, size_t most_bytes)
+char *file_read_own(struct arena *a, const char *path, size_t max_bytes)
 {
 	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
 	if (fd < 0)
@@ -65,7 +65,7 @@ char *file_read_own(struct arena *a, const char *path, size_t most_bytes)
 	struct stat info;
 	char *contents = NULL;
 	if (fstat(fd, &info) == 0 && info.st_uid == geteuid())
-		contents = file_read_descriptor(a, fd, most_bytes, NULL);
+		contents = file_read_descriptor(a, fd, max_bytes, NULL);
 	else
 		errno = EPERM;
 	close_keeping_errno(fd);

@@ -8,11 +8,11 @@
 /* How the names of files that are still being written start. */
 #define FILE_TEMPORARY_PREFIX ".new-"
 
-/* The contents with a NUL added; EFBIG past `most_bytes`. `length` may be NULL. */
-char *file_read(struct arena *a, const char *path, size_t most_bytes, size_t *length);
+/* The contents with a NUL added; EFBIG past `max_bytes`. `length` may be NULL. */
+char *file_read(struct arena *a, const char *path, size_t max_bytes, size_t *length);
 /* The same, but EPERM for a file of another account and ELOOP for a link. */
-char *file_read_own(struct arena *a, const char *path, size_t most_bytes);
-char *file_read_descriptor(struct arena *a, int fd, size_t most_bytes, size_t *length);
+char *file_read_own(struct arena *a, const char *path, size_t max_bytes);
+char *file_read_descriptor(struct arena *a, int fd, size_t max_bytes, size_t *length);
 bool file_write_all(int fd, const void *data, size_t length);
 
 /* Readers see the old contents or the new, never a part. The file is private to its owner. */

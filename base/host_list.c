@@ -6,7 +6,7 @@
 
 #include "base/units.h"
 
-enum { NUMBER_MOST_DIGITS = 15 };
+enum { NUMBER_MAX_DIGITS = 15 };
 
 /* A name, split at the last number in its first label: wn|012|.example.org */
 struct host {
@@ -21,7 +21,7 @@ static struct host split(struct arena *a, const char *name)
 	bool is_address = string_is_made_of(name, DIGITS ".");
 	size_t end = is_address ? strlen(name) : strcspn(name, ".");
 	size_t begin = end;
-	while (begin > 0 && strchr(DIGITS, name[begin - 1]) && end - begin < NUMBER_MOST_DIGITS)
+	while (begin > 0 && strchr(DIGITS, name[begin - 1]) && end - begin < NUMBER_MAX_DIGITS)
 		begin--;
 	struct host host = { arena_strndup(a, name, begin),
 		arena_strndup(a, name + begin, end - begin), name + end, -1 };
@@ -123,7 +123,7 @@ static bool expand(struct arena *a, const char *item, struct strings *hosts)
 		int64_t last;
 		if (!parse_integer(arena_strndup(a, *range, (size_t)width), &first) ||
 		    !parse_integer(dash ? dash + 1 : *range, &last) || last < first ||
-		    last - first >= HOST_LIST_MOST_HOSTS - (int64_t)hosts->count)
+		    last - first >= HOST_LIST_MAX_HOSTS - (int64_t)hosts->count)
 			return false;
 		for (int64_t step = 0; step <= last - first; step++)
 			strings_add(a, hosts,

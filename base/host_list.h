@@ -3,7 +3,7 @@
 
 #include "base/text.h"
 
-enum { HOST_LIST_MOST_HOSTS = 100000 };
+enum { HOST_LIST_MAX_HOSTS = 100000 };
 
 /* Adds the names. False if the list is malformed, or makes too many. */
 bool host_list_expand(struct arena *a, const char *list, struct strings *hosts);

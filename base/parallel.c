@@ -11,7 +11,7 @@
 #include "base/units.h"
 
 /* With fewer items, starting a process costs more than it saves. */
-enum { LEAST_ITEMS_EACH = 100, MOST_WORKERS = 8, BUFFER_BYTES = 16 * 1024 };
+enum { LEAST_ITEMS_EACH = 100, MAX_WORKERS = 8, BUFFER_BYTES = 16 * 1024 };
 
 /* Worker n of N takes the items n, n + N, ... The first is this process, which also prints. */
 struct team {
@@ -19,8 +19,8 @@ struct team {
 	item_work *work;
 	const void *context;
 	size_t size;
-	pid_t pids[MOST_WORKERS];
-	FILE *results[MOST_WORKERS]; /* NULL where this process must do the share itself */
+	pid_t pids[MAX_WORKERS];
+	FILE *results[MAX_WORKERS]; /* NULL where this process must do the share itself */
 };
 
 /* What precedes the two texts of a result in a pipe. */
@@ -36,7 +36,7 @@ static size_t team_size(size_t item_count)
 	if (item_count < 2 * (size_t)LEAST_ITEMS_EACH || sched_getaffinity(0, sizeof cores, &cores))
 		return 1;
 	return (size_t)smaller_of(
-	    smaller_of(CPU_COUNT(&cores), MOST_WORKERS), (int64_t)(item_count / LEAST_ITEMS_EACH));
+	    smaller_of(CPU_COUNT(&cores), MAX_WORKERS), (int64_t)(item_count / LEAST_ITEMS_EACH));
 }
 
 /* A full pipe makes the worker wait, so memory does not grow with the items. */

@@ -72,9 +72,8 @@ const struct source *source_read(struct arena *a, const char *path)
 	struct source *src = ARENA_NEW(a, struct source);
 	bool is_stdin = string_equals(path, "-");
 	src->name = is_stdin ? "<stdin>" : path;
-	src->text = is_stdin
-	    ? file_read_descriptor(a, STDIN_FILENO, SOURCE_MOST_BYTES, &src->length)
-	    : file_read(a, path, SOURCE_MOST_BYTES, &src->length);
+	src->text = is_stdin ? file_read_descriptor(a, STDIN_FILENO, SOURCE_MAX_BYTES, &src->length)
+	                     : file_read(a, path, SOURCE_MAX_BYTES, &src->length);
 	if (!src->text)
 		return NULL;
 

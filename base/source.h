@@ -6,7 +6,7 @@
 
 #include "base/arena.h"
 
-enum { SOURCE_MOST_BYTES = 4 * 1024 * 1024 };
+enum { SOURCE_MAX_BYTES = 4 * 1024 * 1024 };
 
 struct source {
 	const char *name;
@@ -36,7 +36,7 @@ const struct source *source_from_text(struct arena *a, const char *name, const c
 
 /*
  * Reads a file, or standard input for "-", and honours its byte-order mark. On failure returns
- * NULL with errno set: EFBIG past SOURCE_MOST_BYTES, EILSEQ for broken UTF-16.
+ * NULL with errno set: EFBIG past SOURCE_MAX_BYTES, EILSEQ for broken UTF-16.
  */
 const struct source *source_read(struct arena *a, const char *path);
 

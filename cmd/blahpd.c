@@ -8,7 +8,7 @@
 #include "gateway/daemon.h"
 #include "gateway/log.h"
 
-enum { REQUESTS_MOST_BYTES = 128 * MIB_BYTES };
+enum { REQUESTS_MAX_BYTES = 128 * MIB_BYTES };
 
 /* sudo clears the environment, so the worker is told where the configuration is. */
 static struct strings worker_command(const struct invocation *call)
@@ -41,7 +41,7 @@ static enum outcome blahpd(struct invocation *call)
 		return OUTCOME_BAD_SITE;
 	if (option_is_given(call, "worker")) {
 		const char *requests =
-		    file_read_descriptor(a, STDIN_FILENO, REQUESTS_MOST_BYTES, NULL);
+		    file_read_descriptor(a, STDIN_FILENO, REQUESTS_MAX_BYTES, NULL);
 		fputs(requests ? answers_give(a, site, requests) : "", stdout);
 		return requests ? OUTCOME_OK : OUTCOME_NO_INPUT;
 	}

@@ -40,10 +40,10 @@ static const struct snapshot *snapshot_for(
 	return snapshot;
 }
 
-static enum outcome judge(const struct checker *c, const struct snapshot *snapshot,
+static enum outcome outcome_of_check(const struct checker *c, const struct snapshot *snapshot,
     const char *subject, const struct batch_request *request)
 {
-	struct judgement judgement = judge_request(c->call->arena, snapshot, request);
+	struct judgement judgement = judgement_of(c->call->arena, snapshot, request);
 	diags_print(c->call->diags, stderr);
 	check_report(c->call, subject, &judgement, request);
 	enum verdict failing = option_is_given(c->call, "strict") ? VERDICT_DOWN : VERDICT_NEVER;
@@ -58,14 +58,14 @@ static enum outcome check_job(struct checker *c, const char *subject, const stru
 		.queue = { option_text(call, "queue"), NOWHERE, "--queue" },
 		.profile = { option_text(call, "profile"), NOWHERE, "--profile" },
 	};
-	struct order order = { .ticket = { .key = "check", .fingerprint = "" },
+	struct prepared_job prepared = { .submit_key = { .key = "check", .fingerprint = "" },
 		.is_dry_run = true };
 	const struct submission *submission;
 	enum outcome outcome =
-	    translate_job(call->arena, c->site, job, &choices, &order, &submission, call->diags);
+	    translate_job(call->arena, c->site, job, &choices, &prepared, &submission, call->diags);
 	if (outcome != OUTCOME_OK)
 		return outcome;
-	const struct snapshot *snapshot = snapshot_for(c, order.plan->backend, &outcome);
+	const struct snapshot *snapshot = snapshot_for(c, prepared.plan->backend, &outcome);
 	if (!snapshot)
 		return outcome;
 	if (snapshot->dialect && !setting_is(&c->site->pbs_dialect, snapshot->dialect)) {
@@ -74,8 +74,9 @@ static enum outcome check_job(struct checker *c, const char *subject, const stru
 		    snapshot->dialect);
 		return OUTCOME_BAD_SITE;
 	}
-	struct batch_request request = request_from_submission(call->arena, order.plan, submission);
-	return judge(c, snapshot, subject, &request);
+	struct batch_request request =
+	    request_from_submission(call->arena, prepared.plan, submission);
+	return outcome_of_check(c, snapshot, subject, &request);
 }
 
 static enum outcome check_file(struct checker *c, const char *path)
@@ -139,7 +140,7 @@ static enum outcome check_queued_job(struct checker *c, const char *id)
 	if (!snapshot)
 		return outcome;
 	outcome = read_queued_job(c->call, snapshot, native_id, &request);
-	return outcome == OUTCOME_OK ? judge(c, snapshot, id, &request) : outcome;
+	return outcome == OUTCOME_OK ? outcome_of_check(c, snapshot, id, &request) : outcome;
 }
 
 /* A job that asks for nothing gets exactly the defaults. */
@@ -154,9 +155,10 @@ static enum outcome check_queues(const struct checker *c, const struct snapshot 
 		struct batch_request request = { .site = c->site, .is_only_defaults = true };
 		if (strchr(queue->name, QUEUE_VARIANT_MARK))
 			continue;
-		request_add(a, &request, ASK_QUEUE, queue->name, (struct origin){ 0 });
+		request_add(a, &request, QUEUE_OPTION, queue->name, (struct origin){ 0 });
 		outcome = outcome_combine(outcome,
-		    judge(c, snapshot, arena_printf(a, "queue %s", queue->name), &request));
+		    outcome_of_check(
+		        c, snapshot, arena_printf(a, "queue %s", queue->name), &request));
 	}
 	return outcome;
 }

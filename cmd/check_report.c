@@ -9,10 +9,10 @@ static const char *place_in_file(struct arena *a, const struct origin *origin)
 	return origin->from.src ? span_place(a, origin->from) : NULL;
 }
 
-static json_t *causes_json(struct arena *a, const struct attempt *attempt)
+static json_t *causes_json(struct arena *a, const struct queue_fit *fit)
 {
 	json_t *causes = json_array();
-	FOR_EACH (cause, &attempt->causes)
+	FOR_EACH (cause, &fit->causes)
 		json_array_append_new(causes,
 		    json_pack("{s:s, s:o, s:o, s:o, s:o, s:o}", "verdict",
 		        verdict_name(cause->verdict), "cause", json_from_text(a, cause->text),
@@ -30,7 +30,7 @@ static void print_json(struct arena *a, const char *subject, const struct judgem
 	FOR_EACH (other, &judgement->others)
 		json_array_append_new(others,
 		    json_pack("{s:o, s:s, s:o}", "place", json_from_text(a, (*other)->place),
-		        "verdict", verdict_name(attempt_verdict(*other)), "causes",
+		        "verdict", verdict_name(fit_verdict(*other)), "causes",
 		        causes_json(a, *other)));
 	FOR_EACH (doubt, &judgement->doubts)
 		json_array_append_new(doubts, json_from_text(a, *doubt));
@@ -49,10 +49,10 @@ static void print_detail(struct arena *a, const char *indent, const char *label,
 		printf("%s%-8s %s\n", indent, label, string_printable(a, text));
 }
 
-static void print_causes(struct arena *a, const struct attempt *attempt)
+static void print_causes(struct arena *a, const struct queue_fit *fit)
 {
 	int number = 0;
-	FOR_EACH (cause, &attempt->causes) {
+	FOR_EACH (cause, &fit->causes) {
 		const char *line = place_in_file(a, &cause->origin);
 		const char *from = cause->origin.text;
 		printf("  %d. %s\n", ++number, string_printable(a, cause->text));

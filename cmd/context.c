@@ -22,7 +22,7 @@ const struct source *command_read_source(
 	*outcome = errno == EFBIG || errno == EILSEQ ? OUTCOME_REFUSED : OUTCOME_NO_INPUT;
 	if (errno == EFBIG)
 		diag_error(d, NOWHERE, "too-large", "%s is larger than the limit of %d MiB", path,
-		    SOURCE_MOST_BYTES / MIB_BYTES);
+		    SOURCE_MAX_BYTES / MIB_BYTES);
 	else
 		diag_error(d, NOWHERE, "unreadable", "cannot read %s: %s", path, strerror(errno));
 	return NULL;

@@ -29,12 +29,13 @@ struct comparison {
 static struct rendering render(struct arena *a, const struct site *site, const struct job *job)
 {
 	struct diags d = { .arena = a };
-	struct order order = { .ticket = { .key = "diff", .fingerprint = "" }, .is_dry_run = true };
+	struct prepared_job prepared = { .submit_key = { .key = "diff", .fingerprint = "" },
+		.is_dry_run = true };
 	const struct submission *submission;
-	if (translate_job(a, site, job, &(struct choices){ 0 }, &order, &submission, &d) !=
+	if (translate_job(a, site, job, &(struct choices){ 0 }, &prepared, &submission, &d) !=
 	    OUTCOME_OK)
 		return (struct rendering){ .refusal = diags_summary(&d) };
-	struct rendering rendering = { .backend = order.plan->backend };
+	struct rendering rendering = { .backend = prepared.plan->backend };
 	FOR_EACH (directive, &submission->directives)
 		if (!string_equals(directive->why, REASON_TAG))
 			strings_add(a, &rendering.directives,

@@ -8,7 +8,7 @@
 #include "store/result.h"
 #include "store/store.h"
 
-enum { RESULT_POLL_MS = 50, FIRST_QUERY_PAUSE_MS = 200, MOST_SILENT_S = 900 };
+enum { RESULT_POLL_MS = 50, FIRST_QUERY_PAUSE_MS = 200, MAX_SILENT_S = 900 };
 
 static void find_statuses(const struct invocation *call, struct job_list *jobs)
 {
@@ -151,7 +151,7 @@ enum outcome job_list_await(const struct invocation *call, struct job_list *jobs
 	     has_told = failure) {
 		if (!failure)
 			answered_ms = monotonic_ms();
-		else if (monotonic_ms() - answered_ms > MOST_SILENT_S * INT64_C(1000))
+		else if (monotonic_ms() - answered_ms > MAX_SILENT_S * INT64_C(1000))
 			break;
 		else if (!has_told)
 			diag_note(call->diags, NOWHERE, "scheduler-unavailable",

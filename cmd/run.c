@@ -18,7 +18,7 @@
 #include "translators/sizes.h"
 #include "translators/words.h"
 
-enum { MOST_RANKS = 100000 };
+enum { MAX_RANKS = 100000 };
 
 extern const char embedded_cmd_run_first_node_sh[];
 extern const char embedded_cmd_run_each_node_sh[];
@@ -56,17 +56,17 @@ static enum outcome read_request(const struct invocation *call, struct request *
 	int64_t ram_bytes = 0;
 	if (!call->operands.count)
 		return usage_error(call, "run needs a command");
-	if (!option_integer(call, "nodes", 1, JOB_MOST_NODES, &r->nodes) ||
-	    !option_integer(call, "ntasks-per-node", 1, MOST_RANKS, &r->ranks_each))
+	if (!option_integer(call, "nodes", 1, JOB_MAX_NODES, &r->nodes) ||
+	    !option_integer(call, "ntasks-per-node", 1, MAX_RANKS, &r->ranks_each))
 		return OUTCOME_USAGE;
-	if (r->nodes * r->ranks_each > MOST_RANKS)
-		return usage_error(call, "run starts at most %d tasks", MOST_RANKS);
+	if (r->nodes * r->ranks_each > MAX_RANKS)
+		return usage_error(call, "run starts at most %d tasks", MAX_RANKS);
 	if (time &&
-	    (!parse_duration_s(time, &r->wall_s) || r->wall_s < 1 || r->wall_s > JOB_MOST_WALL_S))
+	    (!parse_duration_s(time, &r->wall_s) || r->wall_s < 1 || r->wall_s > JOB_MAX_WALL_S))
 		return usage_error(call, "--time takes seconds, or a time such as 90m or 48:00:00");
 	if (memory &&
 	    (!parse_size_bytes(memory, MIB_BYTES, &ram_bytes) || ram_bytes < 1 ||
-	        ram_bytes > JOB_MOST_MIB * MIB_BYTES))
+	        ram_bytes > JOB_MAX_MIB * MIB_BYTES))
 		return usage_error(call, "--mem takes MiB, or a size such as 2G");
 	r->ram_mib = divide_up(ram_bytes, MIB_BYTES);
 	FOR_EACH (variable, option_values(call, "env"))
@@ -74,10 +74,10 @@ static enum outcome read_request(const struct invocation *call, struct request *
 		        arena_strndup(call->arena, *variable, strcspn(*variable, "="))))
 			return usage_error(call, "--env takes NAME or NAME=VALUE");
 	r->key = option_is_given(call, "id") ? option_text(call, "id") : key_generate(call->arena);
-	if (!key_is_valid(r->key) || strlen(r->key) > KEY_CHOSEN_MOST_BYTES)
+	if (!key_is_valid(r->key) || strlen(r->key) > KEY_CHOSEN_MAX_BYTES)
 		return usage_error(call,
 		    "--id takes up to %d letters, digits and . _ -, and starts with no . or -",
-		    KEY_CHOSEN_MOST_BYTES);
+		    KEY_CHOSEN_MAX_BYTES);
 	r->directory =
 	    path_join(call->arena, store_job_dir(call->arena, call->site, r->key), "ranks");
 	return read_input_options(call, r);
@@ -169,16 +169,16 @@ static struct job *job_of(const struct invocation *call, const struct request *r
 }
 
 static bool check_plan(
-    const struct invocation *call, const struct request *r, const struct order *order)
+    const struct invocation *call, const struct request *r, const struct prepared_job *prepared)
 {
-	const struct layout *layout = &order->plan->sizes.layout;
-	if (!order->is_shared)
+	const struct layout *layout = &prepared->plan->sizes.layout;
+	if (!prepared->is_shared)
 		return diag_error(call->diags, call->site->site_shared_filesystem.at,
 		    "not-supported", "run needs a spool_dir that the nodes share with this host");
-	if (r->nodes > 1 && !backend_named(order->plan->backend)->lingers)
+	if (r->nodes > 1 && !backend_named(prepared->plan->backend)->lingers)
 		return diag_error(call->diags, NOWHERE, "not-supported",
 		    "run starts tasks on several nodes only with mesos or marathon, not with %s",
-		    order->plan->backend);
+		    prepared->plan->backend);
 	if (layout->cores > r->nodes * r->ranks_each)
 		diag_note(call->diags, NOWHERE, "whole-nodes",
 		    "%s asked for will hold %" PRId64 ": %s with %" PRId64 " each",
@@ -193,9 +193,9 @@ static enum outcome run(struct invocation *call)
 {
 	struct arena *a = call->arena;
 	struct request request = { .nodes = 1, .ranks_each = 1 };
-	struct order order = { .is_dry_run = option_is_given(call, "dry-run") };
+	struct prepared_job prepared = { .is_dry_run = option_is_given(call, "dry-run") };
 	const struct backend *backend = backend_named(call->site->site_backend.text);
-	if (!order.is_dry_run && (!backend->submit || !backend->query))
+	if (!prepared.is_dry_run && (!backend->submit || !backend->query))
 		command_use_full_program(call);
 	enum outcome outcome = read_request(call, &request);
 	if (outcome != OUTCOME_OK)
@@ -208,15 +208,15 @@ static enum outcome run(struct invocation *call)
 	const struct submission *submission;
 	struct choices choices = { backend->name,
 		.queue = { option_text(call, "queue"), NOWHERE, "--queue" } };
-	order.ticket =
-	    (struct ticket){ request.key, .fingerprint = job_fingerprint(a, call->site, job) };
-	outcome = translate_job(a, call->site, job, &choices, &order, &submission, call->diags);
-	if (outcome != OUTCOME_OK || !check_plan(call, &request, &order))
+	prepared.submit_key =
+	    (struct submit_key){ request.key, .fingerprint = job_fingerprint(a, call->site, job) };
+	outcome = translate_job(a, call->site, job, &choices, &prepared, &submission, call->diags);
+	if (outcome != OUTCOME_OK || !check_plan(call, &request, &prepared))
 		return outcome_combine(outcome, OUTCOME_REFUSED);
 	if (option_is_given(call, "explain"))
 		submission_explain(submission, call->diags);
 	diags_print(call->diags, stderr);
-	if (order.is_dry_run) {
+	if (prepared.is_dry_run) {
 		fputs(submission->text, stdout);
 		return OUTCOME_OK;
 	}
@@ -225,7 +225,7 @@ static enum outcome run(struct invocation *call)
 	struct record *record;
 	if (backend->lingers)
 		interrupt_defer();
-	outcome = handover_submit(a, &order, submission, &record, call->diags);
+	outcome = submit_once(a, &prepared, submission, &record, call->diags);
 	interrupt_defer();
 	diags_print(call->diags, stderr);
 	return outcome == OUTCOME_OK

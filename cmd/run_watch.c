@@ -18,7 +18,7 @@ enum {
 	FIRST_QUERY_PAUSE_MS = 500,
 	PATIENCE_MS = 3000,
 	BLOCK_BYTES = 64 * 1024,
-	MOST_NAMED_RANKS = 5
+	MAX_NAMED_RANKS = 5
 };
 
 struct rank_file {
@@ -139,7 +139,7 @@ static void report_failed_ranks(const struct invocation *call, const char *direc
 		    a, arena_printf(a, "%s/%" PRId64 ".exit", directory, rank), KIB_BYTES, NULL);
 		int64_t code;
 		if (text && parse_integer(string_trim(a, text), &code) && code &&
-		    failed++ < MOST_NAMED_RANKS)
+		    failed++ < MAX_NAMED_RANKS)
 			text_add_item(&named, "; ",
 			    arena_printf(
 			        a, "rank %" PRId64 ": %s", rank, reason_exit(a, (int)code)));
@@ -147,7 +147,7 @@ static void report_failed_ranks(const struct invocation *call, const char *direc
 	if (failed)
 		diag_note(call->diags, NOWHERE, "job-failed", "%" PRId64 " of %s failed: %s%s",
 		    failed, format_count(a, ranks, "rank"), text_string(&named),
-		    failed > MOST_NAMED_RANKS ? "; ..." : "");
+		    failed > MAX_NAMED_RANKS ? "; ..." : "");
 }
 
 static struct rank_files files_of(

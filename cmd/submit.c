@@ -12,7 +12,7 @@
 #include "translators/read/job_reader.h"
 
 struct candidate {
-	struct order order;
+	struct prepared_job prepared;
 	const struct submission *submission;
 	struct record *record; /* once it is submitted, now or by an earlier call */
 };
@@ -63,13 +63,13 @@ static enum outcome read_jobs(const struct invocation *call, struct jobs *jobs)
 	return outcome;
 }
 
-static struct order order_for(
+static struct prepared_job prepared_job_for(
     const struct invocation *call, const char *key, const struct jobs *jobs, size_t position)
 {
 	struct arena *a = call->arena;
 	const char *output_dir = option_text(call, "output-dir");
-	struct order order = {
-		.ticket = { .key = key,
+	struct prepared_job prepared = {
+		.submit_key = { .key = key,
 		    .fingerprint = job_fingerprint(a, call->site, jobs->items[position]) },
 		.output_dir = output_dir ? path_absolute(a, output_dir) : NULL,
 		.starts_held = option_is_given(call, "hold"),
@@ -79,22 +79,22 @@ static struct order order_for(
 	for (const char *const *name = (const char *const[]){ "backend", "queue", "profile", NULL };
 	     *name; name++)
 		if (option_is_given(call, *name))
-			order.ticket.fingerprint = arena_printf(a, "%s %s=%s",
-			    order.ticket.fingerprint, *name, option_text(call, *name));
+			prepared.submit_key.fingerprint = arena_printf(a, "%s %s=%s",
+			    prepared.submit_key.fingerprint, *name, option_text(call, *name));
 	if (jobs->count > 1) {
-		order.ticket.key = arena_printf(a, "%s.%zu", key, position);
-		order.ticket.group_key = key;
-		order.ticket.group_size = (int64_t)jobs->count;
+		prepared.submit_key.key = arena_printf(a, "%s.%zu", key, position);
+		prepared.submit_key.group_key = key;
+		prepared.submit_key.group_size = (int64_t)jobs->count;
 		if (output_dir)
-			order.output_dir =
-			    path_join(a, order.output_dir, format_integer(a, (int64_t)position));
+			prepared.output_dir =
+			    path_join(a, prepared.output_dir, format_integer(a, (int64_t)position));
 	}
-	return order;
+	return prepared;
 }
 
 static void note_repeat(const struct invocation *call, const struct candidate *candidate)
 {
-	const char *wanted_dir = candidate->order.output_dir;
+	const char *wanted_dir = candidate->prepared.output_dir;
 	if (!wanted_dir || option_is_given(call, "wait") ||
 	    string_equals(wanted_dir, candidate->record->output_dir))
 		return;
@@ -109,9 +109,9 @@ static enum outcome prepare(const struct invocation *call, struct submitter *sub
 {
 	struct arena *a = call->arena;
 	/* A job that is already in does not depend on inputs or a proxy that have gone since. */
-	if (option_is_given(call, "id") && !candidate->order.is_dry_run) {
-		enum outcome outcome = handover_recall(
-		    a, call->site, &candidate->order.ticket, &candidate->record, call->diags);
+	if (option_is_given(call, "id") && !candidate->prepared.is_dry_run) {
+		enum outcome outcome = submit_find_earlier(a, call->site,
+		    &candidate->prepared.submit_key, &candidate->record, call->diags);
 		if (candidate->record)
 			note_repeat(call, candidate);
 		if (outcome != OUTCOME_OK || candidate->record)
@@ -127,8 +127,8 @@ static enum outcome prepare(const struct invocation *call, struct submitter *sub
 		.queue = { option_text(call, "queue"), NOWHERE, "--queue" },
 		.profile = { option_text(call, "profile"), NOWHERE, "--profile" },
 	};
-	enum outcome outcome = translate_job(
-	    a, call->site, job, &choices, &candidate->order, &candidate->submission, call->diags);
+	enum outcome outcome = translate_job(a, call->site, job, &choices, &candidate->prepared,
+	    &candidate->submission, call->diags);
 	diags_print(call->diags, stderr);
 	if (outcome == OUTCOME_OK && option_is_given(call, "explain"))
 		submission_explain(candidate->submission, call->diags);
@@ -144,7 +144,7 @@ static enum outcome prepare_all(
 	    option_is_given(call, "id") ? option_text(call, "id") : key_generate(call->arena);
 	enum outcome outcome = read_jobs(call, &jobs);
 	for (size_t i = 0, count = outcome == OUTCOME_OK ? jobs.count : 0; i < count; i++) {
-		struct candidate candidate = { .order = order_for(call, key, &jobs, i) };
+		struct candidate candidate = { .prepared = prepared_job_for(call, key, &jobs, i) };
 		outcome =
 		    outcome_combine(outcome, prepare(call, submitter, jobs.items[i], &candidate));
 		diags_print(call->diags, stderr);
@@ -162,7 +162,7 @@ static enum outcome submit_all(
 	signal(SIGPIPE, SIG_IGN);
 	FOR_EACH (candidate, candidates) {
 		if (!candidate->record && outcome == OUTCOME_OK) {
-			outcome = handover_submit(a, &candidate->order, candidate->submission,
+			outcome = submit_once(a, &candidate->prepared, candidate->submission,
 			    &candidate->record, call->diags);
 			candidate->record = outcome == OUTCOME_OK ? candidate->record : NULL;
 		}
@@ -179,7 +179,7 @@ static enum outcome submit_all(
 	diag_error(call->diags, NOWHERE, "partly-submitted", "only %zu of the %zu jobs went in",
 	    submitted->count, candidates->count);
 	diag_hint(call->diags, "repeating the command with --id %s submits just the others",
-	    candidates->items[0].order.ticket.group_key);
+	    candidates->items[0].prepared.submit_key.group_key);
 	return OUTCOME_UNKNOWN;
 }
 
@@ -192,7 +192,7 @@ static enum outcome await_all(
 		if (job_state_is_final(submitted->items[i].whole.state))
 			outcome = outcome_combine(outcome,
 			    outputs_fetch(call->arena, call->site, &submitted->items[i],
-			        candidates->items[i].order.output_dir, false, &fetched,
+			        candidates->items[i].prepared.output_dir, false, &fetched,
 			        call->diags));
 	}
 	return outcome;
@@ -203,10 +203,10 @@ static enum outcome submit(struct invocation *call)
 	const char *key = option_text(call, "id");
 	if (!call->operands.count)
 		return usage_error(call, "submit needs a JDL file, or - for standard input");
-	if (key && (!key_is_valid(key) || strlen(key) > KEY_CHOSEN_MOST_BYTES))
+	if (key && (!key_is_valid(key) || strlen(key) > KEY_CHOSEN_MAX_BYTES))
 		return usage_error(call,
 		    "--id takes up to %d letters, digits and . _ -, and starts with no . or -",
-		    KEY_CHOSEN_MOST_BYTES);
+		    KEY_CHOSEN_MAX_BYTES);
 	if (string_equals(option_text(call, "output-dir"), ""))
 		return usage_error(call, "--output-dir needs a directory");
 	choose_program(call);

@@ -84,7 +84,7 @@ static const char *expand(
 	FOR_EACH (piece, &line->value) {
 		const struct label *known = name_set_get(earlier, piece->text);
 		const char *inherited = getenv(piece->text);
-		if (value.length > SOURCE_MOST_BYTES)
+		if (value.length > SOURCE_MAX_BYTES)
 			return "";
 		if (piece->kind == PIECE_QUOTED)
 			text_add(&value, piece->text);

@@ -34,7 +34,7 @@ size_t blahp_feed(struct blahp_line *line, const char *bytes, size_t length)
 		bool is_escaped = line->is_escaped;
 		line->is_escaped = c == '\\' && !is_escaped;
 		line->is_complete = c == '\n' && !is_escaped;
-		if (++line->length > BLAHP_LINE_MOST_BYTES)
+		if (++line->length > BLAHP_LINE_MAX_BYTES)
 			line->problem = "The line is longer than 1 MiB";
 		else if (!c)
 			line->problem = "The line holds a NUL byte";

@@ -3,7 +3,7 @@
 
 #include "base/text.h"
 
-enum { BLAHP_LINE_MOST_BYTES = 1024 * 1024 };
+enum { BLAHP_LINE_MAX_BYTES = 1024 * 1024 };
 
 /* Start with `struct blahp_line line = { .field.arena = a };`. */
 struct blahp_line {

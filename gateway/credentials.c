@@ -110,7 +110,7 @@ bool credentials_renew(struct arena *a, const struct site *site, const struct re
 	if (old && !string_equals(old->subject, fresh->subject))
 		return diag_error(d, NOWHERE, "proxy-not-renewed",
 		    "the job belongs to %s, and the new proxy to %s", old->subject, fresh->subject);
-	const char *contents = file_read(a, path, SOURCE_MOST_BYTES, NULL);
+	const char *contents = file_read(a, path, SOURCE_MAX_BYTES, NULL);
 	return (contents && file_replace(a, target, contents)) ||
 	    diag_error(
 	        d, NOWHERE, "proxy-not-renewed", "cannot write %s: %s", target, strerror(errno));

@@ -16,7 +16,7 @@
 	"$GahpVersion: 1.19.0 Mar 31 2008 cebatch\\ " CEBATCH_VERSION \
 	"\\ blahpd\\ (poly,new_esc_format) $"
 
-enum { ACCOUNT_MOST_BYTES = 256, PIECE_BYTES = 16384 };
+enum { ACCOUNT_MAX_BYTES = 256, PIECE_BYTES = 16384 };
 
 enum verb {
 	ASYNC_OFF,
@@ -53,7 +53,7 @@ static const struct {
 struct conversation {
 	struct pool pool;
 	struct blahp_line line;
-	char account[ACCOUNT_MOST_BYTES];
+	char account[ACCOUNT_MAX_BYTES];
 	bool is_async;
 	bool has_announced;
 	bool has_quit;

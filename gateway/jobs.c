@@ -11,7 +11,7 @@
 #include "store/store.h"
 
 /* BLAH reads a status line into 1024 bytes. */
-enum { STRING_MOST_BYTES = 250 };
+enum { STRING_MAX_BYTES = 250 };
 
 static void find_record(struct arena *a, const struct site *site, struct gateway_job *job)
 {
@@ -27,7 +27,7 @@ static void find_record(struct arena *a, const struct site *site, struct gateway
 		job->status.record = record;
 }
 
-static void judge(struct arena *a, const struct site *site, struct gateway_job *job)
+static void set_blah_state(struct arena *a, const struct site *site, struct gateway_job *job)
 {
 	static const enum blah_status numbers[] = {
 		[STATE_PENDING] = BLAH_IDLE,
@@ -71,14 +71,14 @@ struct gateway_job *gateway_jobs_find(
 		if (!jobs[i].status.record)
 			continue;
 		jobs[i].status = *statuses++;
-		judge(a, site, &jobs[i]);
+		set_blah_state(a, site, &jobs[i]);
 	}
 	return jobs;
 }
 
 static const char *string_attribute(struct arena *a, const char *name, const char *text)
 {
-	char *plain = arena_strndup(a, text, strnlen(text, STRING_MOST_BYTES));
+	char *plain = arena_strndup(a, text, strnlen(text, STRING_MAX_BYTES));
 	for (char *c = plain; *c; c++)
 		if (*c < ' ' || *c > '~' || strchr("\"\\=", *c))
 			*c = '_';
@@ -133,11 +133,11 @@ const char *gateway_ping(struct arena *a, const struct site *site, const char *b
 		return arena_printf(
 		    a, "there is no batch system %s", string_excerpt(a, batch_system));
 	struct record any = { .backend = batch_system, .stamp = "0", .native_id = "1" };
-	struct inquiry inquiry = { .record = &any };
-	struct inquiries inquiries = { 0 };
-	VECTOR_PUSH(a, &inquiries, &inquiry);
-	backend_named(batch_system)->query(a, site, &inquiries);
-	return inquiry.failure;
+	struct status_query query = { .record = &any };
+	struct status_queries queries = { 0 };
+	VECTOR_PUSH(a, &queries, &query);
+	backend_named(batch_system)->query(a, site, &queries);
+	return query.failure;
 }
 
 const char *gateway_notifier_address(struct arena *a, const struct site *site)

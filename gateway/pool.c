@@ -11,7 +11,7 @@
 #include "base/units.h"
 #include "gateway/sudo.h"
 
-enum { MOST_HELD_BYTES = 64 * MIB_BYTES, GATHER_MS = 50, IDLE_MS = 1000, PIECE_BYTES = 16384 };
+enum { MAX_HELD_BYTES = 64 * MIB_BYTES, GATHER_MS = 50, IDLE_MS = 1000, PIECE_BYTES = 16384 };
 
 /* Thousands may wait, so each takes no more than its text. */
 struct backlog {
@@ -50,7 +50,7 @@ static struct backlog *take_oldest(struct backlog **newest)
 bool pool_add(struct pool *pool, enum lane lane, const char *account, const char *request)
 {
 	size_t size_bytes = sizeof(struct backlog) + strlen(account) + 1 + strlen(request) + 1;
-	if (pool->held_bytes + pool->results.length + size_bytes > MOST_HELD_BYTES)
+	if (pool->held_bytes + pool->results.length + size_bytes > MAX_HELD_BYTES)
 		return false;
 	struct backlog *entry = malloc(size_bytes);
 	if (!entry)

@@ -108,12 +108,12 @@ static void put_wrapper_first(const struct attribute_reader *r, struct program *
 
 static void read_shape(const struct attribute_reader *r, struct shape *shape)
 {
-	struct amount host_size = attribute_integer(r, "HostSMPSize", 0, JOB_MOST_CORES);
-	shape->cores = attribute_integer(r, "NodeNumber", 1, JOB_MOST_CORES);
-	shape->cores_on_each_host = attribute_integer(r, "SMPGranularity", 1, JOB_MOST_CORES);
-	shape->hosts = attribute_integer(r, "HostNumber", 1, JOB_MOST_CORES);
+	struct amount host_size = attribute_integer(r, "HostSMPSize", 0, JOB_MAX_CORES);
+	shape->cores = attribute_integer(r, "NodeNumber", 1, JOB_MAX_CORES);
+	shape->cores_on_each_host = attribute_integer(r, "SMPGranularity", 1, JOB_MAX_CORES);
+	shape->hosts = attribute_integer(r, "HostNumber", 1, JOB_MAX_CORES);
 	shape->whole_nodes = attribute_flag(r, "WholeNodes");
-	shape->gpus = attribute_integer(r, "GPUNumber", 0, JOB_MOST_CORES);
+	shape->gpus = attribute_integer(r, "GPUNumber", 0, JOB_MAX_CORES);
 	if (!shape->host_size.is_set && host_size.value)
 		shape->host_size = host_size;
 }
@@ -122,7 +122,7 @@ static void read_shape(const struct attribute_reader *r, struct shape *shape)
 static void require_at_least(const struct attribute_reader *r, const char *name,
     const char *glue_name, struct requirements *requirements)
 {
-	struct amount least = attribute_integer(r, name, 0, JOB_MOST_WALL_S);
+	struct amount least = attribute_integer(r, name, 0, JOB_MAX_WALL_S);
 	if (!least.value)
 		return;
 	struct jdl_node *resource = jdl_node_new(r->arena, JDL_NAME, least.from);

@@ -10,7 +10,7 @@
 #include "gateway/variables.h"
 #include "translators/words.h"
 
-enum { MESSAGE_MOST_BYTES = 900 };
+enum { MESSAGE_MAX_BYTES = 900 };
 
 struct script {
 	struct arena *arena;
@@ -79,7 +79,7 @@ static enum script_end status(const struct script *s)
 	const struct gateway_job *jobs = find_jobs(s, SIZE_MAX, &count);
 	for (size_t i = 0; jobs && i < count; i++) {
 		if (!jobs[i].number) {
-			printf("1Error: %.*s\n", MESSAGE_MOST_BYTES,
+			printf("1Error: %.*s\n", MESSAGE_MAX_BYTES,
 			    string_one_line(a, jobs[i].problem));
 			continue;
 		}

@@ -22,7 +22,7 @@ struct intake {
 	struct job *job;
 	const char *client_id;
 	struct strings deliveries;
-	struct order order;
+	struct prepared_job prepared;
 };
 
 static bool read_request(
@@ -35,13 +35,13 @@ static bool read_request(
 	struct label client_id = attribute_text(&in->reader, "ClientJobId");
 	in->client_id = client_id.text;
 	if (in->client_id &&
-	    (!key_is_valid(in->client_id) || strlen(in->client_id) > KEY_CHOSEN_MOST_BYTES))
+	    (!key_is_valid(in->client_id) || strlen(in->client_id) > KEY_CHOSEN_MAX_BYTES))
 		return diag_error(d, client_id.from, "bad-request",
 		    "ClientJobId (-j) takes up to %d letters, digits and . _ -",
-		    KEY_CHOSEN_MOST_BYTES);
-	in->order = (struct order){
-		.ticket.key = in->client_id ? in->client_id : key_generate(a),
-		.ticket.fingerprint = arena_printf(a, "%s backend=%s",
+		    KEY_CHOSEN_MAX_BYTES);
+	in->prepared = (struct prepared_job){
+		.submit_key.key = in->client_id ? in->client_id : key_generate(a),
+		.submit_key.fingerprint = arena_printf(a, "%s backend=%s",
 		    job_fingerprint(a, site, in->job), in->request->batch_system),
 		.is_dry_run = in->request->is_dry_run,
 	};
@@ -57,8 +57,8 @@ static const struct submission *translate(struct intake *in)
 	const struct submission *submission;
 	struct choices choices = { .backend = in->request->batch_system };
 	if (!site || r->diags->error_count > errors_before ||
-	    translate_job(r->arena, site, in->job, &choices, &in->order, &submission, r->diags) !=
-	        OUTCOME_OK)
+	    translate_job(r->arena, site, in->job, &choices, &in->prepared, &submission,
+	        r->diags) != OUTCOME_OK)
 		return NULL;
 	return submission;
 }
@@ -128,12 +128,13 @@ const struct record *gateway_submit(
 	if (!read_request(a, site, &in, d))
 		return NULL;
 	/* A job that is already in does not depend on files that have gone since. */
-	if (in.client_id && handover_recall(a, site, &in.order.ticket, &record, d) != OUTCOME_OK)
+	if (in.client_id &&
+	    submit_find_earlier(a, site, &in.prepared.submit_key, &record, d) != OUTCOME_OK)
 		return NULL;
 	if (!record) {
 		const struct submission *submission = translate(&in);
 		if (!submission ||
-		    handover_submit(a, &in.order, submission, &record, d) != OUTCOME_OK)
+		    submit_once(a, &in.prepared, submission, &record, d) != OUTCOME_OK)
 			return NULL;
 	}
 	staging_remember(a, record, &in.deliveries, d);

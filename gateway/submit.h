@@ -1,4 +1,4 @@
-/* Takes a gateway's request through the same policy, back ends and handover as any other job. */
+/* Takes a gateway's request through the same policy and back ends as any other job. */
 #pragma once
 
 #include "backends/backend.h"

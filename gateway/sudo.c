@@ -7,12 +7,12 @@
 #include "gateway/answers.h"
 #include "gateway/blahp.h"
 
-enum { PROXY_MOST_BYTES = 256 * 1024, MOST_COMMANDS_OF_A_WORKER = 10 };
+enum { PROXY_MAX_BYTES = 256 * 1024, MAX_COMMANDS_OF_A_WORKER = 10 };
 
 /* Only a file that holds a certificate is passed on: a request may name any of the gateway's. */
 static const char *proxy_line(struct arena *a, const char *path)
 {
-	const char *contents = path ? file_read(a, path, PROXY_MOST_BYTES, NULL) : NULL;
+	const char *contents = path ? file_read(a, path, PROXY_MAX_BYTES, NULL) : NULL;
 	if (!contents || !strstr(contents, "-----BEGIN CERTIFICATE-----"))
 		return "";
 	const char *fields[] = { PROXY_LINE, contents };
@@ -36,7 +36,7 @@ const char *sudo_give_answers(struct arena *a, const struct site *site, const ch
 	struct child_result result = child_run(a,
 	    &(struct child){
 	        .argv = argv.items,
-	        .timeout_s = site->site_timeout_seconds.number * MOST_COMMANDS_OF_A_WORKER,
+	        .timeout_s = site->site_timeout_seconds.number * MAX_COMMANDS_OF_A_WORKER,
 	        .input = arena_printf(a, "%s%s", requests, proxy),
 	    });
 	return result.exit_code == 0 ? result.out : answers_fail(a, site, requests, result.words);

@@ -9,7 +9,7 @@
 #include "translators/words.h"
 
 #define LEAST_SUFFIX "_Min"
-#define MOST_SUFFIX "_Max"
+#define MAX_SUFFIX "_Max"
 
 static const char *without_suffix(struct arena *a, const char *name)
 {
@@ -41,7 +41,7 @@ static const char *as_term(struct arena *a, const struct assignment *variable)
 		value = length && glue_find(name) ? string_literal(a, value) : NULL;
 
 	/* An upper bound requests nothing, and may come from another branch of an ||. */
-	if (!value || string_ends_with(name, MOST_SUFFIX))
+	if (!value || string_ends_with(name, MAX_SUFFIX))
 		return NULL;
 	if (variable->index)
 		return arena_printf(a, "Member(%s, other.%s)", value, name);
@@ -157,9 +157,9 @@ static void flatten(struct flattener *f, const struct jdl_node *node)
 	    node->items.count == 2) {
 		add_pair(f, node->items.items[1], NULL, node->items.items[0]);
 	} else if (operation == JDL_GREATER || operation == JDL_AT_LEAST) {
-		add_comparison(f, node, LEAST_SUFFIX, MOST_SUFFIX);
+		add_comparison(f, node, LEAST_SUFFIX, MAX_SUFFIX);
 	} else if (operation == JDL_LESS || operation == JDL_AT_MOST) {
-		add_comparison(f, node, MOST_SUFFIX, LEAST_SUFFIX);
+		add_comparison(f, node, MAX_SUFFIX, LEAST_SUFFIX);
 	} else if (operation == JDL_EQUAL || operation == JDL_IS) {
 		add_comparison(f, node, "", "");
 	} else if (node->kind != JDL_UNARY) { /* what is negated is no wish */

@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "jdl/operators.h"
 
-enum { MOST_EVALUATION_DEPTH = 2 * JDL_MOST_DEPTH };
+enum { MAX_EVALUATION_DEPTH = 2 * JDL_MAX_DEPTH };
 
 static bool is_named(const struct jdl_node *node, const char *name)
 {
@@ -25,7 +25,7 @@ bool jdl_spend(struct jdl_evaluator *e, size_t steps)
 		e->arena_bytes_before = used_bytes;
 	e->steps += (int64_t)steps;
 	e->is_exhausted |=
-	    e->steps > JDL_MOST_STEPS || used_bytes - e->arena_bytes_before > JDL_MOST_WORK_BYTES;
+	    e->steps > JDL_MAX_STEPS || used_bytes - e->arena_bytes_before > JDL_MAX_WORK_BYTES;
 	return !e->is_exhausted;
 }
 
@@ -250,7 +250,7 @@ struct jdl_value jdl_evaluate(struct jdl_evaluator *e, struct jdl_bound expressi
 {
 	struct jdl_value value = { 0 };
 	e->open_evaluations++;
-	e->is_in_cycle |= ++e->depth > MOST_EVALUATION_DEPTH;
+	e->is_in_cycle |= ++e->depth > MAX_EVALUATION_DEPTH;
 	if (jdl_spend(e, 1) && !e->is_in_cycle)
 		value = evaluate_node(e, expression);
 	e->depth--;

@@ -5,7 +5,7 @@
 #include "jdl/tree.h"
 
 /* All evaluation for one job shares these, so cycles and doubling end quickly. */
-enum { JDL_MOST_STEPS = 1000000, JDL_STEP_BYTES = 16, JDL_MOST_WORK_BYTES = 128 << 20 };
+enum { JDL_MAX_STEPS = 1000000, JDL_STEP_BYTES = 16, JDL_MAX_WORK_BYTES = 128 << 20 };
 
 /* A record, and the records around it. */
 struct jdl_scope {

@@ -215,7 +215,7 @@ static struct jdl_value gang_match(const struct call *call)
 static const struct function {
 	const char *name;
 	size_t fewest_arguments;
-	size_t most_arguments;
+	size_t max_arguments;
 	struct jdl_value (*apply)(const struct call *);
 	int variant;
 } functions[] = {
@@ -275,7 +275,7 @@ const char *jdl_call_mistake(struct arena *a, const struct jdl_node *call)
 	if (!function)
 		return tell_unknown(a, call->text);
 	if (call->items.count < function->fewest_arguments ||
-	    call->items.count > function->most_arguments)
+	    call->items.count > function->max_arguments)
 		return arena_printf(a, "%s cannot take %s", function->name,
 		    format_count(a, (int64_t)call->items.count, "argument"));
 	return NULL;

@@ -26,7 +26,7 @@ int jdllex(JDLSTYPE *value, JDLLTYPE *at, struct parser *p);
 
 #define YYLLOC_DEFAULT(at, parts, count) \
 	((at) = (count) ? span_join(YYRHSLOC(parts, 1), YYRHSLOC(parts, count)) : YYRHSLOC(parts, 0))
-#define YYMAXDEPTH (2 * JDL_MOST_DEPTH)
+#define YYMAXDEPTH (2 * JDL_MAX_DEPTH)
 #define YYMALLOC(size_bytes) arena_alloc(p->arena, size_bytes)
 #define YYFREE(memory) ((void)(memory))
 #define NODE(kind, at) jdl_node_new(p->arena, kind, at)

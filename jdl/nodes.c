@@ -8,7 +8,7 @@ static void adopt(struct parser *p, struct jdl_node *parent, const struct jdl_no
 	if (!child || child->depth < parent->depth)
 		return;
 	parent->depth = child->depth + 1;
-	if (parent->depth > JDL_MOST_DEPTH)
+	if (parent->depth > JDL_MAX_DEPTH)
 		parser_report_depth(p, parent->at);
 }
 

@@ -32,8 +32,8 @@ static struct parser parser_for(struct arena *a, struct span text, struct diags 
 /* Overwrites a string that lacks its closing quote, as in `A = "x;`, with a value of its length. */
 static bool mend_open_string(const struct parser *p, char *text)
 {
-	enum { MOST_REREAD_BYTES = 256 * 1024 }; /* each reading leaves its tree in the arena */
-	if (!p->has_open_string || !p->long_string.src || p->length > MOST_REREAD_BYTES)
+	enum { MAX_REREAD_BYTES = 256 * 1024 }; /* each reading leaves its tree in the arena */
+	if (!p->has_open_string || !p->long_string.src || p->length > MAX_REREAD_BYTES)
 		return false;
 	char *quote = text + p->long_string.begin;
 	size_t length = strcspn(quote, "\r\n");
@@ -49,9 +49,9 @@ static bool mend_open_string(const struct parser *p, char *text)
 /* One open string turns all later quotes round, so the rest is read again without it. */
 static void find_more_mistakes(struct parser *p, struct diags *d)
 {
-	enum { MOST_MENDED_STRINGS = 4 };
+	enum { MAX_MENDED_STRINGS = 4 };
 	char *text = arena_copy(p->arena, p->text, p->length + 1);
-	for (int i = 0; i < MOST_MENDED_STRINGS && mend_open_string(p, text); i++) {
+	for (int i = 0; i < MAX_MENDED_STRINGS && mend_open_string(p, text); i++) {
 		FOR_EACH (diag, p->diags)
 			if (string_equals(diag->code, "unclosed-string"))
 				diags_append(d,

@@ -9,10 +9,10 @@
 #include "jdl/operators.h"
 
 enum {
-	MOST_EXPANDED_BYTES = 2000,
-	MOST_REPEATED_GROUPS = 4, /* glibc takes exponential time to compile many */
-	MOST_EMPTY_WAYS = 8, /* likewise, of going round a repeated group without a character */
-	MOST_TEXT_BYTES = 1024,
+	MAX_EXPANDED_BYTES = 2000,
+	MAX_REPEATED_GROUPS = 4, /* glibc takes exponential time to compile many */
+	MAX_EMPTY_WAYS = 8,      /* likewise, of going round a repeated group without a character */
+	MAX_TEXT_BYTES = 1024,
 	COMPILE_STEPS = 500,
 };
 
@@ -20,10 +20,10 @@ enum {
 static int64_t interval_count(const char *interval)
 {
 	char *end;
-	int64_t count = smaller_of(strtoll(interval, &end, 10), MOST_EXPANDED_BYTES);
+	int64_t count = smaller_of(strtoll(interval, &end, 10), MAX_EXPANDED_BYTES);
 	if (*end == ',')
 		count = larger_of(
-		    count + 1, smaller_of(strtoll(end + 1, NULL, 10), MOST_EXPANDED_BYTES));
+		    count + 1, smaller_of(strtoll(end + 1, NULL, 10), MAX_EXPANDED_BYTES));
 	return larger_of(count, 1);
 }
 
@@ -36,10 +36,10 @@ static int64_t expanded_bytes(const char *pattern)
 	int64_t atom_bytes = 0;
 	int64_t total_bytes = 0;
 	int repetitions = 0;
-	for (const char *c = pattern; *c && total_bytes <= MOST_EXPANDED_BYTES; c++) {
+	for (const char *c = pattern; *c && total_bytes <= MAX_EXPANDED_BYTES; c++) {
 		bool is_repetition = strchr("*+?{", *c) != NULL;
 		if (is_repetition && c > pattern && strchr(")*+?}", c[-1]) &&
-		    (*c == '{' || ++repetitions > MOST_REPEATED_GROUPS))
+		    (*c == '{' || ++repetitions > MAX_REPEATED_GROUPS))
 			return -1;
 		if (*c == '\\' && c[1] && strchr("123456789bB<>`'", *++c))
 			return -1; /* back-references and word anchors backtrack */
@@ -48,7 +48,7 @@ static int64_t expanded_bytes(const char *pattern)
 		total_bytes += strchr("^$", *c) ? 100 : 1;
 		atom_bytes = *c == ')' ? total_bytes : 4;
 	}
-	return total_bytes > MOST_EXPANDED_BYTES ? -1 : total_bytes;
+	return total_bytes > MAX_EXPANDED_BYTES ? -1 : total_bytes;
 }
 
 /* Whether too many parts that can match nothing come before the end of a repeated group. */
@@ -58,7 +58,7 @@ static bool has_empty_loops(const char *pattern)
 	for (const char *c = strchr(pattern, '('); c && *c && c[1]; c++) {
 		empty_ways += strchr("*?{^$", *c) || (strchr("(|", *c) && strchr("|)", c[1]));
 		bool is_loop = *c == ')' && strspn(c + 1, "*+?") > strspn(c + 1, "?");
-		if (is_loop && empty_ways > MOST_EMPTY_WAYS)
+		if (is_loop && empty_ways > MAX_EMPTY_WAYS)
 			return true;
 	}
 	return false;
@@ -89,7 +89,7 @@ struct jdl_value pattern_match(
 {
 	int64_t size_bytes = expanded_bytes(pattern);
 	size_t text_bytes = strlen(text);
-	if (size_bytes < 0 || text_bytes > MOST_TEXT_BYTES || has_empty_loops(pattern))
+	if (size_bytes < 0 || text_bytes > MAX_TEXT_BYTES || has_empty_loops(pattern))
 		return value_error("the regular expression is too complex, or its text too long");
 	/* regexec starts afresh at each byte, and may build a new state at each step. */
 	size_t search_steps = text_bytes * text_bytes / 2;

@@ -20,7 +20,7 @@ void parser_report_depth(struct parser *p, struct span at)
 {
 	if (!p->is_too_deep)
 		diag_error(p->diags, at, "too-deep",
-		    "the expression is nested or chained more than %d deep", JDL_MOST_DEPTH);
+		    "the expression is nested or chained more than %d deep", JDL_MAX_DEPTH);
 	p->is_too_deep = true;
 }
 

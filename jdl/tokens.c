@@ -19,9 +19,9 @@ static struct token scan(struct parser *p)
 	struct token token = { 0 };
 	token.kind = jdl_scan(&value, &token.at, p->scanner);
 	token.node = value.node;
-	if (token.kind != TOKEN_END && ++p->token_count > JDL_MOST_TOKENS) {
+	if (token.kind != TOKEN_END && ++p->token_count > JDL_MAX_TOKENS) {
 		diag_error(p->diags, token.at, "too-large",
-		    "there are more than %d names, values and signs", JDL_MOST_TOKENS);
+		    "there are more than %d names, values and signs", JDL_MAX_TOKENS);
 		longjmp(p->give_up, 1);
 	}
 	/* Mistakes that nobody will be shown are not worth finding. */

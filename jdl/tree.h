@@ -6,9 +6,9 @@
 #include "base/source.h"
 
 /* Also bounds chains such as a && b && c, so that no walk over a tree can exhaust the stack. */
-enum { JDL_MOST_DEPTH = 1000 };
+enum { JDL_MAX_DEPTH = 1000 };
 /* Of one file or embedded expression; this bounds the size of its tree. */
-enum { JDL_MOST_TOKENS = 1000000 };
+enum { JDL_MAX_TOKENS = 1000000 };
 
 enum jdl_kind {
 	JDL_UNDEFINED,

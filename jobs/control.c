@@ -25,10 +25,10 @@ static enum outcome tell_scheduler(struct arena *a, const struct site *site,
     const struct job_status *job, enum action action, struct diags *d)
 {
 	const struct backend *backend = backend_named(job->record->backend);
-	if (!job->twin)
+	if (!job->second_copy)
 		return backend->control(a, site, job->record, action, d);
 	backend->control(a, site, job->record, action, &(struct diags){ .arena = a });
-	return backend->control(a, site, job->twin, action, d);
+	return backend->control(a, site, job->second_copy, action, d);
 }
 
 static enum outcome cancel(

@@ -13,13 +13,13 @@
 struct evidence {
 	struct job_status *job;
 	const struct backend *backend;
-	struct inquiry inquiry;
-	struct result *results;            /* by task */
-	bool *has_started;                 /* by task */
-	const struct sighting **sightings; /* by task; NULL where the scheduler has no word */
-	struct inquiry twin;               /* about another copy of the job that claimed tasks */
-	bool *is_twins;                    /* by task */
-	bool has_waited;                   /* for the accounting, for long enough */
+	struct status_query query;
+	struct result *results;             /* by task */
+	bool *has_started;                  /* by task */
+	const struct task_report **reports; /* by task; NULL where the scheduler has no word */
+	struct status_query second_copy;    /* about another copy of the job that claimed tasks */
+	bool *runs_in_second_copy;          /* by task */
+	bool has_waited;                    /* for the accounting, for long enough */
 	bool is_waiting;
 };
 
@@ -41,71 +41,71 @@ static void read_spool(struct arena *a, struct evidence *e)
 }
 
 /* A task's own word beats the whole job's, and a live one beats an earlier run's end. */
-static void index_inquiry(struct evidence *e, const struct inquiry *inquiry)
+static void index_query(struct evidence *e, const struct status_query *query)
 {
 	int64_t total = record_task_total(e->job->record);
-	bool is_twin = inquiry == &e->twin;
-	const struct sighting *whole = NULL;
-	FOR_EACH (sighting, &inquiry->sightings) {
-		bool is_whole = sighting->task == EVERY_TASK;
-		if (sighting->task >= total ||
-		    (!is_whole && e->is_twins[sighting->task] != is_twin))
+	bool is_second_copy = query == &e->second_copy;
+	const struct task_report *whole = NULL;
+	FOR_EACH (report, &query->reports) {
+		bool is_whole = report->task == EVERY_TASK;
+		if (report->task >= total ||
+		    (!is_whole && e->runs_in_second_copy[report->task] != is_second_copy))
 			continue;
-		const struct sighting **slot = is_whole ? &whole : &e->sightings[sighting->task];
+		const struct task_report **slot = is_whole ? &whole : &e->reports[report->task];
 		if (!*slot || job_state_is_final((*slot)->status.state))
-			*slot = sighting;
+			*slot = report;
 	}
 	for (int64_t task = 0; task < total; task++)
-		if (!e->sightings[task] && e->is_twins[task] == is_twin)
-			e->sightings[task] = whole;
+		if (!e->reports[task] && e->runs_in_second_copy[task] == is_second_copy)
+			e->reports[task] = whole;
 }
 
-static void index_sightings(struct evidence *e)
+static void index_reports(struct evidence *e)
 {
 	for (int64_t task = 0; task < record_task_total(e->job->record); task++)
-		e->sightings[task] = NULL;
-	index_inquiry(e, &e->inquiry);
-	if (e->twin.record)
-		index_inquiry(e, &e->twin);
+		e->reports[task] = NULL;
+	index_query(e, &e->query);
+	if (e->second_copy.record)
+		index_query(e, &e->second_copy);
 }
 
 /*
  * A script can reach the scheduler twice: by hand, or late after a qsub that timed out. A task is
  * run by the copy that claimed it, and what the other copy did says nothing.
  */
-static void follow_twin(struct arena *a, const struct site *site, struct evidence *e)
+static void follow_second_copy(struct arena *a, const struct site *site, struct evidence *e)
 {
 	const struct record *record = e->job->record;
 	const char *own_number = leading_number(a, record->native_id);
 	for (int64_t task = 0; task < record_task_total(record) && !e->backend->lingers; task++) {
 		struct start_marker marker = { 0 };
-		e->is_twins[task] = e->has_started[task] &&
+		e->runs_in_second_copy[task] = e->has_started[task] &&
 		    e->results[task].weight < RESULT_LIMIT &&
 		    start_marker_read(a, task_file(a, record, task, "started"), &marker) &&
 		    string_is_made_of(marker.native_id, DIGITS) &&
 		    !string_equals(marker.native_id, own_number);
-		if (e->is_twins[task] && !e->job->twin) {
-			e->job->twin = arena_copy(a, record, sizeof *record);
-			e->job->twin->native_id = marker.native_id;
+		if (e->runs_in_second_copy[task] && !e->job->second_copy) {
+			e->job->second_copy = arena_copy(a, record, sizeof *record);
+			e->job->second_copy->native_id = marker.native_id;
 		}
 	}
-	if (!e->job->twin)
+	if (!e->job->second_copy)
 		return;
-	struct inquiries inquiries = { 0 };
-	e->twin.record = e->job->twin;
-	VECTOR_PUSH(a, &inquiries, &e->twin);
-	e->backend->query(a, site, &inquiries);
-	if (!e->twin.failure && e->backend->recall)
-		e->backend->recall(a, site, &e->twin);
-	e->inquiry.failure = e->inquiry.failure ? e->inquiry.failure : e->twin.failure;
+	struct status_queries queries = { 0 };
+	e->second_copy.record = e->job->second_copy;
+	VECTOR_PUSH(a, &queries, &e->second_copy);
+	e->backend->query(a, site, &queries);
+	if (!e->second_copy.failure && e->backend->query_accounting)
+		e->backend->query_accounting(a, site, &e->second_copy);
+	e->query.failure = e->query.failure ? e->query.failure : e->second_copy.failure;
 	read_spool(a, e);
-	index_sightings(e);
+	index_reports(e);
 }
 
 static bool has_open_task(const struct evidence *e)
 {
 	for (int64_t task = 0; task < record_task_total(e->job->record); task++)
-		if (e->results[task].weight < RESULT_LIMIT && !e->sightings[task])
+		if (e->results[task].weight < RESULT_LIMIT && !e->reports[task])
 			return true;
 	return false;
 }
@@ -116,28 +116,28 @@ static struct task_status ended(enum job_state state, const char *reason, bool i
 }
 
 /* The task has left the queue, and the scheduler has said how. */
-static struct task_status judge_with_scheduler(
+static struct task_status status_from_report(
     struct arena *a, const struct evidence *e, int64_t task)
 {
-	const struct sighting *sighting = e->sightings[task];
+	const struct task_report *report = e->reports[task];
 	const struct result *result = &e->results[task];
-	struct task_status status = sighting->status;
-	bool is_scheduler_limit = sighting->is_verdict && status.state == STATE_FAILED;
+	struct task_status status = report->status;
+	bool is_scheduler_limit = report->is_verdict && status.state == STATE_FAILED;
 
 	if (e->job->record->cancelled_epoch_s && !is_scheduler_limit &&
 	    (result->weight || status.state != STATE_DONE))
 		status = ended(STATE_CANCELLED, "cancelled on request", true);
-	else if (!sighting->is_verdict && result->weight == RESULT_STOPPED)
+	else if (!report->is_verdict && result->weight == RESULT_STOPPED)
 		status = ended(STATE_CANCELLED, result->status.reason, true);
-	else if (!sighting->is_verdict && result->weight)
+	else if (!report->is_verdict && result->weight)
 		status = result->status;
 	else if (status.state == STATE_FAILED && !status.reason)
 		status.reason = reason_exit(a, status.exit_code);
-	if (!sighting->is_verdict && e->job->record->is_shared && !e->has_started[task] &&
+	if (!report->is_verdict && e->job->record->is_shared && !e->has_started[task] &&
 	    status.state != STATE_CANCELLED)
 		status.reason = reason_join(
 		    a, status.reason, "the job left nothing in spool_dir: do the nodes see it?");
-	if (!sighting->is_verdict && e->job->record->remote_prefix && !result->weight &&
+	if (!report->is_verdict && e->job->record->remote_prefix && !result->weight &&
 	    status.state != STATE_CANCELLED)
 		status.reason = reason_join(a, status.reason,
 		    "the job left no result at output_uri: can the nodes write there?");
@@ -147,7 +147,7 @@ static struct task_status judge_with_scheduler(
 }
 
 /* The task has left the queue, and the accounting has nothing, or nothing yet. */
-static struct task_status judge_without_scheduler(struct evidence *e, int64_t task)
+static struct task_status status_without_report(struct evidence *e, int64_t task)
 {
 	const struct record *record = e->job->record;
 	struct task_status status = e->results[task].status;
@@ -158,12 +158,12 @@ static struct task_status judge_without_scheduler(struct evidence *e, int64_t ta
 		    "the scheduler and its accounting have no word of this job", false);
 
 	bool has_never_started = record->is_shared && !e->has_started[task];
-	bool is_over = e->has_waited || !e->backend->recall;
+	bool is_over = e->has_waited || !e->backend->query_accounting;
 	e->is_waiting = true;
 	status.is_settled = is_over;
 	if (e->results[task].weight == RESULT_SIGNAL || (e->results[task].weight && is_over))
 		return status;
-	if (has_never_started && (is_over || e->inquiry.has_left))
+	if (has_never_started && (is_over || e->query.has_left))
 		return ended(STATE_CANCELLED, "removed from the queue before it started", is_over);
 	if (!is_over)
 		return ended(STATE_UNKNOWN,
@@ -175,23 +175,23 @@ static struct task_status judge_without_scheduler(struct evidence *e, int64_t ta
 	    "killed before it could record a result; there is no accounting record", false);
 }
 
-static struct task_status judge_task(struct arena *a, struct evidence *e, int64_t task)
+static struct task_status status_of_task(struct arena *a, struct evidence *e, int64_t task)
 {
 	const struct result *result = &e->results[task];
-	const struct sighting *sighting = e->sightings[task];
+	const struct task_report *report = e->reports[task];
 	struct task_status status = result->status;
 	if (result->weight >= RESULT_LIMIT) {
 		status.is_settled = true;
 		return status;
 	}
-	if (sighting && !job_state_is_final(sighting->status.state))
-		return sighting->status;
-	if (sighting)
-		return judge_with_scheduler(a, e, task);
-	if (!e->inquiry.failure)
-		return judge_without_scheduler(e, task);
+	if (report && !job_state_is_final(report->status.state))
+		return report->status;
+	if (report)
+		return status_from_report(a, e, task);
+	if (!e->query.failure)
+		return status_without_report(e, task);
 	e->job->has_failed_query = true;
-	return ended(STATE_UNKNOWN, e->inquiry.failure, false);
+	return ended(STATE_UNKNOWN, e->query.failure, false);
 }
 
 static struct task_status sum_up(
@@ -273,9 +273,9 @@ static void fetch_remote_results(struct arena *a, const struct site *site, struc
 	const struct record *record = e->job->record;
 	for (int64_t task = 0; record->remote_prefix && task < record_task_total(record); task++) {
 		bool is_live =
-		    e->sightings[task] && !job_state_is_final(e->sightings[task]->status.state);
-		if (!is_live && !e->results[task].weight && !e->inquiry.failure)
-			e->inquiry.failure = outputs_fetch_result(a, site, record, task);
+		    e->reports[task] && !job_state_is_final(e->reports[task]->status.state);
+		if (!is_live && !e->results[task].weight && !e->query.failure)
+			e->query.failure = outputs_fetch_result(a, site, record, task);
 	}
 }
 
@@ -283,20 +283,20 @@ static void conclude(struct arena *a, const struct site *site, struct evidence *
 {
 	struct job_status *job = e->job;
 	struct record *record = job->record;
-	index_sightings(e);
+	index_reports(e);
 	fetch_remote_results(a, site, e);
 	read_spool(a, e);
-	follow_twin(a, site, e);
-	if (has_open_task(e) && !e->inquiry.failure && e->backend->recall) {
-		e->backend->recall(a, site, &e->inquiry);
-		index_sightings(e);
+	follow_second_copy(a, site, e);
+	if (has_open_task(e) && !e->query.failure && e->backend->query_accounting) {
+		e->backend->query_accounting(a, site, &e->query);
+		index_reports(e);
 	}
 	refresh_cancellation(a, site, record);
 
 	e->has_waited = record->missing_epoch_s &&
 	    time(NULL) - record->missing_epoch_s >= site->site_settle_seconds.number;
 	for (int64_t task = 0; task < record_task_total(record); task++)
-		VECTOR_PUSH(a, &job->tasks, judge_task(a, e, task));
+		VECTOR_PUSH(a, &job->tasks, status_of_task(a, e, task));
 	job->whole = sum_up(a, record, &job->tasks);
 	remember(a, site, e);
 }
@@ -315,18 +315,18 @@ static bool open_case(struct arena *a, const struct site *site, struct evidence 
 	}
 	e->backend = backend_named(record->backend);
 	if (!e->backend ||
-	    (!record->native_id && handover_trace(a, site, record, &problems) != SEARCH_FOUND)) {
+	    (!record->native_id && submit_trace(a, site, record, &problems) != SEARCH_FOUND)) {
 		job->has_failed_query = problems.error_count > 0;
 		job->whole.reason = e->backend
 		    ? "its submission was cut short; repeat it with the same --id"
 		    : "there is no such back end";
 		return false;
 	}
-	e->inquiry.record = record;
+	e->query.record = record;
 	e->results = arena_alloc(a, total * sizeof *e->results);
 	e->has_started = arena_alloc(a, total * sizeof *e->has_started);
-	e->is_twins = arena_alloc(a, total * sizeof *e->is_twins);
-	e->sightings = arena_alloc(a, total * sizeof(const struct sighting *));
+	e->runs_in_second_copy = arena_alloc(a, total * sizeof *e->runs_in_second_copy);
+	e->reports = arena_alloc(a, total * sizeof(const struct task_report *));
 	read_spool(a, e);
 	return true;
 }
@@ -342,12 +342,12 @@ void status_find(struct arena *a, const struct site *site, struct job_status *jo
 			VECTOR_PUSH(a, &open, evidence);
 	}
 	for (const struct backend *backend = backends; backend->name; backend++) {
-		struct inquiries inquiries = { 0 };
+		struct status_queries queries = { 0 };
 		FOR_EACH (e, &open)
 			if (e->backend == backend && has_open_task(e))
-				VECTOR_PUSH(a, &inquiries, &e->inquiry);
-		if (inquiries.count)
-			backend->query(a, site, &inquiries);
+				VECTOR_PUSH(a, &queries, &e->query);
+		if (queries.count)
+			backend->query(a, site, &queries);
 	}
 	FOR_EACH (e, &open)
 		conclude(a, site, e);

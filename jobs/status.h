@@ -9,7 +9,8 @@ struct job_status {
 	struct task_status whole;
 	struct task_statuses tasks; /* one even for a job that is no array */
 	bool has_failed_query;      /* so `unknown` says nothing about the job */
-	struct record *twin; /* another copy in the scheduler that runs tasks of it; seldom set */
+	struct record
+	    *second_copy; /* another copy in the scheduler that runs tasks of it; seldom set */
 };
 
 /*

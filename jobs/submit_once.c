@@ -27,12 +27,13 @@ static enum outcome report_store_failure(const char *what, struct diags *d)
 	return OUTCOME_TRY_LATER;
 }
 
-static enum outcome report_unknown(const struct ticket *ticket, const char *why, struct diags *d)
+static enum outcome report_unknown(
+    const struct submit_key *submit_key, const char *why, struct diags *d)
 {
 	diag_error(d, NOWHERE, "outcome-unknown",
-	    "the job with the key %s may or may not be submitted: %s", ticket->key, why);
+	    "the job with the key %s may or may not be submitted: %s", submit_key->key, why);
 	diag_hint(d, "repeating the command with --id %s is safe",
-	    ticket->group_key ? ticket->group_key : ticket->key);
+	    submit_key->group_key ? submit_key->group_key : submit_key->key);
 	return OUTCOME_UNKNOWN;
 }
 
@@ -43,7 +44,7 @@ static enum outcome report_key_in_use(const char *key, struct diags *d)
 	return OUTCOME_REFUSED;
 }
 
-enum search handover_trace(
+enum search submit_trace(
     struct arena *a, const struct site *site, struct record *record, struct diags *d)
 {
 	/* In this order: a job that leaves the queue between the two looks has made its marker. */
@@ -86,59 +87,61 @@ static void confirm(
 }
 
 /* KEY and KEY.0 must not both be in use for one --id, nor a group change its size. */
-static bool is_other_job(struct arena *a, const struct site *site, const struct ticket *ticket,
-    const struct record *record)
+static bool is_other_job(struct arena *a, const struct site *site,
+    const struct submit_key *submit_key, const struct record *record)
 {
 	if (record)
-		return !string_equals(record->fingerprint, ticket->fingerprint) ||
-		    record->group_size != ticket->group_size;
+		return !string_equals(record->fingerprint, submit_key->fingerprint) ||
+		    record->group_size != submit_key->group_size;
 	struct diags unheard = { .arena = a };
-	if (ticket->group_key)
-		return record_load(a, site, ticket->group_key, &unheard) != NULL;
+	if (submit_key->group_key)
+		return record_load(a, site, submit_key->group_key, &unheard) != NULL;
 	const struct record *first =
-	    record_load(a, site, arena_printf(a, "%s.0", ticket->key), &unheard);
-	return first && string_equals(first->group_key, ticket->key);
+	    record_load(a, site, arena_printf(a, "%s.0", submit_key->key), &unheard);
+	return first && string_equals(first->group_key, submit_key->key);
 }
 
 /* With the lock: `record` is left without an id only if the job is proven never to have run. */
-static enum outcome examine(struct arena *a, const struct site *site, const struct ticket *ticket,
-    bool has_lock, struct record **record, struct diags *d)
+static enum outcome examine(struct arena *a, const struct site *site,
+    const struct submit_key *submit_key, bool has_lock, struct record **record, struct diags *d)
 {
 	size_t errors_before = d->error_count;
-	*record = record_load(a, site, ticket->key, d);
+	*record = record_load(a, site, submit_key->key, d);
 	if (d->error_count > errors_before)
-		return report_unknown(ticket, "its record cannot be read", d);
-	if (is_other_job(a, site, ticket, *record))
-		return report_key_in_use(ticket->group_key ? ticket->group_key : ticket->key, d);
+		return report_unknown(submit_key, "its record cannot be read", d);
+	if (is_other_job(a, site, submit_key, *record))
+		return report_key_in_use(
+		    submit_key->group_key ? submit_key->group_key : submit_key->key, d);
 	if (*record && (*record)->native_id)
 		return OUTCOME_OK;
 
-	enum search search = *record ? handover_trace(a, site, *record, d) : SEARCH_ABSENT;
+	enum search search = *record ? submit_trace(a, site, *record, d) : SEARCH_ABSENT;
 	if (search == SEARCH_FOUND && has_lock)
 		confirm(a, site, *record, d);
 	if (search == SEARCH_FOUND)
 		return OUTCOME_OK;
 	if (!has_lock)
-		return report_unknown(ticket, "another submission still holds its key", d);
+		return report_unknown(submit_key, "another submission still holds its key", d);
 	if (search == SEARCH_FAILED)
-		return report_unknown(ticket,
+		return report_unknown(submit_key,
 		    "an earlier attempt was cut short, and the scheduler cannot be asked", d);
 	if (*record && !(*record)->is_shared &&
 	    !backend_named((*record)->backend)->absence_is_proof)
-		return report_unknown(ticket,
+		return report_unknown(submit_key,
 		    "an earlier attempt was cut short, and it may have run and left the queue", d);
 	return OUTCOME_OK;
 }
 
-enum outcome handover_recall(struct arena *a, const struct site *site, const struct ticket *ticket,
-    struct record **record, struct diags *d)
+enum outcome submit_find_earlier(struct arena *a, const struct site *site,
+    const struct submit_key *submit_key, struct record **record, struct diags *d)
 {
 	*record = NULL;
 	if (!store_check(a, site, d))
 		return OUTCOME_TRY_LATER;
-	bool is_known = record_load(a, site, ticket->key, &(struct diags){ .arena = a }) != NULL;
-	int lock_fd = is_known ? lock_key(a, site, ticket->key) : -1;
-	enum outcome outcome = examine(a, site, ticket, lock_fd >= 0 || !is_known, record, d);
+	bool is_known =
+	    record_load(a, site, submit_key->key, &(struct diags){ .arena = a }) != NULL;
+	int lock_fd = is_known ? lock_key(a, site, submit_key->key) : -1;
+	enum outcome outcome = examine(a, site, submit_key, lock_fd >= 0 || !is_known, record, d);
 	if (lock_fd >= 0)
 		close(lock_fd);
 	if (outcome != OUTCOME_OK || (*record && !(*record)->native_id))
@@ -146,23 +149,23 @@ enum outcome handover_recall(struct arena *a, const struct site *site, const str
 	return outcome;
 }
 
-static struct record *record_intent(struct arena *a, const struct order *order)
+static struct record *record_intent(struct arena *a, const struct prepared_job *prepared)
 {
-	const struct plan *plan = order->plan;
+	const struct plan *plan = prepared->plan;
 	const struct sizes *sizes = &plan->sizes;
 	struct record record = {
-		.key = order->ticket.key,
-		.fingerprint = order->ticket.fingerprint,
-		.group_key = order->ticket.group_key,
-		.group_size = order->ticket.group_size,
-		.tag = order->tag,
+		.key = prepared->submit_key.key,
+		.fingerprint = prepared->submit_key.fingerprint,
+		.group_key = prepared->submit_key.group_key,
+		.group_size = prepared->submit_key.group_size,
+		.tag = prepared->tag,
 		.backend = plan->backend,
 		.name = plan->job->name.text,
 		.vo = job_vo(plan->job),
-		.job_dir = order->job_dir,
-		.output_dir = order->output_dir,
-		.remote_prefix = order->remote_prefix,
-		.is_shared = order->is_shared,
+		.job_dir = prepared->job_dir,
+		.output_dir = prepared->output_dir,
+		.remote_prefix = prepared->remote_prefix,
+		.is_shared = prepared->is_shared,
 		.task_count = plan->job->parameters.task_count,
 		.cores = sizes->layout.cores,
 		.gpus = sizes->gpus.value,
@@ -186,62 +189,63 @@ static struct record *record_intent(struct arena *a, const struct order *order)
 }
 
 /* Copies the inputs and the proxy, so that later changes to them do not reach the queued job. */
-static bool capture(struct arena *a, const struct order *order)
+static bool capture(struct arena *a, const struct prepared_job *prepared)
 {
-	const struct identity *identity = order->plan->job->identity;
-	const char *input_dir = path_join(a, order->job_dir, "in");
-	if (!order->is_shared || (!order->inputs.count && !identity))
+	const struct identity *identity = prepared->plan->job->identity;
+	const char *input_dir = path_join(a, prepared->job_dir, "in");
+	if (!prepared->is_shared || (!prepared->inputs.count && !identity))
 		return true;
 	if (!directory_make(a, input_dir, S_IRWXU))
 		return false;
-	for (size_t i = 0; i < order->inputs.count; i++)
-		if (!file_copy(a, order->inputs.items[i].path,
+	for (size_t i = 0; i < prepared->inputs.count; i++)
+		if (!file_copy(a, prepared->inputs.items[i].path,
 		        arena_printf(a, "%s/%zu", input_dir, i), ACCESSPERMS))
 			return false;
-	const char *proxy_copy = path_join(a, order->job_dir, "proxy");
+	const char *proxy_copy = path_join(a, prepared->job_dir, "proxy");
 	return !identity ||
 	    (file_copy(a, identity->proxy_path, proxy_copy, S_IRUSR | S_IWUSR) &&
 	        chmod(proxy_copy, S_IRUSR | S_IWUSR) == 0);
 }
 
 /* By this link the wrapper tells whether its node sees the directory. */
-static void link_output_dir(struct arena *a, const struct order *order, struct diags *d)
+static void link_output_dir(struct arena *a, const struct prepared_job *prepared, struct diags *d)
 {
-	const char *link = path_join(a, order->job_dir, "output_dir");
+	const char *link = path_join(a, prepared->job_dir, "output_dir");
 	bool keeps_outputs = false;
-	FOR_EACH (output, &order->plan->job->payload.outputs)
+	FOR_EACH (output, &prepared->plan->job->payload.outputs)
 		keeps_outputs |= !output->destination;
 	unlink(link);
-	if (!order->is_shared || !keeps_outputs ||
-	    string_equals(order->output_dir, path_join(a, order->job_dir, "out")))
+	if (!prepared->is_shared || !keeps_outputs ||
+	    string_equals(prepared->output_dir, path_join(a, prepared->job_dir, "out")))
 		return;
-	if (directory_make(a, order->output_dir, ACCESSPERMS) &&
-	    access(path_join(a, order->output_dir, ""), W_OK) == 0 &&
-	    directory_make(a, order->job_dir, S_IRWXU) && symlink(order->output_dir, link) == 0)
+	if (directory_make(a, prepared->output_dir, ACCESSPERMS) &&
+	    access(path_join(a, prepared->output_dir, ""), W_OK) == 0 &&
+	    directory_make(a, prepared->job_dir, S_IRWXU) &&
+	    symlink(prepared->output_dir, link) == 0)
 		return;
-	diag_note(
-	    d, NOWHERE, "unwritable", "cannot write in %s: %s", order->output_dir, strerror(errno));
+	diag_note(d, NOWHERE, "unwritable", "cannot write in %s: %s", prepared->output_dir,
+	    strerror(errno));
 	diag_hint(d, "if the node cannot either, the job fails and cebatch output has its files");
 }
 
-static enum outcome submit_intent(struct arena *a, const struct handover *handover, struct diags *d)
+static enum outcome submit_intent(
+    struct arena *a, const struct submit_call *submit_call, struct diags *d)
 {
-	const struct site *site = handover->order->plan->site;
-	struct record *record = handover->record;
+	const struct site *site = submit_call->prepared->plan->site;
+	struct record *record = submit_call->record;
 	struct diags remarks = diags_scratch(d);
 	enum outcome outcome;
 	/* The record comes first: purge finds a copied proxy only through it. */
 	if (!record_save(a, site, record)) {
 		outcome = report_store_failure("write the job's record", &remarks);
-	} else if (!capture(a, handover->order)) {
+	} else if (!capture(a, submit_call->prepared)) {
 		outcome = report_store_failure("copy the job's inputs", &remarks);
 	} else {
-		link_output_dir(a, handover->order, d);
-		outcome = backend_named(record->backend)->submit(a, handover, &remarks);
+		link_output_dir(a, submit_call->prepared, d);
+		outcome = backend_named(record->backend)->submit(a, submit_call, &remarks);
 	}
 
-	if (outcome == OUTCOME_UNKNOWN &&
-	    handover_trace(a, site, record, &remarks) == SEARCH_FOUND) {
+	if (outcome == OUTCOME_UNKNOWN && submit_trace(a, site, record, &remarks) == SEARCH_FOUND) {
 		diag_note(d, NOWHERE, "scheduler-notice", "the job was accepted, although %s",
 		    diags_summary(&remarks));
 		return OUTCOME_OK;
@@ -249,48 +253,49 @@ static enum outcome submit_intent(struct arena *a, const struct handover *handov
 	diags_append(d, &remarks);
 	if (outcome == OUTCOME_UNKNOWN)
 		return report_unknown(
-		    &handover->order->ticket, "the scheduler does not show it", d);
+		    &submit_call->prepared->submit_key, "the scheduler does not show it", d);
 	if (outcome != OUTCOME_OK)
 		record_remove(a, site, record);
 	return outcome;
 }
 
-static enum outcome submit_locked(struct arena *a, struct handover *handover, struct diags *d)
+static enum outcome submit_locked(struct arena *a, struct submit_call *submit_call, struct diags *d)
 {
-	const struct order *order = handover->order;
+	const struct prepared_job *prepared = submit_call->prepared;
 	enum outcome outcome = OUTCOME_OK;
 	struct start_marker marker;
-	handover->record = record_intent(a, order);
+	submit_call->record = record_intent(a, prepared);
 
 	/* With no record, a marker is from a dry run's script that someone submitted by hand. */
-	if (!start_marker_find(a, order->job_dir, &marker))
-		outcome = submit_intent(a, handover, d);
-	else if (string_equals(marker.tag, order->tag))
-		handover->record->native_id = marker.native_id;
+	if (!start_marker_find(a, prepared->job_dir, &marker))
+		outcome = submit_intent(a, submit_call, d);
+	else if (string_equals(marker.tag, prepared->tag))
+		submit_call->record->native_id = marker.native_id;
 	else
-		outcome = report_key_in_use(order->ticket.key, d);
+		outcome = report_key_in_use(prepared->submit_key.key, d);
 	if (outcome == OUTCOME_OK)
-		confirm(a, order->plan->site, handover->record, d);
+		confirm(a, prepared->plan->site, submit_call->record, d);
 	return outcome;
 }
 
-enum outcome handover_submit(struct arena *a, const struct order *order,
+enum outcome submit_once(struct arena *a, const struct prepared_job *prepared,
     const struct submission *submission, struct record **record, struct diags *d)
 {
-	const struct site *site = order->plan->site;
+	const struct site *site = prepared->plan->site;
 	if (!store_prepare(a, site, d))
 		return OUTCOME_TRY_LATER;
-	struct handover handover = { order, submission, NULL,
-		lock_key(a, site, order->ticket.key) };
-	if (handover.lock_fd < 0 && errno != EWOULDBLOCK)
+	struct submit_call submit_call = { prepared, submission, NULL,
+		lock_key(a, site, prepared->submit_key.key) };
+	if (submit_call.lock_fd < 0 && errno != EWOULDBLOCK)
 		return report_store_failure("lock the job's key", d);
 
-	enum outcome outcome = examine(a, site, &order->ticket, handover.lock_fd >= 0, record, d);
+	enum outcome outcome =
+	    examine(a, site, &prepared->submit_key, submit_call.lock_fd >= 0, record, d);
 	if (outcome == OUTCOME_OK && !(*record && (*record)->native_id)) {
-		outcome = submit_locked(a, &handover, d);
-		*record = handover.record;
+		outcome = submit_locked(a, &submit_call, d);
+		*record = submit_call.record;
 	}
-	if (handover.lock_fd >= 0)
-		close(handover.lock_fd);
+	if (submit_call.lock_fd >= 0)
+		close(submit_call.lock_fd);
 	return outcome;
 }

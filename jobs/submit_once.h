@@ -11,13 +11,13 @@
  * Whether this key has been submitted already. OK with a record means yes, OK with NULL means no;
  * REFUSED means that it stands for another job, and UNKNOWN that nothing proves either.
  */
-enum outcome handover_recall(struct arena *a, const struct site *site, const struct ticket *ticket,
-    struct record **record, struct diags *d);
+enum outcome submit_find_earlier(struct arena *a, const struct site *site,
+    const struct submit_key *submit_key, struct record **record, struct diags *d);
 
 /* Sets `record` if it returns OK, also where an earlier call had submitted the job. */
-enum outcome handover_submit(struct arena *a, const struct order *order,
+enum outcome submit_once(struct arena *a, const struct prepared_job *prepared,
     const struct submission *submission, struct record **record, struct diags *d);
 
 /* Settles an intent that has no id, if evidence can. The caller holds the lock or only reads. */
-enum search handover_trace(
+enum search submit_trace(
     struct arena *a, const struct site *site, struct record *record, struct diags *d);

@@ -7,8 +7,8 @@
 
 /*
  * Applies the site's policy, finds the inputs and renders. The caller fills in the first part of
- * `order`, except its plan. Nothing is changed, so a dry run is this and no more.
+ * `prepared`, except its plan. Nothing is changed, so a dry run is this and no more.
  */
 enum outcome translate_job(struct arena *a, const struct site *site, const struct job *job,
-    const struct choices *choices, struct order *order, const struct submission **submission,
-    struct diags *d);
+    const struct choices *choices, struct prepared_job *prepared,
+    const struct submission **submission, struct diags *d);

@@ -169,14 +169,14 @@ static bool parse_value(struct arena *a, const struct site_key *key, struct sett
 	case KEY_COUNT:
 	case KEY_POSITIVE:
 		return parse_integer(text, number) && *number >= (key->kind == KEY_POSITIVE) &&
-		    *number <= JOB_MOST_CORES;
+		    *number <= JOB_MAX_CORES;
 	case KEY_SECONDS:
-		return parse_duration_s(text, number) && *number > 0 && *number <= JOB_MOST_WALL_S;
+		return parse_duration_s(text, number) && *number > 0 && *number <= JOB_MAX_WALL_S;
 	case KEY_MIB:
 		if (!parse_size_bytes(text, MIB_BYTES, number))
 			return false;
 		*number = divide_up(*number, MIB_BYTES);
-		return *number > 0 && *number <= JOB_MOST_MIB;
+		return *number > 0 && *number <= JOB_MAX_MIB;
 	case KEY_CHOICE:
 		setting->text = find_choice(a, key->choices, text);
 		return setting->text != NULL;

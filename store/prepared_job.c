@@ -16,7 +16,7 @@
 struct input_finder {
 	struct arena *arena;
 	struct diags *diags;
-	struct order *order;
+	struct prepared_job *prepared;
 	struct name_set paths_by_name;
 	int64_t inline_bytes;
 };
@@ -24,7 +24,7 @@ struct input_finder {
 bool key_is_valid(const char *key)
 {
 	return string_is_made_of(key, LETTERS DIGITS "._-") && !strchr(".-", *key) &&
-	    strlen(key) <= KEY_MOST_BYTES;
+	    strlen(key) <= KEY_MAX_BYTES;
 }
 
 const char *key_generate(struct arena *a)
@@ -39,7 +39,7 @@ static void report_missing(
     struct input_finder *f, const struct input *input, const char *path, const char *why)
 {
 	const char *problem = arena_printf(f->arena, "cannot read the input %s: %s", path, why);
-	if (f->order->is_dry_run)
+	if (f->prepared->is_dry_run)
 		diag_warning(f->diags, input->from, "unreadable", "%s", problem);
 	else
 		diag_error(f->diags, input->from, "unreadable", "%s", problem);
@@ -51,7 +51,7 @@ static void report_missing(
 static void load_inline(
     struct input_finder *f, const struct input *input, struct staged_input *staged)
 {
-	const struct setting *limit = &f->order->plan->site->site_inline_input_kib;
+	const struct setting *limit = &f->prepared->plan->site->site_inline_input_kib;
 	size_t room_bytes = (size_t)(limit->number * KIB_BYTES - f->inline_bytes);
 	staged->contents = file_read(f->arena, staged->path, room_bytes, &staged->length);
 	if (!staged->contents && errno != EFBIG) {
@@ -102,10 +102,10 @@ static void stage(struct input_finder *f, const struct input *input, const char 
 		report_missing(f, input, path, strerror(errno));
 	else if (!S_ISREG(info.st_mode))
 		report_missing(f, input, path, "it is not a regular file");
-	else if (!f->order->is_shared)
+	else if (!f->prepared->is_shared)
 		load_inline(f, input, &staged);
 	staged.is_executable = info.st_mode & S_IXUSR;
-	VECTOR_PUSH(a, &f->order->inputs, staged);
+	VECTOR_PUSH(a, &f->prepared->inputs, staged);
 }
 
 /* The file of that very name, or else the files that match it as a pattern. */
@@ -138,7 +138,7 @@ static struct strings find_files(
 static void find_input(
     struct input_finder *f, const struct input *input, const char *source, int64_t task)
 {
-	const char *base_dir = f->order->plan->job->payload.base_dir;
+	const char *base_dir = f->prepared->plan->job->payload.base_dir;
 	struct strings files = find_files(f, input, NULL, source);
 	if (!files.count && *source != '/' && base_dir)
 		files = find_files(f, input, base_dir, source);
@@ -156,7 +156,7 @@ static bool differs_by_task(const struct job *job, const struct input *input)
 /* What all tasks share comes first, so that each task's own names can be checked against it. */
 static void find_inputs(struct input_finder *f)
 {
-	const struct job *job = f->order->plan->job;
+	const struct job *job = f->prepared->plan->job;
 	FOR_EACH (input, &job->payload.inputs) {
 		if (differs_by_task(job, input))
 			continue;
@@ -179,10 +179,10 @@ static void find_inputs(struct input_finder *f)
 	}
 }
 
-static void check_unshared(const struct order *order, struct diags *d)
+static void check_unshared(const struct prepared_job *prepared, struct diags *d)
 {
-	const struct job *job = order->plan->job;
-	const struct setting *output_uri = &order->plan->site->site_output_uri;
+	const struct job *job = prepared->plan->job;
+	const struct setting *output_uri = &prepared->plan->site->site_output_uri;
 	if (output_uri->text && !uri_is_transferable(output_uri->text))
 		diag_error(d, output_uri->at, "bad-setting",
 		    "site.output_uri must start with https://, http:// or gsiftp://");
@@ -192,7 +192,7 @@ static void check_unshared(const struct order *order, struct diags *d)
 		    "proxy never travels in a script");
 	}
 	FOR_EACH (output, &job->payload.outputs) {
-		if (!output->destination && !order->remote_prefix && !order->stays_on_node) {
+		if (!output->destination && !prepared->remote_prefix && !prepared->stays_on_node) {
 			diag_error(
 			    d, output->from, "no-output-place", "this output has nowhere to go");
 			diag_hint(d,
@@ -218,34 +218,35 @@ static void check_credentials(const struct job *job, struct diags *d)
 	    d, "give --proxy or X509_USER_PROXY, unless the nodes have credentials of their own");
 }
 
-bool order_prepare(struct arena *a, struct order *order, struct diags *d)
+bool prepared_job_complete(struct arena *a, struct prepared_job *prepared, struct diags *d)
 {
 	size_t errors_before = d->error_count;
-	const struct site *site = order->plan->site;
-	order->job_dir = store_job_dir(a, site, order->ticket.key);
-	order->tag = store_tag(a, order->job_dir, order->ticket.fingerprint);
-	order->is_shared =
-	    site->site_shared_filesystem.number || string_equals(order->plan->backend, "local");
-	if (!order->output_dir)
-		order->output_dir = path_join(a, order->job_dir, "out");
-	if (!order->is_shared) {
+	const struct site *site = prepared->plan->site;
+	prepared->job_dir = store_job_dir(a, site, prepared->submit_key.key);
+	prepared->tag = store_tag(a, prepared->job_dir, prepared->submit_key.fingerprint);
+	prepared->is_shared =
+	    site->site_shared_filesystem.number || string_equals(prepared->plan->backend, "local");
+	if (!prepared->output_dir)
+		prepared->output_dir = path_join(a, prepared->job_dir, "out");
+	if (!prepared->is_shared) {
 		if (site->site_output_uri.text)
-			order->remote_prefix = path_join(a, site->site_output_uri.text, order->tag);
-		order->stays_on_node =
-		    !order->remote_prefix && string_equals(order->plan->backend, "mesos");
-		check_unshared(order, d);
-	} else if (!order->is_dry_run) {
-		check_credentials(order->plan->job, d);
+			prepared->remote_prefix =
+			    path_join(a, site->site_output_uri.text, prepared->tag);
+		prepared->stays_on_node =
+		    !prepared->remote_prefix && string_equals(prepared->plan->backend, "mesos");
+		check_unshared(prepared, d);
+	} else if (!prepared->is_dry_run) {
+		check_credentials(prepared->plan->job, d);
 	}
-	find_inputs(&(struct input_finder){ a, d, order, { .arena = a }, 0 });
+	find_inputs(&(struct input_finder){ a, d, prepared, { .arena = a }, 0 });
 	return d->error_count == errors_before;
 }
 
-bool order_needs_notice(const struct order *order)
+bool prepared_job_needs_notice(const struct prepared_job *prepared)
 {
-	bool is_on_node = (!order->is_shared && !order->stays_on_node) ||
-	    order->plan->site->site_scratch_dir.text;
-	FOR_EACH (output, &order->plan->job->payload.outputs)
+	bool is_on_node = (!prepared->is_shared && !prepared->stays_on_node) ||
+	    prepared->plan->site->site_scratch_dir.text;
+	FOR_EACH (output, &prepared->plan->job->payload.outputs)
 		if (is_on_node || output->destination)
 			return true;
 	return false;

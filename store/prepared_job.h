@@ -4,7 +4,7 @@
 #include "translators/plan.h"
 
 /* A chosen key leaves room for the .n of several jobs. */
-enum { KEY_CHOSEN_MOST_BYTES = 128, KEY_MOST_BYTES = 160 };
+enum { KEY_CHOSEN_MAX_BYTES = 128, KEY_MAX_BYTES = 160 };
 enum { EVERY_TASK = -1 };
 
 /* A local file of the input sandbox, found but not yet copied. */
@@ -18,21 +18,21 @@ struct staged_input {
 };
 
 /* What makes a submission safe to repeat. */
-struct ticket {
+struct submit_key {
 	const char *key;
 	const char *fingerprint;
 	const char *group_key; /* of several jobs submitted together, whose keys are GROUP.n */
 	int64_t group_size;
 };
 
-struct order {
+struct prepared_job {
 	const struct plan *plan;
-	struct ticket ticket;
+	struct submit_key submit_key;
 	const char *output_dir; /* absolute; NULL asks for the job's own */
 	bool starts_held;
 	bool is_dry_run; /* files that are missing are only warnings */
 
-	/* Filled in by order_prepare. */
+	/* Filled in by prepared_job_complete. */
 	const char *tag; /* marks the job in the scheduler */
 	const char *job_dir;
 	bool is_shared;            /* the nodes see job_dir */
@@ -48,7 +48,7 @@ bool key_is_valid(const char *key);
 const char *key_generate(struct arena *a);
 
 /* Reads the file system but changes nothing. False means that d says which input is missing. */
-bool order_prepare(struct arena *a, struct order *order, struct diags *d);
+bool prepared_job_complete(struct arena *a, struct prepared_job *prepared, struct diags *d);
 
 /* Whether a killed job loses its output unless the wrapper has time to save it. */
-bool order_needs_notice(const struct order *order);
+bool prepared_job_needs_notice(const struct prepared_job *prepared);

@@ -12,7 +12,7 @@
 #include "store/record_json.h"
 #include "store/store.h"
 
-enum { RECORD_MOST_BYTES = 256 * 1024 * 1024, UPDATE_WAIT_MS = 5000, ID_MOST_BYTES = 255 };
+enum { RECORD_MAX_BYTES = 256 * 1024 * 1024, UPDATE_WAIT_MS = 5000, ID_MAX_BYTES = 255 };
 
 const char *job_state_name(enum job_state state)
 {
@@ -51,7 +51,7 @@ struct record *record_load(
 	const char *path = file_of(a, site, key, "json");
 	/* A directory that was absent when the store was checked may be another account's by now.
 	 */
-	const char *json = file_read_own(a, path, RECORD_MOST_BYTES);
+	const char *json = file_read_own(a, path, RECORD_MAX_BYTES);
 	if (!json && errno == ENOENT)
 		return NULL;
 	const char *problem = json ? NULL : strerror(errno);
@@ -79,7 +79,7 @@ struct record *record_for_id(
     struct arena *a, const struct site *site, const char *id, struct diags *d)
 {
 	struct strings parts = strings_split(a, id, "/");
-	if (parts.count != 3 || strlen(id) > ID_MOST_BYTES ||
+	if (parts.count != 3 || strlen(id) > ID_MAX_BYTES ||
 	    !string_is_made_of(parts.items[0], LETTERS) ||
 	    !string_is_made_of(parts.items[1], DIGITS) || *parts.items[2] == '-' ||
 	    !string_is_made_of(parts.items[2], LETTERS DIGITS "._@-")) {

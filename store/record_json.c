@@ -134,7 +134,7 @@ static bool is_whole(const struct record *record)
 {
 	return record->key && record->fingerprint && record->tag && record->backend &&
 	    record->stamp && record->job_dir && record->output_dir && record->task_count >= 0 &&
-	    record->task_count <= JOB_MOST_TASKS &&
+	    record->task_count <= JOB_MAX_TASKS &&
 	    record->output_names.count == record->output_patterns.count &&
 	    (!record->ended.count || (int64_t)record->ended.count == record_task_total(record));
 }

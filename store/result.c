@@ -7,7 +7,7 @@
 #include "base/files.h"
 #include "base/units.h"
 
-enum { RESULT_MOST_BYTES = 16 * 1024 * 1024, SHELL_SIGNAL_BASE = 128 };
+enum { RESULT_MAX_BYTES = 16 * 1024 * 1024, SHELL_SIGNAL_BASE = 128 };
 
 bool start_marker_read(struct arena *a, const char *path, struct start_marker *marker)
 {
@@ -144,7 +144,7 @@ struct result result_read(struct arena *a, const struct record *record, int64_t 
 {
 	struct result result = { 0 };
 	const char *text = record->job_dir
-	    ? file_read(a, task_file(a, record, task, "result"), RESULT_MOST_BYTES, NULL)
+	    ? file_read(a, task_file(a, record, task, "result"), RESULT_MAX_BYTES, NULL)
 	    : NULL;
 	if (!text || !string_starts_with(text, "format 1\n") || !string_ends_with(text, "\nend\n"))
 		return result;

@@ -54,7 +54,7 @@ static const char *take_name(const struct salvage *s, const char *source, const 
 	const char *flattened = string_replace(a, source, "/", "_");
 	for (const char *name = wanted;;) {
 		const char *path = path_join(a, s->register_dir, name);
-		const char *taker = file_read(a, path, JOB_MOST_PATH_BYTES, NULL);
+		const char *taker = file_read(a, path, JOB_MAX_PATH_BYTES, NULL);
 		if (!taker)
 			file_replace(a, path, own_entry);
 		if (!taker || string_equals(taker, own_entry))
@@ -120,7 +120,7 @@ bool salvage_task(struct arena *a, const struct record *record, int64_t task)
 	if (file_exists(s.work_dir)) {
 		if (record->task_count) {
 			const char *value = file_read(
-			    a, task_file(a, record, task, "parameter"), JOB_MOST_PATH_BYTES, NULL);
+			    a, task_file(a, record, task, "parameter"), JOB_MAX_PATH_BYTES, NULL);
 			s.parameter = value ? value : "*";
 		}
 		directory_make(a, s.register_dir, S_IRWXU);

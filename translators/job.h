@@ -7,18 +7,18 @@
 #define JOB_PARAMETER_MARK "_PARAM_"
 
 /* Far above real use, and small enough that any product of two fits 64 bits. */
-#define JOB_MOST_CORES INT64_C(1000000)
-#define JOB_MOST_WALL_S INT64_C(2000000000)
-#define JOB_MOST_CPU_S INT64_C(1000000000000)
-#define JOB_MOST_MIB INT64_C(1000000000)
-enum { JOB_MOST_TASKS = 100000, JOB_MOST_NODES = 10000 };
+#define JOB_MAX_CORES INT64_C(1000000)
+#define JOB_MAX_WALL_S INT64_C(2000000000)
+#define JOB_MAX_CPU_S INT64_C(1000000000000)
+#define JOB_MAX_MIB INT64_C(1000000000)
+enum { JOB_MAX_TASKS = 100000, JOB_MAX_NODES = 10000 };
 enum {
-	JOB_MOST_WORD_BYTES = 1 << 20, /* arguments and environment together */
-	JOB_MOST_PATH_BYTES = 4096,
-	JOB_MOST_SANDBOX_ENTRIES = 10000,
-	JOB_MOST_PATTERN_LEVELS = 4,
-	JOB_MOST_TASK_INPUTS = 300000, /* tasks x the local inputs that differ between them */
-	JOB_MOST_TASK_INPUT_BYTES = 32 << 20, /* their paths together */
+	JOB_MAX_WORD_BYTES = 1 << 20, /* arguments and environment together */
+	JOB_MAX_PATH_BYTES = 4096,
+	JOB_MAX_SANDBOX_ENTRIES = 10000,
+	JOB_MAX_PATTERN_LEVELS = 4,
+	JOB_MAX_TASK_INPUTS = 300000,        /* tasks x the local inputs that differ between them */
+	JOB_MAX_TASK_INPUT_BYTES = 32 << 20, /* their paths together */
 };
 
 /* A number that may be absent. `how` is the arithmetic or rule that gave it, for --explain. */

@@ -135,10 +135,10 @@ bool layout_resolve(
 	else if (!shape->cores_on_each_host.is_set)
 		lay_out_cores_alone(shape, layout);
 
-	if (layout->cores > JOB_MOST_CORES)
+	if (layout->cores > JOB_MAX_CORES)
 		return diag_error(d, layout->from, "out-of-range",
 		    "%" PRId64 " cores in all are more than the limit of %" PRId64, layout->cores,
-		    JOB_MOST_CORES);
+		    JOB_MAX_CORES);
 	layout->is_tasks = layout->hosts != 1 || shape->is_mpi.value;
 	layout->how = tell_layout(a, shape, layout);
 	return true;

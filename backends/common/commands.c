@@ -44,7 +44,7 @@ static const char *take_job_number(
 	return number;
 }
 
-static enum outcome judge_failure(
+static enum outcome outcome_of_failure(
     const struct child_result *result, const struct failure_signs *signs)
 {
 	if (result->end == CHILD_NOT_STARTED)
@@ -58,7 +58,7 @@ static enum outcome judge_failure(
 static enum outcome report_failure(
     const struct child_result *result, const struct failure_signs *signs, struct diags *d)
 {
-	enum outcome outcome = judge_failure(result, signs);
+	enum outcome outcome = outcome_of_failure(result, signs);
 	if (outcome == OUTCOME_REFUSED)
 		diag_error(d, NOWHERE, "scheduler-refused", "%s", result->words);
 	else if (outcome == OUTCOME_TRY_LATER)
@@ -70,7 +70,7 @@ static enum outcome report_failure(
 	return outcome;
 }
 
-enum outcome judge_submission(struct arena *a, const struct child_result *result,
+enum outcome outcome_of_submission(struct arena *a, const struct child_result *result,
     const struct failure_signs *signs, struct record *record, struct diags *d)
 {
 	struct text notices = { .arena = a };
@@ -85,15 +85,15 @@ enum outcome judge_submission(struct arena *a, const struct child_result *result
 }
 
 enum outcome submit_with(struct arena *a, struct child command, const struct failure_signs *signs,
-    const struct handover *handover, struct diags *d)
+    const struct submit_call *submit_call, struct diags *d)
 {
-	command.input = handover->submission->text;
-	command.inherited_fd = handover->lock_fd;
+	command.input = submit_call->submission->text;
+	command.inherited_fd = submit_call->lock_fd;
 	struct child_result result = child_run(a, &command);
-	return judge_submission(a, &result, signs, handover->record, d);
+	return outcome_of_submission(a, &result, signs, submit_call->record, d);
 }
 
-enum outcome judge_control(
+enum outcome outcome_of_control(
     const struct child_result *result, const struct failure_signs *signs, struct diags *d)
 {
 	return result->exit_code == 0 ? OUTCOME_OK : report_failure(result, signs, d);
@@ -105,60 +105,60 @@ enum search search_failed(const struct child_result *result, struct diags *d)
 	return SEARCH_FAILED;
 }
 
-bool inquiries_next_batch(struct arena *a, const struct inquiries *all, size_t most, size_t *next,
-    struct inquiry_batch *batch)
+bool queries_next_batch(struct arena *a, const struct status_queries *all, size_t most,
+    size_t *next, struct query_batch *batch)
 {
-	*batch = (struct inquiry_batch){ .by_native_id = ARENA_NEW(a, struct name_set) };
+	*batch = (struct query_batch){ .by_native_id = ARENA_NEW(a, struct name_set) };
 	batch->by_native_id->arena = a;
-	for (; *next < all->count && batch->inquiries.count < most; ++*next) {
-		struct inquiry *inquiry = all->items[*next];
-		const char *number = leading_number(a, inquiry->record->native_id);
+	for (; *next < all->count && batch->queries.count < most; ++*next) {
+		struct status_query *query = all->items[*next];
+		const char *number = leading_number(a, query->record->native_id);
 		/* No job has such an id, and a scheduler would take it for a name. */
 		if (!*number)
 			continue;
-		struct inquiries *same = name_set_get(batch->by_native_id, number);
+		struct status_queries *same = name_set_get(batch->by_native_id, number);
 		if (!same)
-			name_set_put(
-			    batch->by_native_id, number, same = ARENA_NEW(a, struct inquiries));
-		VECTOR_PUSH(a, same, inquiry);
-		VECTOR_PUSH(a, &batch->inquiries, inquiry);
+			name_set_put(batch->by_native_id, number,
+			    same = ARENA_NEW(a, struct status_queries));
+		VECTOR_PUSH(a, same, query);
+		VECTOR_PUSH(a, &batch->queries, query);
 	}
-	return batch->inquiries.count > 0;
+	return batch->queries.count > 0;
 }
 
-const struct inquiries *batch_inquiries_about(
-    const struct inquiry_batch *batch, const char *native_id)
+const struct status_queries *batch_queries_about(
+    const struct query_batch *batch, const char *native_id)
 {
-	static const struct inquiries none;
-	const struct inquiries *same = name_set_get(batch->by_native_id, native_id);
+	static const struct status_queries none;
+	const struct status_queries *same = name_set_get(batch->by_native_id, native_id);
 	return same ? same : &none;
 }
 
-void batch_add_sighting(struct arena *a, const struct inquiry_batch *batch, const char *native_id,
-    int64_t number, struct sighting sighting)
+void batch_add_report(struct arena *a, const struct query_batch *batch, const char *native_id,
+    int64_t number, struct task_report report)
 {
-	FOR_EACH (inquiry, batch_inquiries_about(batch, native_id)) {
-		sighting.task =
-		    number > 0 && (*inquiry)->record->task_count > 1 ? number - 1 : EVERY_TASK;
-		VECTOR_PUSH(a, &(*inquiry)->sightings, sighting);
+	FOR_EACH (query, batch_queries_about(batch, native_id)) {
+		report.task =
+		    number > 0 && (*query)->record->task_count > 1 ? number - 1 : EVERY_TASK;
+		VECTOR_PUSH(a, &(*query)->reports, report);
 	}
 }
 
-void inquiries_fail(const struct inquiries *inquiries, const char *words)
+void queries_fail(const struct status_queries *queries, const char *words)
 {
-	FOR_EACH (inquiry, inquiries)
-		(*inquiry)->failure = words;
+	FOR_EACH (query, queries)
+		(*query)->failure = words;
 }
 
-struct sighting sighting_of_exit(int exit_code)
+struct task_report report_of_exit(int exit_code)
 {
-	return (struct sighting){ .status = { .state = exit_code ? STATE_FAILED : STATE_DONE,
-		                      .has_exit_code = true,
-		                      .exit_code = exit_code } };
+	return (struct task_report){ .status = { .state = exit_code ? STATE_FAILED : STATE_DONE,
+		                         .has_exit_code = true,
+		                         .exit_code = exit_code } };
 }
 
-struct sighting sighting_of_verdict(enum job_state state, const char *reason)
+struct task_report report_of_verdict(enum job_state state, const char *reason)
 {
-	return (
-	    struct sighting){ .status = { .state = state, .reason = reason }, .is_verdict = true };
+	return (struct task_report){ .status = { .state = state, .reason = reason },
+		.is_verdict = true };
 }

@@ -14,42 +14,42 @@ struct failure_signs {
 bool child_said_any(const struct child_result *result, const char *const *signs);
 
 /* Judges a qsub or sbatch, and takes the job's number from the last line that starts with one. */
-enum outcome judge_submission(struct arena *a, const struct child_result *result,
+enum outcome outcome_of_submission(struct arena *a, const struct child_result *result,
     const struct failure_signs *signs, struct record *record, struct diags *d);
 
 /* Gives the script to that qsub or sbatch, which holds the job's lock for as long as it lives. */
 enum outcome submit_with(struct arena *a, struct child command, const struct failure_signs *signs,
-    const struct handover *handover, struct diags *d);
+    const struct submit_call *submit_call, struct diags *d);
 
 /* Judges a qdel, qhold or the like. */
-enum outcome judge_control(
+enum outcome outcome_of_control(
     const struct child_result *result, const struct failure_signs *signs, struct diags *d);
 
 /* Reports the failure of a search for a tag. */
 enum search search_failed(const struct child_result *result, struct diags *d);
 
-/* The inquiries in groups that fit one command line, by native id. */
-struct inquiry_batch {
-	struct inquiries inquiries;
+/* The queries in groups that fit one command line, by native id. */
+struct query_batch {
+	struct status_queries queries;
 	struct name_set *by_native_id;
 };
 
 /* Call with `next` at 0 until it returns false. */
-bool inquiries_next_batch(struct arena *a, const struct inquiries *all, size_t most, size_t *next,
-    struct inquiry_batch *batch);
-/* Adds the sighting to every inquiry about that job. `number` counts array tasks from 1; 0 is none.
+bool queries_next_batch(struct arena *a, const struct status_queries *all, size_t most,
+    size_t *next, struct query_batch *batch);
+/* Adds the report to every query about that job. `number` counts array tasks from 1; 0 is none.
  */
-void batch_add_sighting(struct arena *a, const struct inquiry_batch *batch, const char *native_id,
-    int64_t number, struct sighting sighting);
-const struct inquiries *batch_inquiries_about(
-    const struct inquiry_batch *batch, const char *native_id);
-void inquiries_fail(const struct inquiries *inquiries, const char *words);
+void batch_add_report(struct arena *a, const struct query_batch *batch, const char *native_id,
+    int64_t number, struct task_report report);
+const struct status_queries *batch_queries_about(
+    const struct query_batch *batch, const char *native_id);
+void queries_fail(const struct status_queries *queries, const char *words);
 
 /* The digits that a scheduler's id starts with: "303" of "303[1].ce01". */
 const char *leading_number(struct arena *a, const char *id);
 const char *own_user_name(struct arena *a);
 
 /* A job that ended by itself with this code. */
-struct sighting sighting_of_exit(int exit_code);
+struct task_report report_of_exit(int exit_code);
 /* A job that the scheduler ended. */
-struct sighting sighting_of_verdict(enum job_state state, const char *reason);
+struct task_report report_of_verdict(enum job_state state, const char *reason);

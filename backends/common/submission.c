@@ -6,7 +6,7 @@
 
 #include "base/files.h"
 
-enum { NAME_MOST_BYTES = 64 };
+enum { NAME_MAX_BYTES = 64 };
 
 struct submission *submission_new(struct arena *a, const char *prefix)
 {
@@ -58,7 +58,7 @@ struct label submission_job_name(struct arena *a, const struct job *job)
 {
 	struct label name = job->name.text ? job->name : job->payload.main.executable;
 	const char *written = job->name.text ? name.text : path_base_name(name.text);
-	char *legal = arena_strndup(a, written, strnlen(written, NAME_MOST_BYTES));
+	char *legal = arena_strndup(a, written, strnlen(written, NAME_MAX_BYTES));
 	for (char *c = legal; *c; c++)
 		if (!strchr(LETTERS DIGITS "_.-", *c))
 			*c = '_';

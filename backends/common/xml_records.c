@@ -108,7 +108,7 @@ struct xml_records *xml_records_open(struct arena *a, const char *element,
  */
 static size_t mend_characters(struct text *input)
 {
-	enum { CHARACTER_MOST_BYTES = 4 };
+	enum { CHARACTER_MAX_BYTES = 4 };
 	for (size_t at = 0; at < input->length; at++) {
 		char *bytes = input->data + at;
 		unsigned char first = (unsigned char)*bytes;
@@ -116,7 +116,7 @@ static size_t mend_characters(struct text *input)
 		    first == '\r')
 			continue;
 		size_t length = first < ' ' ? 0 : utf8_character_length(bytes);
-		if (!length && first >= 0x80 && input->length - at < CHARACTER_MOST_BYTES)
+		if (!length && first >= 0x80 && input->length - at < CHARACTER_MAX_BYTES)
 			return at;
 		if (!length || string_starts_with(bytes, "\xef\xbf\xbe") ||
 		    string_starts_with(bytes, "\xef\xbf\xbf"))

@@ -6,10 +6,11 @@
 /* In the job's directory; the script does not start while it exists. */
 #define LOCAL_HOLD_FILE "held"
 
-const struct submission *local_render(struct arena *a, const struct order *order, struct diags *d);
-enum outcome local_submit(struct arena *a, const struct handover *handover, struct diags *d);
+const struct submission *local_render(
+    struct arena *a, const struct prepared_job *prepared, struct diags *d);
+enum outcome local_submit(struct arena *a, const struct submit_call *submit_call, struct diags *d);
 enum search local_find(
     struct arena *a, const struct site *site, struct record *record, struct diags *d);
-void local_query(struct arena *a, const struct site *site, const struct inquiries *inquiries);
+void local_query(struct arena *a, const struct site *site, const struct status_queries *queries);
 enum outcome local_control(struct arena *a, const struct site *site, const struct record *record,
     enum action action, struct diags *d);

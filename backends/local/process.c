@@ -14,7 +14,7 @@
 #include "base/units.h"
 #include "store/result.h"
 
-enum { COMMAND_LINE_MOST_BYTES = 64 * 1024 };
+enum { COMMAND_LINE_MAX_BYTES = 64 * 1024 };
 
 static const char *job_file(struct arena *a, const struct record *record, const char *name)
 {
@@ -78,12 +78,12 @@ static bool start(struct arena *a, struct record *record)
 	return record->native_id != NULL;
 }
 
-enum outcome local_submit(struct arena *a, const struct handover *handover, struct diags *d)
+enum outcome local_submit(struct arena *a, const struct submit_call *submit_call, struct diags *d)
 {
-	struct record *record = handover->record;
+	struct record *record = submit_call->record;
 	if (directory_make(a, record->job_dir, S_IRWXU) &&
-	    file_replace(a, job_file(a, record, "script"), handover->submission->text) &&
-	    (!handover->order->starts_held ||
+	    file_replace(a, job_file(a, record, "script"), submit_call->submission->text) &&
+	    (!submit_call->prepared->starts_held ||
 	        file_replace(a, job_file(a, record, LOCAL_HOLD_FILE), "")) &&
 	    start(a, record))
 		return OUTCOME_OK;
@@ -104,7 +104,7 @@ enum search local_find(
 static bool is_starting(struct arena *a, int64_t pid)
 {
 	const char *path = arena_printf(a, "/proc/%" PRId64 "/stat", pid);
-	const char *fields = file_read(a, path, COMMAND_LINE_MOST_BYTES, NULL);
+	const char *fields = file_read(a, path, COMMAND_LINE_MAX_BYTES, NULL);
 	const char *name_end = fields ? strrchr(fields, ')') : NULL;
 	return name_end && !string_starts_with(name_end, ") Z") && getsid((pid_t)pid) == pid;
 }
@@ -117,27 +117,27 @@ static bool is_alive(struct arena *a, const struct record *record)
 	if (!record->key || !parse_integer(record->native_id, &pid))
 		return false;
 	const char *command_line = file_read(
-	    a, arena_printf(a, "/proc/%" PRId64 "/cmdline", pid), COMMAND_LINE_MOST_BYTES, &length);
+	    a, arena_printf(a, "/proc/%" PRId64 "/cmdline", pid), COMMAND_LINE_MAX_BYTES, &length);
 	if (command_line && !length)
 		return is_starting(a, pid);
 	return command_line && strlen(command_line) < length &&
 	    string_equals(command_line + strlen(command_line) + 1, job_file(a, record, "script"));
 }
 
-void local_query(struct arena *a, const struct site *site, const struct inquiries *inquiries)
+void local_query(struct arena *a, const struct site *site, const struct status_queries *queries)
 {
 	(void)site;
-	FOR_EACH (entry, inquiries) {
+	FOR_EACH (entry, queries) {
 		const struct record *record = (*entry)->record;
 		if (!is_alive(a, record))
 			continue;
 		bool is_held = file_exists(job_file(a, record, LOCAL_HOLD_FILE));
 		for (int64_t task = 0; task < record_task_total(record); task++) {
-			struct sighting sighting = { .task = task,
+			struct task_report report = { .task = task,
 				.status.state = is_held ? STATE_HELD : STATE_PENDING };
 			if (file_exists(task_file(a, record, task, "started")))
-				sighting.status.state = STATE_RUNNING;
-			VECTOR_PUSH(a, &(*entry)->sightings, sighting);
+				report.status.state = STATE_RUNNING;
+			VECTOR_PUSH(a, &(*entry)->reports, report);
 		}
 	}
 }

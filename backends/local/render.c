@@ -21,9 +21,10 @@ static void report_ignored(const struct plan *plan, struct diags *d)
 		    "the local back end has no queues, projects, node properties or directives");
 }
 
-const struct submission *local_render(struct arena *a, const struct order *order, struct diags *d)
+const struct submission *local_render(
+    struct arena *a, const struct prepared_job *prepared, struct diags *d)
 {
-	const struct plan *plan = order->plan;
+	const struct plan *plan = prepared->plan;
 	const struct sizes *sizes = &plan->sizes;
 	struct submission *s = submission_new(a, "# local: ");
 	struct amount ram = memory_peak(a, &sizes->ram, &sizes->layout);
@@ -50,7 +51,7 @@ const struct submission *local_render(struct arena *a, const struct order *order
 	 * turn. */
 	struct shell setup = { .text.arena = a };
 	text_add(&setup.text, "while [ -e ");
-	shell_add_quoted(&setup, path_join(a, order->job_dir, LOCAL_HOLD_FILE));
+	shell_add_quoted(&setup, path_join(a, prepared->job_dir, LOCAL_HOLD_FILE));
 	text_add(&setup.text, " ]; do sleep 0.2; done\n");
 	if (plan->job->parameters.task_count > 1)
 		text_printf(&setup.text,
@@ -58,7 +59,7 @@ const struct submission *local_render(struct arena *a, const struct order *order
 		    "); do /bin/sh \"$0\" \"$cebatch_number\" $$; done\n\texit\nfi\n",
 		    plan->job->parameters.task_count);
 	submission_finish_script(s,
-	    wrapper_render(a, order,
+	    wrapper_render(a, prepared,
 	        &(struct wrapper_host){
 	            .job_id = "${2:-$$}",
 	            .array_index = "$1",

@@ -89,17 +89,18 @@ enum search marathon_find(
 }
 
 /* The id comes from the job's key, so a second POST cannot make a second app. */
-enum outcome marathon_submit(struct arena *a, const struct handover *handover, struct diags *d)
+enum outcome marathon_submit(
+    struct arena *a, const struct submit_call *submit_call, struct diags *d)
 {
-	const struct site *site = handover->order->plan->site;
-	struct record *record = handover->record;
+	const struct site *site = submit_call->prepared->plan->site;
+	struct record *record = submit_call->record;
 	struct http_service *marathon = marathon_service(a, site, d);
 	if (!marathon)
 		return OUTCOME_BAD_SITE;
 	record->backend_data = marathon_app_id_of(a, site, record);
 	struct http_reply reply = http_send(a, marathon,
 	    &(struct http_request){
-	        .method = "POST", .path = "/v2/apps", .json = handover->submission->text });
+	        .method = "POST", .path = "/v2/apps", .json = submit_call->submission->text });
 	if (reply.status == HTTP_CREATED) {
 		record->native_id = path_base_name(record->backend_data);
 		return OUTCOME_OK;

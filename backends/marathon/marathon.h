@@ -15,10 +15,11 @@ const char *marathon_app_id(struct arena *a, const struct site *site, const char
 bool marathon_id_is_legal(struct arena *a, const char *app_id);
 
 const struct submission *marathon_render(
-    struct arena *a, const struct order *order, struct diags *d);
-enum outcome marathon_submit(struct arena *a, const struct handover *handover, struct diags *d);
+    struct arena *a, const struct prepared_job *prepared, struct diags *d);
+enum outcome marathon_submit(
+    struct arena *a, const struct submit_call *submit_call, struct diags *d);
 enum search marathon_find(
     struct arena *a, const struct site *site, struct record *record, struct diags *d);
-void marathon_query(struct arena *a, const struct site *site, const struct inquiries *inquiries);
+void marathon_query(struct arena *a, const struct site *site, const struct status_queries *queries);
 enum outcome marathon_control(struct arena *a, const struct site *site, const struct record *record,
     enum action action, struct diags *d);

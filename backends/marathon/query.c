@@ -67,43 +67,44 @@ static const char *why_waiting(struct arena *a, const json_t *app, const json_t 
 	return text_string(&why);
 }
 
-static struct sighting sighting_of_app(
+static struct task_report report_of_app(
     struct arena *a, const struct record *record, const json_t *app, const struct claims *claims)
 {
 	double present = record->key ? (double)claims->count : json_number_at(app, "tasksRunning");
-	struct sighting sighting = { .status = { .state = present < json_number_at(app, "instances")
-		                             ? STATE_PENDING
-		                             : STATE_RUNNING,
-		                         .host = claims->count ? claims->items[0].host : NULL } };
+	struct task_report report = {
+		.status = { .state = present < json_number_at(app, "instances") ? STATE_PENDING
+		                                                                : STATE_RUNNING,
+		    .host = claims->count ? claims->items[0].host : NULL }
+	};
 	FOR_EACH (claim, claims) {
 		const char *state = state_of_instance(app, claim->task_id);
 		bool is_explained =
 		    string_equals(json_text_at(app, "lastTaskFailure.taskId"), claim->task_id);
 		if (string_equals(state, "TASK_UNREACHABLE"))
-			sighting.status.reason = arena_printf(a, "%s is unreachable", claim->host);
+			report.status.reason = arena_printf(a, "%s is unreachable", claim->host);
 		if (mesos_state_is_terminal(state) && record->cancelled_epoch_s)
-			return sighting_of_verdict(STATE_CANCELLED, "cancelled on request");
+			return report_of_verdict(STATE_CANCELLED, "cancelled on request");
 		if (mesos_state_is_terminal(state))
-			return sighting_of_verdict(STATE_FAILED,
+			return report_of_verdict(STATE_FAILED,
 			    arena_printf(a,
 			        "its instance on %s ended%s%s; the job is not run again",
 			        claim->host, is_explained ? ": " : "",
 			        is_explained ? json_text_at(app, "lastTaskFailure.message") : ""));
 	}
-	return sighting;
+	return report;
 }
 
-void marathon_query(struct arena *a, const struct site *site, const struct inquiries *inquiries)
+void marathon_query(struct arena *a, const struct site *site, const struct status_queries *queries)
 {
 	/* The claims first: an instance that has made one is in any later listing, or has ended. */
-	struct claims *claims = arena_alloc(a, inquiries->count * sizeof *claims);
-	for (size_t i = 0; i < inquiries->count; i++)
-		claims[i] = read_claims(a, inquiries->items[i]->record);
+	struct claims *claims = arena_alloc(a, queries->count * sizeof *claims);
+	for (size_t i = 0; i < queries->count; i++)
+		claims[i] = read_claims(a, queries->items[i]->record);
 	struct diags problems = { .arena = a };
 	struct http_service *marathon = marathon_service(a, site, &problems);
 	json_t *listing = marathon ? marathon_list_apps(a, marathon, true, &problems) : NULL;
 	if (!listing) {
-		inquiries_fail(inquiries, diags_summary(&problems));
+		queries_fail(queries, diags_summary(&problems));
 		return;
 	}
 	struct name_set apps = { .arena = a };
@@ -111,23 +112,22 @@ void marathon_query(struct arena *a, const struct site *site, const struct inqui
 		name_set_put(&apps, json_text_at(app, "id"), app);
 
 	json_t *queue = NULL;
-	for (size_t i = 0; i < inquiries->count; i++) {
-		struct inquiry *inquiry = inquiries->items[i];
-		const json_t *app =
-		    name_set_get(&apps, marathon_app_id_of(a, site, inquiry->record));
+	for (size_t i = 0; i < queries->count; i++) {
+		struct status_query *query = queries->items[i];
+		const json_t *app = name_set_get(&apps, marathon_app_id_of(a, site, query->record));
 		if (!app)
 			continue;
-		struct sighting sighting = sighting_of_app(a, inquiry->record, app, &claims[i]);
+		struct task_report report = report_of_app(a, query->record, app, &claims[i]);
 		/* The instance outlives the job, so Marathon will never confirm its death by a
 		 * signal. */
-		struct result result = result_read(a, inquiry->record, 0);
-		if (result.weight > (sighting.is_verdict ? RESULT_STOPPED : RESULT_NONE))
-			sighting = (struct sighting){ .status = result.status };
-		if (sighting.status.state == STATE_PENDING && !queue && !problems.error_count)
+		struct result result = result_read(a, query->record, 0);
+		if (result.weight > (report.is_verdict ? RESULT_STOPPED : RESULT_NONE))
+			report = (struct task_report){ .status = result.status };
+		if (report.status.state == STATE_PENDING && !queue && !problems.error_count)
 			queue = http_get_json(a, marathon, "/v2/queue", &problems);
-		if (sighting.status.state == STATE_PENDING)
-			sighting.status.reason = why_waiting(a, app, queue);
-		VECTOR_PUSH(a, &inquiry->sightings, sighting);
+		if (report.status.state == STATE_PENDING)
+			report.status.reason = why_waiting(a, app, queue);
+		VECTOR_PUSH(a, &query->reports, report);
 	}
 	json_decref(queue);
 	json_decref(listing);

@@ -12,14 +12,14 @@
 
 #define ID_CHARACTERS "abcdefghijklmnopqrstuvwxyz" DIGITS "-"
 /* The id is part of a Mesos task's, and so of a file's name. */
-enum { NAME_MOST_BYTES = 64 };
+enum { NAME_MAX_BYTES = 64 };
 
 extern const char embedded_backends_marathon_instance_sh[];
 
 /* The tag ends in a digest, which keeps apart the keys that this makes alike. */
 const char *marathon_app_name(struct arena *a, const char *tag)
 {
-	char *name = arena_strdup(a, tag + strlen(tag) - strnlen(tag, NAME_MOST_BYTES));
+	char *name = arena_strdup(a, tag + strlen(tag) - strnlen(tag, NAME_MAX_BYTES));
 	for (char *c = name; *c; c++)
 		*c = isalnum((unsigned char)*c) ? (char)tolower((unsigned char)*c) : '-';
 	return name + strspn(name, "-");
@@ -50,22 +50,22 @@ static int64_t instance_count(const struct layout *layout)
 	return layout->hosts ? layout->hosts : layout->cores;
 }
 
-static const char *script_of(struct arena *a, const struct order *order)
+static const char *script_of(struct arena *a, const struct prepared_job *prepared)
 {
-	const struct layout *layout = &order->plan->sizes.layout;
-	const char *name = marathon_app_name(a, order->tag);
+	const struct layout *layout = &prepared->plan->sizes.layout;
+	const char *name = marathon_app_name(a, prepared->tag);
 	struct shell sh = { .text.arena = a };
 	text_printf(&sh.text,
 	    "%scebatch_job_id=%s\ncebatch_instances=%" PRId64 "\ncebatch_cores_each=%" PRId64
 	    "\ncebatch_ranks_dir=",
 	    shell_preamble, name, instance_count(layout), layout->chunks[0].cores_each);
-	shell_add_quoted(&sh, path_join(a, order->job_dir, MARATHON_RANKS_DIR));
+	shell_add_quoted(&sh, path_join(a, prepared->job_dir, MARATHON_RANKS_DIR));
 	text_add(&sh.text, "\n");
-	mesos_add_node_code(&sh, order, "0");
+	mesos_add_node_code(&sh, prepared, "0");
 	text_add(&sh.text, embedded_backends_wrapper_processes_sh);
 	text_printf(&sh.text, "\ncebatch_job() (\n%s)\n\n%s\ncebatch_serve\n",
 	    wrapper_render(
-	        a, order, &(struct wrapper_host){ .job_id = name, .enforces_nothing = true }),
+	        a, prepared, &(struct wrapper_host){ .job_id = name, .enforces_nothing = true }),
 	    embedded_backends_marathon_instance_sh);
 	return text_string(&sh.text);
 }
@@ -85,21 +85,21 @@ static json_t *constraints_of(struct arena *a, const struct plan *plan)
 	return constraints;
 }
 
-static json_t *labels_of(struct arena *a, const struct order *order)
+static json_t *labels_of(struct arena *a, const struct prepared_job *prepared)
 {
-	const struct plan *plan = order->plan;
+	const struct plan *plan = prepared->plan;
 	const struct amount *asked = &plan->job->shape.cores;
-	return json_pack("{s:s, s:o, s:s, s:s, s:o*}", MARATHON_LABEL_TAG, order->tag,
-	    MARATHON_LABEL_JOB_DIR, json_from_text(a, order->job_dir), MARATHON_LABEL_CPUS,
+	return json_pack("{s:s, s:o, s:s, s:s, s:o*}", MARATHON_LABEL_TAG, prepared->tag,
+	    MARATHON_LABEL_JOB_DIR, json_from_text(a, prepared->job_dir), MARATHON_LABEL_CPUS,
 	    format_integer(a, asked->is_set ? asked->value : plan->sizes.layout.cores),
 	    "CEBATCH_NAME", submission_job_name(a, plan->job).text, "CEBATCH_PROJECT",
 	    plan->project.text ? json_from_text(a, plan->project.text) : NULL);
 }
 
 static json_t *app_of(
-    struct arena *a, const struct order *order, const char *id, const char *script)
+    struct arena *a, const struct prepared_job *prepared, const char *id, const char *script)
 {
-	const struct plan *plan = order->plan;
+	const struct plan *plan = prepared->plan;
 	const struct layout *layout = &plan->sizes.layout;
 	json_int_t cores = layout->chunks[0].cores_each;
 	const char *role = mesos_role(a, plan).text;
@@ -107,7 +107,7 @@ static json_t *app_of(
 	    json_from_text(a, id), "instances", (json_int_t)instance_count(layout), "cpus", cores,
 	    "mem", (json_int_t)mesos_ram_mib(a, plan, cores).value, "constraints",
 	    constraints_of(a, plan), "portDefinitions", "unreachableStrategy", "disabled", "user",
-	    json_from_text(a, mesos_user(a, plan->site)), "labels", labels_of(a, order));
+	    json_from_text(a, mesos_user(a, plan->site)), "labels", labels_of(a, prepared));
 	if (plan->sizes.gpus.is_set)
 		json_object_set_new(app, "gpus", json_integer(plan->sizes.gpus.value));
 	if (!string_equals(role, "*"))
@@ -117,11 +117,11 @@ static json_t *app_of(
 	return app;
 }
 
-static void report_unexpressed(const struct order *order, struct diags *d)
+static void report_unexpressed(const struct prepared_job *prepared, struct diags *d)
 {
-	const struct plan *plan = order->plan;
+	const struct plan *plan = prepared->plan;
 	const struct layout *layout = &plan->sizes.layout;
-	if (!order->is_shared)
+	if (!prepared->is_shared)
 		diag_error(d, plan->site->site_shared_filesystem.at, "not-supported",
 		    "Marathon restarts what exits, and only a shared spool_dir keeps a job from "
 		    "running again");
@@ -144,20 +144,20 @@ static void report_unexpressed(const struct order *order, struct diags *d)
 }
 
 const struct submission *marathon_render(
-    struct arena *a, const struct order *order, struct diags *d)
+    struct arena *a, const struct prepared_job *prepared, struct diags *d)
 {
-	const struct plan *plan = order->plan;
+	const struct plan *plan = prepared->plan;
 	const struct sizes *sizes = &plan->sizes;
 	struct submission *s = submission_new(a, "marathon: ");
 	struct label role = mesos_role(a, plan);
-	const char *id = marathon_app_id(a, plan->site, marathon_app_name(a, order->tag));
-	const char *script = script_of(a, order);
+	const char *id = marathon_app_id(a, plan->site, marathon_app_name(a, prepared->tag));
+	const char *script = script_of(a, prepared);
 
 	submission_add(s, NOWHERE, REASON_TAG, "id=%s", id);
 	submission_add(s, sizes->layout.from,
 	    "the job runs once, on the first, when all have started", "instances=%" PRId64,
 	    instance_count(&sizes->layout));
-	mesos_explain_terms(s, order, sizes->layout.chunks[0].cores_each, d);
+	mesos_explain_terms(s, prepared, sizes->layout.chunks[0].cores_each, d);
 	if (sizes->wall_s.is_set)
 		submission_add(s, sizes->wall_s.from,
 		    reason_join(a, sizes->wall_s.how, "the wrapper enforces it"),
@@ -168,9 +168,9 @@ const struct submission *marathon_render(
 		diag_error(d, plan->site->marathon_group.at, "bad-id",
 		    "marathon.group takes small letters, digits and inner hyphens, between . and "
 		    "/");
-	report_unexpressed(order, d);
+	report_unexpressed(prepared, d);
 	mesos_check_script(a, script, d);
 	s->text =
-	    arena_printf(a, "%s\n", json_to_text(a, app_of(a, order, id, script), JSON_COMPACT));
+	    arena_printf(a, "%s\n", json_to_text(a, app_of(a, prepared, id, script), JSON_COMPACT));
 	return s;
 }

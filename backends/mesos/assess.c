@@ -42,29 +42,30 @@ static struct node offer_of(struct arena *a, const struct node *node, const stru
 	return offer;
 }
 
-static struct share share_of(struct arena *a, const struct plan *plan, const struct chunk *chunk)
+static struct piece_group piece_group_of(
+    struct arena *a, const struct plan *plan, const struct chunk *chunk)
 {
 	const struct sizes *sizes = &plan->sizes;
 	struct amount ram = mesos_ram_mib(a, plan, chunk->cores_each);
-	struct share share = { .count =
-		                   chunk->hosts * larger_of(plan->job->parameters.task_count, 1) };
+	struct piece_group group = { .count = chunk->hosts *
+		    larger_of(plan->job->parameters.task_count, 1) };
 	/* Cores that may land anywhere share one figure for each agent. */
 	bool is_booked = sizes->layout.hosts > 0;
-	VECTOR_PUSH(a, &share.needs,
+	VECTOR_PUSH(a, &group.needs,
 	    need_of_cores(
 	        chunk->cores_each, (struct origin){ sizes->layout.from, sizes->layout.how, NULL }));
-	VECTOR_PUSH(a, &share.needs,
+	VECTOR_PUSH(a, &group.needs,
 	    (struct need){ NODE_RAM, amount_times(ram.value, MIB_BYTES), UNIT_BYTES, is_booked,
 	        "RAM", { ram.from, ram.how, NULL } });
 	if (sizes->gpus.is_set)
-		VECTOR_PUSH(a, &share.needs,
+		VECTOR_PUSH(a, &group.needs,
 		    (struct need){ MESOS_GPUS, sizes->gpus.value, UNIT_COUNT, is_booked, MESOS_GPUS,
 		        { sizes->gpus.from, "the job's GPUs on each host", NULL } });
 	FOR_EACH (property, &plan->node_properties)
-		VECTOR_PUSH(a, &share.needs,
+		VECTOR_PUSH(a, &group.needs,
 		    need_of_property(
 		        a, property->text, (struct origin){ property->from, property->how, NULL }));
-	return share;
+	return group;
 }
 
 void mesos_assess(struct assessment *s)
@@ -74,15 +75,15 @@ void mesos_assess(struct assessment *s)
 	if (!plan)
 		return;
 	const struct layout *layout = &plan->sizes.layout;
-	struct attempt *attempt = assessment_add_attempt(s, NULL);
+	struct queue_fit *fit = assessment_add_fit(s, NULL);
 	FOR_EACH (node, &s->snapshot->nodes)
-		VECTOR_PUSH(a, &attempt->nodes, offer_of(a, node, plan));
+		VECTOR_PUSH(a, &fit->nodes, offer_of(a, node, plan));
 	for (size_t i = 0; i < layout->chunk_count; i++)
-		VECTOR_PUSH(a, &attempt->shares, share_of(a, plan, &layout->chunks[i]));
-	attempt->layout_origin = (struct origin){ layout->from, layout->how, NULL };
-	attempt->wants_idle_nodes = layout->whole_nodes.is_set;
+		VECTOR_PUSH(a, &fit->piece_groups, piece_group_of(a, plan, &layout->chunks[i]));
+	fit->layout_origin = (struct origin){ layout->from, layout->how, NULL };
+	fit->wants_idle_nodes = layout->whole_nodes.is_set;
 	/* An array's tasks start together, but may share agents. */
-	attempt->may_share_nodes = !layout->hosts || plan->job->parameters.task_count > 1;
+	fit->may_share_nodes = !layout->hosts || plan->job->parameters.task_count > 1;
 }
 
 void mesos_draft(struct text *out, const struct site *site, const struct snapshot *snapshot)

@@ -18,10 +18,10 @@ static int64_t head_start_s(const struct site *site)
 	return 3 * site->site_timeout_seconds.number;
 }
 
-struct task_scripts mesos_scripts(struct arena *a, const struct order *order)
+struct task_scripts mesos_scripts(struct arena *a, const struct prepared_job *prepared)
 {
 	struct shell node = { .text.arena = a };
-	mesos_add_node_code(&node, order, "$CEBATCH_ARRAY_TASK");
+	mesos_add_node_code(&node, prepared, "$CEBATCH_ARRAY_TASK");
 	const char *code = text_string(&node.text);
 	const struct wrapper_host host = {
 		.job_id = "$CEBATCH_FRAMEWORK_ID",
@@ -30,17 +30,18 @@ struct task_scripts mesos_scripts(struct arena *a, const struct order *order)
 		.enforces_nothing = true,
 		.sandbox_dir = "$cebatch_sandbox/job",
 	};
-	return (struct task_scripts){ wrapper_render(a, order, &host),
+	return (struct task_scripts){ wrapper_render(a, prepared, &host),
 		arena_printf(a, "%scebatch_job_id=%s\n%s%scebatch_hold_host %" PRId64 "\n",
 		    shell_preamble, host.job_id, code, embedded_backends_wrapper_processes_sh,
-		    head_start_s(order->plan->site)) };
+		    head_start_s(prepared->plan->site)) };
 }
 
 /* Mesos kills without notice, so where the wrapper must save outputs it ends the job itself. */
-int64_t mesos_time_limit_s(const struct order *order)
+int64_t mesos_time_limit_s(const struct prepared_job *prepared)
 {
-	struct amount wall_s = order->plan->sizes.wall_s;
-	return wall_s.value + (wall_s.is_set && order_needs_notice(order) ? SAVING_GRACE_S : 0);
+	struct amount wall_s = prepared->plan->sizes.wall_s;
+	return wall_s.value +
+	    (wall_s.is_set && prepared_job_needs_notice(prepared) ? SAVING_GRACE_S : 0);
 }
 
 const char *mesos_task_id(struct arena *a, int64_t task, int64_t rank)
@@ -79,19 +80,19 @@ static const char *call(struct arena *a, const char *framework_id, const char *t
 	    JSON_COMPACT);
 }
 
-const char *mesos_subscribe_call(struct arena *a, const struct order *order)
+const char *mesos_subscribe_call(struct arena *a, const struct prepared_job *prepared)
 {
-	const struct plan *plan = order->plan;
+	const struct plan *plan = prepared->plan;
 	json_t *capabilities =
 	    json_pack("[{s:s}, {s:s}]", "type", "MULTI_ROLE", "type", "PARTITION_AWARE");
 	if (plan->sizes.gpus.is_set)
 		json_array_append_new(capabilities, json_pack("{s:s}", "type", "GPU_RESOURCES"));
 	/* The timer starts when we detach, and kills the job when it runs out. */
 	json_int_t failover_s = plan->site->mesos_result_seconds.number +
-	    (plan->sizes.wall_s.is_set ? mesos_time_limit_s(order) : UNLIMITED_WALL_S);
+	    (plan->sizes.wall_s.is_set ? mesos_time_limit_s(prepared) : UNLIMITED_WALL_S);
 	json_t *framework = json_pack("{s:o, s:s+, s:[o], s:I, s:b, s:o}", "user",
 	    json_from_text(a, mesos_user(a, plan->site)), "name", MESOS_FRAMEWORK_PREFIX,
-	    order->tag, "roles", json_from_text(a, mesos_role(a, plan).text), "failover_timeout",
+	    prepared->tag, "roles", json_from_text(a, mesos_role(a, plan).text), "failover_timeout",
 	    failover_s, "checkpoint", true, "capabilities", capabilities);
 	return json_to_text(a,
 	    json_pack(
@@ -99,14 +100,14 @@ const char *mesos_subscribe_call(struct arena *a, const struct order *order)
 	    JSON_COMPACT);
 }
 
-static json_t *resources_of(const struct lots *lots)
+static json_t *resources_of(const struct offered_resources *offered)
 {
 	json_t *resources = json_array();
-	FOR_EACH (lot, lots) {
-		json_t *entry = json_loads(lot->entry_json, 0, NULL);
-		json_t *amount = lot->thousandths % THOUSANDTHS
-		    ? json_real((double)lot->thousandths / THOUSANDTHS)
-		    : json_integer(lot->thousandths / THOUSANDTHS);
+	FOR_EACH (resource, offered) {
+		json_t *entry = json_loads(resource->entry_json, 0, NULL);
+		json_t *amount = resource->thousandths % THOUSANDTHS
+		    ? json_real((double)resource->thousandths / THOUSANDTHS)
+		    : json_integer(resource->thousandths / THOUSANDTHS);
 		json_object_set_new(entry, "scalar", json_pack("{s:o}", "value", amount));
 		json_array_append_new(resources, entry);
 	}
@@ -138,12 +139,12 @@ static json_t *variables_of(struct arena *a, const char *framework_id,
 	return variables;
 }
 
-static json_t *task_info(struct arena *a, const struct order *order, const struct part *part,
-    const char *script, json_t *variables)
+static json_t *task_info(struct arena *a, const struct prepared_job *prepared,
+    const struct part *part, const char *script, json_t *variables)
 {
-	const struct plan *plan = order->plan;
+	const struct plan *plan = prepared->plan;
 	json_t *labels = json_array();
-	add_pair(a, labels, "key", "cebatch_tag", order->tag);
+	add_pair(a, labels, "key", "cebatch_tag", prepared->tag);
 	add_pair(a, labels, "key", "cebatch_project", plan->project.text);
 	json_t *command = json_pack("{s:b, s:s, s:{s:o}, s:[s, s, o]}", "shell", false, "value",
 	    "/bin/sh", "environment", "variables", variables, "arguments", "sh", "-c",
@@ -152,15 +153,16 @@ static json_t *task_info(struct arena *a, const struct order *order, const struc
 	if (plan->sizes.wall_s.is_set)
 		limit = json_pack("{s:I}", "nanoseconds",
 		    (json_int_t)SECOND_NS *
-		        (mesos_time_limit_s(order) + (part->rank ? head_start_s(plan->site) : 0)));
+		        (mesos_time_limit_s(prepared) +
+		            (part->rank ? head_start_s(plan->site) : 0)));
 	return json_pack("{s:s, s:o, s:o, s:o, s:o*, s:{s:o}, s:o}", "name",
 	    submission_job_name(a, plan->job).text, "task_id",
 	    id_of(mesos_task_id(a, part->task, part->rank)), "agent_id",
-	    id_of(part->offer->agent_id), "resources", resources_of(&part->lots),
+	    id_of(part->offer->agent_id), "resources", resources_of(&part->resources),
 	    "max_completion_time", limit, "labels", "labels", labels, "command", command);
 }
 
-const char *mesos_accept_call(struct arena *a, const struct order *order,
+const char *mesos_accept_call(struct arena *a, const struct prepared_job *prepared,
     const struct task_scripts *scripts, const char *framework_id, const struct placement *placement,
     const struct offer *agent)
 {
@@ -168,7 +170,8 @@ const char *mesos_accept_call(struct arena *a, const struct order *order,
 	FOR_EACH (part, placement)
 		if (part->offer == agent)
 			json_array_append_new(tasks,
-			    task_info(a, order, part, part->rank ? scripts->holder : scripts->lead,
+			    task_info(a, prepared, part,
+			        part->rank ? scripts->holder : scripts->lead,
 			        variables_of(a, framework_id, placement, part)));
 	return call(a, framework_id, "ACCEPT", "accept",
 	    json_pack("{s:o, s:{s:i}, s:[{s:s, s:{s:o}}]}", "offer_ids", ids_of(&agent->ids),

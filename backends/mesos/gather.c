@@ -27,11 +27,11 @@ static bool read_agents(struct gathering *g, struct http_service *master, struct
 	JSON_FOR_EACH (slave, json_at(listing, "slaves")) {
 		struct offer agent = { .agent_id = arena_strdup(a, json_text_at(slave, "id")),
 			.host = arena_strdup(a, json_text_at(slave, "hostname")) };
-		for (enum good good = 0; good < GOOD_COUNT; good++)
-			VECTOR_PUSH(a, &agent.lots,
-			    (struct lot){ good,
+		for (enum resource_kind kind = 0; kind < KIND_COUNT; kind++)
+			VECTOR_PUSH(a, &agent.resources,
+			    (struct offered_resource){ kind,
 			        .thousandths = thousandths_of(json_number_at(
-			            json_at(slave, "resources"), good_name(good))) });
+			            json_at(slave, "resources"), resource_kind_name(kind))) });
 		VECTOR_PUSH(a, &g->agents, agent);
 	}
 	json_decref(listing);
@@ -66,7 +66,7 @@ static int64_t known_cpu_thousandths(const struct gathering *g, const char *agen
 {
 	FOR_EACH (agent, &g->agents)
 		if (string_equals(agent->agent_id, agent_id))
-			return offer_thousandths(agent, GOOD_CPUS);
+			return offer_thousandths(agent, KIND_CPUS);
 	return 0;
 }
 
@@ -159,8 +159,8 @@ static bool does_job_fit(struct gathering *g, const struct hand *hand)
 	int64_t cores = 0;
 	FOR_EACH (part, &placement)
 		cores += part->cores;
-	g->most_cores = larger_of(g->most_cores, cores);
-	g->most_hosts = larger_of(g->most_hosts, (int64_t)placement.count);
+	g->max_cores = larger_of(g->max_cores, cores);
+	g->max_hosts = larger_of(g->max_hosts, (int64_t)placement.count);
 	arena_free(scratch);
 	return placement.is_complete;
 }
@@ -214,12 +214,12 @@ void gather_report_shortfall(const struct gathering *g, struct diags *d)
 	const struct layout *layout = &g->plan->sizes.layout;
 	int64_t tasks = larger_of(g->plan->job->parameters.task_count, 1);
 	struct text why = { .arena = a };
-	if (g->most_hosts && tasks == 1 && layout->hosts)
+	if (g->max_hosts && tasks == 1 && layout->hosts)
 		text_printf(&why, "only %" PRId64 " of its %" PRId64 " hosts were offered at once",
-		    g->most_hosts, layout->hosts);
-	else if (g->most_hosts)
+		    g->max_hosts, layout->hosts);
+	else if (g->max_hosts)
 		text_printf(&why, "only %" PRId64 " of its %" PRId64 " cores were offered at once",
-		    g->most_cores, layout->cores * tasks);
+		    g->max_cores, layout->cores * tasks);
 	if (g->best_host)
 		text_add_item(&why, "; ",
 		    arena_printf(a, "the best %soffer, from %s, lacked %s",

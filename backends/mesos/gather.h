@@ -14,8 +14,8 @@ struct gathering {
 	/* The nearest that the offers came. */
 	const char *best_host;
 	struct shortfall best_shortfall;
-	int64_t most_cores;
-	int64_t most_hosts;
+	int64_t max_cores;
+	int64_t max_hosts;
 };
 
 /* Refuses a job whose profile is too large for every agent that the master has. */

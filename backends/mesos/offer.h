@@ -8,18 +8,18 @@
 /* Mesos counts to three decimal places. */
 enum { THOUSANDTHS = 1000 };
 
-enum good { GOOD_CPUS, GOOD_MEM, GOOD_GPUS, GOOD_COUNT };
+enum resource_kind { KIND_CPUS, KIND_MEM, KIND_GPUS, KIND_COUNT };
 
 /* One resource entry. A name repeats for each reservation, and a task must name them alike. */
-struct lot {
-	enum good good;
+struct offered_resource {
+	enum resource_kind kind;
 	const char *entry_json;
 	int64_t thousandths;
 	bool is_reserved;
 };
 
-struct lots {
-	VECTOR_OF(struct lot);
+struct offered_resources {
+	VECTOR_OF(struct offered_resource);
 };
 
 struct offer {
@@ -27,17 +27,17 @@ struct offer {
 	const char *agent_id;
 	const char *host;
 	const char *url;
-	struct lots lots;
+	struct offered_resources resources;
 	struct attributes attributes;
 	int64_t agent_cpu_thousandths; /* all that the agent has; only whole nodes need it */
 };
 
-const char *good_name(enum good good);
+const char *resource_kind_name(enum resource_kind kind);
 int64_t thousandths_of(double amount);
 
 struct offer offer_from_json(struct arena *a, const json_t *json);
 struct offer offer_copy(struct arena *a, const struct offer *offer);
-int64_t offer_thousandths(const struct offer *offer, enum good good);
+int64_t offer_thousandths(const struct offer *offer, enum resource_kind kind);
 
 /* How far an offer is from holding that many of the job's cores on one host. */
 struct shortfall {
@@ -49,5 +49,5 @@ struct shortfall offer_shortfall(
     struct arena *a, const struct offer *offer, const struct plan *plan, int64_t cores);
 
 /* Takes what those cores need out of the offer, reserved resources first. */
-struct lots offer_take(
+struct offered_resources offer_take(
     struct arena *a, struct offer *offer, const struct plan *plan, int64_t cores);

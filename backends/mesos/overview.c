@@ -87,5 +87,5 @@ bool overview_expected_hosts(
 	return !nodes->text || host_list_expand(a, nodes->text, hosts) ||
 	    diag_error(d, nodes->at, "bad-host-list",
 	        "%s is no list of at most %d hosts, such as nid000[14-29,32]",
-	        string_excerpt(a, nodes->text), HOST_LIST_MOST_HOSTS);
+	        string_excerpt(a, nodes->text), HOST_LIST_MAX_HOSTS);
 }

@@ -23,7 +23,7 @@ int64_t placement_fewest_cores(const struct layout *layout)
 static int compare_sizes(const void *left, const void *right)
 {
 	int64_t difference =
-	    offer_thousandths(left, GOOD_CPUS) - offer_thousandths(right, GOOD_CPUS);
+	    offer_thousandths(left, KIND_CPUS) - offer_thousandths(right, KIND_CPUS);
 	if (difference)
 		return difference < 0 ? -1 : 1;
 	return strverscmp(((const struct offer *)left)->host, ((const struct offer *)right)->host);
@@ -41,12 +41,12 @@ static struct offers merge_by_agent(struct arena *a, const struct offers *offers
 			agent = &agents.items[agents.count++];
 			*agent = *offer;
 			agent->ids = (struct strings){ 0 };
-			agent->lots = (struct lots){ 0 };
+			agent->resources = (struct offered_resources){ 0 };
 			name_set_put(&by_id, offer->agent_id, agent);
 		}
 		strings_add(a, &agent->ids, offer->ids.items[0]);
-		FOR_EACH (lot, &offer->lots)
-			VECTOR_PUSH(a, &agent->lots, *lot);
+		FOR_EACH (resource, &offer->resources)
+			VECTOR_PUSH(a, &agent->resources, *resource);
 	}
 	qsort(agents.items, agents.count, sizeof *agents.items, compare_sizes);
 	return agents;
@@ -55,14 +55,14 @@ static struct offers merge_by_agent(struct arena *a, const struct offers *offers
 static bool try_agent(struct placer *p, size_t position, int64_t cores)
 {
 	struct offer *agent = &p->placement.agents.items[position];
-	if (p->is_taken[position] || offer_thousandths(agent, GOOD_CPUS) < cores * THOUSANDTHS ||
+	if (p->is_taken[position] || offer_thousandths(agent, KIND_CPUS) < cores * THOUSANDTHS ||
 	    offer_shortfall(p->arena, agent, p->plan, cores).distance > 0)
 		return false;
-	struct lots lots = offer_take(p->arena, agent, p->plan, cores);
+	struct offered_resources resources = offer_take(p->arena, agent, p->plan, cores);
 	if (p->plan->sizes.layout.whole_nodes.is_set)
 		cores = larger_of(cores, agent->agent_cpu_thousandths / THOUSANDTHS);
-	VECTOR_PUSH(
-	    p->arena, &p->placement, (struct part){ p->task, p->next_rank++, cores, agent, lots });
+	VECTOR_PUSH(p->arena, &p->placement,
+	    (struct part){ p->task, p->next_rank++, cores, agent, resources });
 	p->is_taken[position] = true;
 	return true;
 }
@@ -80,7 +80,7 @@ static bool place_anywhere(struct placer *p, int64_t missing_cores)
 {
 	for (size_t i = p->placement.agents.count; i-- > 0 && missing_cores;) {
 		int64_t cores = smaller_of(missing_cores,
-		    offer_thousandths(&p->placement.agents.items[i], GOOD_CPUS) / THOUSANDTHS);
+		    offer_thousandths(&p->placement.agents.items[i], KIND_CPUS) / THOUSANDTHS);
 		while (cores && !try_agent(p, i, cores))
 			cores--;
 		missing_cores -= cores;

@@ -13,7 +13,7 @@ struct part {
 	int64_t rank;
 	int64_t cores;
 	const struct offer *offer;
-	struct lots lots;
+	struct offered_resources resources;
 };
 
 struct placement {

@@ -8,17 +8,17 @@
 #include "base/name_set.h"
 #include "base/units.h"
 
-static const struct good {
+static const struct kind {
 	const char *name;
 	const char *capacity;
 	int64_t scale;
-} goods[] = { { "cpus", NODE_CORES, 1 }, { "mem", NODE_RAM, MIB_BYTES },
+} kinds[] = { { "cpus", NODE_CORES, 1 }, { "mem", NODE_RAM, MIB_BYTES },
 	{ "gpus", MESOS_GPUS, 1 } };
 
 /* Jobs ask for whole numbers, so a fraction is of no use to them. */
 static int64_t whole(double amount)
 {
-	return amount > 0 && amount <= (double)JOB_MOST_MIB ? (int64_t)floor(amount + 0.0005) : 0;
+	return amount > 0 && amount <= (double)JOB_MAX_MIB ? (int64_t)floor(amount + 0.0005) : 0;
 }
 
 static struct node node_from(struct arena *a, const json_t *agent)
@@ -28,14 +28,14 @@ static struct node node_from(struct arena *a, const json_t *agent)
 		.is_down = overview_classify(agent) >= NODE_UNAVAILABLE };
 	const char *name;
 	json_t *value;
-	for (const struct good *good = goods; good < goods + COUNT_OF(goods); good++) {
-		double total = json_number_at(json_at(agent, "resources"), good->name);
-		double used = json_number_at(json_at(agent, "used_resources"), good->name);
-		node_set_capacity(a, &node, good->capacity, whole(total) * good->scale,
-		    whole(total - used) * good->scale);
+	for (const struct kind *kind = kinds; kind < kinds + COUNT_OF(kinds); kind++) {
+		double total = json_number_at(json_at(agent, "resources"), kind->name);
+		double used = json_number_at(json_at(agent, "used_resources"), kind->name);
+		node_set_capacity(a, &node, kind->capacity, whole(total) * kind->scale,
+		    whole(total - used) * kind->scale);
 		json_object_foreach (json_at(agent, "reserved_resources"), name, value)
-			node_set_capacity(a, &node, arena_printf(a, "%s@%s", good->capacity, name),
-			    whole(json_number_at(value, good->name)) * good->scale, INT64_MAX);
+			node_set_capacity(a, &node, arena_printf(a, "%s@%s", kind->capacity, name),
+			    whole(json_number_at(value, kind->name)) * kind->scale, INT64_MAX);
 	}
 	json_object_foreach (json_at(agent, "attributes"), name, value)
 		strings_add(a, &node.properties,
@@ -82,7 +82,7 @@ enum outcome mesos_probe(
 		VECTOR_PUSH(a, &snapshot->nodes, node_from(a, agent));
 	overview_group_nodes(a, state, NULL, &expected, groups);
 	add_absent(a, &groups[NODE_DOWN], snapshot);
-	entity_set(
+	config_set(
 	    a, &snapshot->settings, "version", arena_strdup(a, json_text_at(state, "version")));
 	strings_add(a, &snapshot->unseen, "quotas and access lists are not read");
 	json_decref(state);

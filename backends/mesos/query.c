@@ -10,7 +10,7 @@
 #include "base/json_path.h"
 
 /* For more jobs than this, one listing of the cluster is cheaper than one of each. */
-enum { MOST_SINGLE_QUERIES = 8 };
+enum { MAX_SINGLE_QUERIES = 8 };
 
 struct crew {
 	const struct mesos_task *lead;
@@ -50,77 +50,77 @@ static struct crew *crews_of(
 }
 
 /* As on PBS, a job does not outlive one of its hosts. */
-static struct sighting crew_sighting(
+static struct task_report report_of_crew(
     struct arena *a, const struct record *record, const struct crew *crew)
 {
-	struct sighting sighting = task_sighting(a, record, crew->lead);
+	struct task_report report = report_of_task(a, record, crew->lead);
 	const struct mesos_task *holder = crew->troubled_holder;
 	bool is_swept = trouble_of(crew->lead) == TROUBLE_KILLED &&
 	    trouble_of(holder) == TROUBLE_FAILED && !record->cancelled_epoch_s;
-	if (!holder || (sighting.status.state != STATE_RUNNING && !is_swept))
-		return sighting;
+	if (!holder || (report.status.state != STATE_RUNNING && !is_swept))
+		return report;
 	const char *trouble = arena_printf(
 	    a, "it has lost host %" PRId64 " (%s)", crew->troubled_rank, task_words(a, holder));
 	if (mesos_state_is_terminal(holder->state))
-		return sighting_of_verdict(STATE_FAILED, trouble);
-	sighting.status.reason = trouble;
-	return sighting;
+		return report_of_verdict(STATE_FAILED, trouble);
+	report.status.reason = trouble;
+	return report;
 }
 
-static void answer(struct task_index *index, const struct site *site, struct inquiry *inquiry)
+static void answer(struct task_index *index, const struct site *site, struct status_query *query)
 {
 	struct arena *a = index->arena;
-	const struct record *record = inquiry->record;
+	const struct record *record = query->record;
 	const struct mesos_tasks *tasks = tasks_of(index, record->native_id);
 	struct launch launch = launch_of(a, record);
 	struct crew *crews = crews_of(a, record, tasks);
 	FOR_EACH (task, tasks)
-		if (trouble_of(*task) != TROUBLE_NONE && !inquiry->failure)
-			inquiry->failure = tasks_add_reasons(index);
+		if (trouble_of(*task) != TROUBLE_NONE && !query->failure)
+			query->failure = tasks_add_reasons(index);
 
-	for (int64_t task = 0; task < record_task_total(record) && !inquiry->failure; task++) {
+	for (int64_t task = 0; task < record_task_total(record) && !query->failure; task++) {
 		const struct lead *lead = task < (int64_t)launch.count ? &launch.items[task] : NULL;
-		struct sighting sighting;
+		struct task_report report;
 		if (lead && *lead->refusal)
-			sighting = sighting_of_verdict(
+			report = report_of_verdict(
 			    STATE_FAILED, arena_printf(a, "it did not start: %s", lead->refusal));
 		else if (crews[task].lead)
-			sighting = crew_sighting(a, record, &crews[task]);
+			report = report_of_crew(a, record, &crews[task]);
 		else
 			continue;
 		/* Where Mesos has lost the exit code, only the sandbox can tell how the job ended.
 		 */
-		const char *problem = job_state_is_final(sighting.status.state)
+		const char *problem = job_state_is_final(report.status.state)
 		    ? sandbox_fetch_result(a, site, record, &launch, task)
 		    : NULL;
-		if (problem && !sighting.is_verdict && !record->cancelled_epoch_s &&
+		if (problem && !report.is_verdict && !record->cancelled_epoch_s &&
 		    string_equals(crews[task].lead->reason, "REASON_EXECUTOR_TERMINATED"))
-			sighting.status = (struct task_status){ .reason = problem };
-		sighting.task = task;
-		sighting.status.host = lead ? lead->host : NULL;
-		VECTOR_PUSH(a, &inquiry->sightings, sighting);
+			report.status = (struct task_status){ .reason = problem };
+		report.task = task;
+		report.status.host = lead ? lead->host : NULL;
+		VECTOR_PUSH(a, &query->reports, report);
 	}
 }
 
-void mesos_query(struct arena *a, const struct site *site, const struct inquiries *inquiries)
+void mesos_query(struct arena *a, const struct site *site, const struct status_queries *queries)
 {
 	struct diags problems = { .arena = a };
 	struct task_index index = { a, mesos_master(a, site, &problems), .by_framework.arena = a,
 		.by_full_id.arena = a };
 	const char *failure = index.master ? NULL : diags_summary(&problems);
-	if (!failure && inquiries->count > MOST_SINGLE_QUERIES)
+	if (!failure && queries->count > MAX_SINGLE_QUERIES)
 		failure = tasks_read(&index, NULL);
-	FOR_EACH (inquiry, inquiries) {
-		const char *framework_id = (*inquiry)->record->native_id;
+	FOR_EACH (query, queries) {
+		const char *framework_id = (*query)->record->native_id;
 		if (!failure && !tasks_of(&index, framework_id)->count)
 			failure = tasks_read(&index, framework_id);
 	}
 	if (failure) {
-		inquiries_fail(inquiries, failure);
+		queries_fail(queries, failure);
 		return;
 	}
-	FOR_EACH (inquiry, inquiries)
-		answer(&index, site, *inquiry);
+	FOR_EACH (query, queries)
+		answer(&index, site, *query);
 }
 
 static const json_t *find_by_id(const json_t *items, const char *id)
@@ -136,7 +136,7 @@ static bool is_hidden(
     struct arena *a, const struct site *site, const json_t *state, const char *framework_id)
 {
 	const json_t *framework = find_by_id(json_at(state, "frameworks"), framework_id);
-	return framework ? mesos_framework_census(a, framework).hides_tasks
+	return framework ? mesos_count_tasks(a, framework).hides_tasks
 	                 : mesos_has_detached_framework(a, site, framework_id);
 }
 
@@ -150,28 +150,28 @@ static const char *why_unseen(const json_t *state, const struct lead *lead, bool
 }
 
 /* A master that has restarted knows no task until its agent returns. */
-void mesos_recall(struct arena *a, const struct site *site, struct inquiry *inquiry)
+void mesos_query_accounting(struct arena *a, const struct site *site, struct status_query *query)
 {
-	const struct record *record = inquiry->record;
+	const struct record *record = query->record;
 	struct launch launch = launch_of(a, record);
 	struct diags problems = { .arena = a };
 	if (!launch.count || record->cancelled_epoch_s)
 		return;
 	json_t *state = mesos_fetch_state(a, site, &(enum outcome){ 0 }, &problems);
-	inquiry->failure = state ? NULL : diags_summary(&problems);
+	query->failure = state ? NULL : diags_summary(&problems);
 	bool is_job_hidden = state && is_hidden(a, site, state, launch.framework_id);
 	for (int64_t task = 0; state && task < (int64_t)launch.count; task++) {
 		const struct lead *lead = &launch.items[task];
 		bool is_sighted = false;
-		FOR_EACH (sighting, &inquiry->sightings)
-			is_sighted |= sighting->task == task;
+		FOR_EACH (report, &query->reports)
+			is_sighted |= report->task == task;
 		if (is_sighted)
 			continue;
 		sandbox_fetch_result(a, site, record, &launch, task);
 		const char *reason = why_unseen(state, lead, is_job_hidden);
 		if (reason)
-			VECTOR_PUSH(a, &inquiry->sightings,
-			    (struct sighting){
+			VECTOR_PUSH(a, &query->reports,
+			    (struct task_report){
 			        task, .status = { .host = lead->host, .reason = reason } });
 	}
 	json_decref(state);
@@ -191,8 +191,8 @@ enum search mesos_find(
 		framework = find_by_id(json_at(state, "completed_frameworks"), launch.framework_id);
 
 	/* A master that never lost sight of the framework has seen all that it launched. */
-	struct census census = mesos_framework_census(a, framework);
-	bool is_proof = framework && !census.hides_tasks &&
+	struct task_counts counts = mesos_count_tasks(a, framework);
+	bool is_proof = framework && !counts.hides_tasks &&
 	    !json_is_true(json_at(framework, "connected")) &&
 	    !json_is_true(json_at(framework, "recovered"));
 	/* Else, once the agents are back, the start marker in a shared spool settles it. */
@@ -202,7 +202,7 @@ enum search mesos_find(
 	enum search search = is_proof || (!framework && record->is_shared && are_agents_back)
 	    ? SEARCH_ABSENT
 	    : SEARCH_FAILED;
-	if (census.leads) {
+	if (counts.leads) {
 		record->native_id = launch.framework_id;
 		search = SEARCH_FOUND;
 	}

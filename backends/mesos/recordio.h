@@ -12,5 +12,5 @@ struct recordio {
 	size_t used_bytes; /* with the length's line; 0 unless there is a record */
 };
 
-/* The first record of `bytes`. Its length alone shows that it is larger than `most_bytes`. */
-struct recordio recordio_parse(const char *bytes, size_t length, size_t most_bytes);
+/* The first record of `bytes`. Its length alone shows that it is larger than `max_bytes`. */
+struct recordio recordio_parse(const char *bytes, size_t length, size_t max_bytes);

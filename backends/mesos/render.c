@@ -6,25 +6,25 @@
 #include "base/units.h"
 
 /* All of them are launched at once, and a master remembers 1000 ended tasks of a framework. */
-enum { MOST_ARRAY_TASKS = 1000, MOST_PARTS = 4096 };
+enum { MAX_ARRAY_TASKS = 1000, MAX_PARTS = 4096 };
 
 static void add_placeholder(
     struct arena *a, const struct plan *plan, struct placement *placement, struct part part)
 {
 	struct offer *offer = ARENA_NEW(a, struct offer);
 	const char *number = format_integer(a, (int64_t)placement->count);
-	const int64_t amounts[GOOD_COUNT] = { part.cores, mesos_ram_mib(a, plan, part.cores).value,
+	const int64_t amounts[KIND_COUNT] = { part.cores, mesos_ram_mib(a, plan, part.cores).value,
 		plan->sizes.gpus.value };
 	offer->agent_id = arena_printf(a, "<agent-%s>", number);
 	offer->host = arena_printf(a, "<host-%s>", number);
 	strings_add(a, &offer->ids, arena_printf(a, "<offer-%s>", number));
-	for (enum good good = 0; good < GOOD_COUNT; good++)
-		if (amounts[good])
-			VECTOR_PUSH(a, &part.lots,
-			    (struct lot){ good,
-			        arena_printf(
-			            a, "{\"name\":\"%s\",\"type\":\"SCALAR\"}", good_name(good)),
-			        amounts[good] * THOUSANDTHS, false });
+	for (enum resource_kind kind = 0; kind < KIND_COUNT; kind++)
+		if (amounts[kind])
+			VECTOR_PUSH(a, &part.resources,
+			    (struct offered_resource){ kind,
+			        arena_printf(a, "{\"name\":\"%s\",\"type\":\"SCALAR\"}",
+			            resource_kind_name(kind)),
+			        amounts[kind] * THOUSANDTHS, false });
 	part.offer = offer;
 	VECTOR_PUSH(a, placement, part);
 }
@@ -50,24 +50,24 @@ static bool check_width(const struct plan *plan, struct diags *d)
 	const struct parameters *parameters = &plan->job->parameters;
 	int64_t parts =
 	    larger_of(parameters->task_count, 1) * larger_of(plan->sizes.layout.hosts, 1);
-	if (parameters->task_count > MOST_ARRAY_TASKS)
+	if (parameters->task_count > MAX_ARRAY_TASKS)
 		return diag_error(d, parameters->from, "out-of-range",
 		    "Mesos has no queue, so an array starts all at once and may have %d tasks",
-		    MOST_ARRAY_TASKS);
-	return parts <= MOST_PARTS ||
+		    MAX_ARRAY_TASKS);
+	return parts <= MAX_PARTS ||
 	    diag_error(d, plan->sizes.layout.from, "out-of-range",
-	        "the job needs %" PRId64 " Mesos tasks, and the limit is %d", parts, MOST_PARTS);
+	        "the job needs %" PRId64 " Mesos tasks, and the limit is %d", parts, MAX_PARTS);
 }
 
-static void explain(struct submission *s, const struct order *order, struct diags *d)
+static void explain(struct submission *s, const struct prepared_job *prepared, struct diags *d)
 {
 	struct arena *a = s->arena;
-	const struct sizes *sizes = &order->plan->sizes;
+	const struct sizes *sizes = &prepared->plan->sizes;
 	const struct layout *layout = &sizes->layout;
-	struct label role = mesos_role(a, order->plan);
+	struct label role = mesos_role(a, prepared->plan);
 
 	mesos_explain_terms(
-	    s, order, layout->hosts ? layout->chunks[0].cores_each : layout->cores, d);
+	    s, prepared, layout->hosts ? layout->chunks[0].cores_each : layout->cores, d);
 	if (layout->hosts > 1)
 		submission_add(s, layout->from,
 		    "the job runs on the first, once the others are held for it", "agents=%" PRId64,
@@ -83,28 +83,29 @@ static void explain(struct submission *s, const struct order *order, struct diag
 		    "whole_nodes=yes");
 	if (sizes->wall_s.is_set)
 		submission_add(s, sizes->wall_s.from,
-		    order_needs_notice(order)
+		    prepared_job_needs_notice(prepared)
 		        ? reason_join(a, sizes->wall_s.how,
 		              "the wrapper ends the job then, and has a minute to save its output")
 		        : sizes->wall_s.how,
-		    "max_completion_time=%" PRId64 "s", mesos_time_limit_s(order));
+		    "max_completion_time=%" PRId64 "s", mesos_time_limit_s(prepared));
 	submission_add(s, role.from, role.how, "role=%s", role.text);
 }
 
-const struct submission *mesos_render(struct arena *a, const struct order *order, struct diags *d)
+const struct submission *mesos_render(
+    struct arena *a, const struct prepared_job *prepared, struct diags *d)
 {
 	struct submission *s = submission_new(a, "mesos: ");
-	struct task_scripts scripts = mesos_scripts(a, order);
+	struct task_scripts scripts = mesos_scripts(a, prepared);
 	struct text calls = { .arena = a };
 	size_t errors_before = d->error_count;
-	explain(s, order, d);
+	explain(s, prepared, d);
 	mesos_check_script(a, scripts.lead, d);
-	if (check_width(order->plan, d) && d->error_count == errors_before) {
-		struct placement placement = placeholders(a, order->plan);
+	if (check_width(prepared->plan, d) && d->error_count == errors_before) {
+		struct placement placement = placeholders(a, prepared->plan);
 		FOR_EACH (part, &placement)
 			text_printf(&calls, "%s\n",
 			    mesos_accept_call(
-			        a, order, &scripts, "<framework>", &placement, part->offer));
+			        a, prepared, &scripts, "<framework>", &placement, part->offer));
 	}
 	s->text = text_string(&calls);
 	return s;

@@ -17,7 +17,7 @@
 #include "base/uri.h"
 #include "store/result.h"
 
-enum { MOST_DEPTH = 32 };
+enum { MAX_DEPTH = 32 };
 
 struct sandbox {
 	struct arena *arena;
@@ -46,7 +46,8 @@ static struct sandbox sandbox_open(
 	return s;
 }
 
-static struct http_reply ask(struct sandbox *s, const char *verb, const char *path, int body_fd)
+static struct http_reply request_from_agent(
+    struct sandbox *s, const char *verb, const char *path, int body_fd)
 {
 	struct arena *a = s->arena;
 	struct http_reply reply = http_send(a, s->agent,
@@ -69,7 +70,7 @@ static void copy_file(struct sandbox *s, const char *path, const char *target, m
 	int fd = directory_make(a, path_directory(a, target), ACCESSPERMS)
 	    ? open(unfinished, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode)
 	    : -1;
-	bool is_there = fd >= 0 && ask(s, "download", path, fd).status == HTTP_OK;
+	bool is_there = fd >= 0 && request_from_agent(s, "download", path, fd).status == HTTP_OK;
 	if (fd < 0 || close(fd) != 0 || (is_there && rename(unfinished, target) != 0))
 		s->problem = arena_printf(a, "cannot write %s: %s", target, strerror(errno));
 	unlink(unfinished);
@@ -91,7 +92,7 @@ static struct entries list(struct sandbox *s, const char *path)
 	struct entries entries = { 0 };
 	if (s->problem)
 		return entries;
-	struct http_reply reply = ask(s, "browse", path, 0);
+	struct http_reply reply = request_from_agent(s, "browse", path, 0);
 	json_t *listing = json_loadb(reply.body, reply.length, JSON_DECODE_INT_AS_REAL, NULL);
 	entries.exists = reply.status == HTTP_OK;
 	if (entries.exists && !json_is_array(listing))
@@ -117,9 +118,9 @@ static void copy_matches(
 	const char *first = arena_strndup(a, pattern, strcspn(pattern, "/"));
 	const char *rest = pattern + strlen(first) + (pattern[strlen(first)] == '/');
 	struct entries entries = list(s, path);
-	if (depth > MOST_DEPTH)
+	if (depth > MAX_DEPTH)
 		s->problem =
-		    arena_printf(a, "the output is more than %d directories deep", MOST_DEPTH);
+		    arena_printf(a, "the output is more than %d directories deep", MAX_DEPTH);
 	FOR_EACH (entry, &entries) {
 		const char *from = path_join(a, path, entry->name);
 		const char *to = path_join(a, target_dir, entry->name);

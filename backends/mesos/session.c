@@ -8,7 +8,7 @@
 #include "base/json_path.h"
 #include "base/units.h"
 
-enum { MOMENT_MS = 100, MOST_MISSED_HEARTBEATS = 5 };
+enum { MOMENT_MS = 100, MAX_MISSED_HEARTBEATS = 5 };
 
 static void fail(struct session *s, const char *why)
 {
@@ -31,7 +31,7 @@ static void read_more(struct session *s)
 	} else if (length) {
 		text_add_bytes(&s->unread, bytes, length);
 		s->heard_ms = monotonic_ms();
-	} else if (monotonic_ms() - s->heard_ms > s->most_silent_ms) {
+	} else if (monotonic_ms() - s->heard_ms > s->max_silent_ms) {
 		fail(s, "has fallen silent");
 	}
 }
@@ -41,7 +41,7 @@ json_t *session_next_event(struct session *s)
 	if (s->failure)
 		return NULL;
 	struct recordio next = recordio_parse(text_string(&s->unread) + s->read_bytes,
-	    s->unread.length - s->read_bytes, (size_t)s->master->most_reply_bytes);
+	    s->unread.length - s->read_bytes, (size_t)s->master->max_reply_bytes);
 	if (next.end == RECORDIO_NEEDS_MORE) {
 		read_more(s);
 		return NULL;
@@ -62,7 +62,7 @@ json_t *session_next_event(struct session *s)
 static enum outcome await_welcome(struct session *s, struct diags *d)
 {
 	json_t *event = NULL;
-	int64_t end_ms = monotonic_ms() + s->most_silent_ms;
+	int64_t end_ms = monotonic_ms() + s->max_silent_ms;
 	while (!event && !s->failure && monotonic_ms() < end_ms)
 		event = session_next_event(s);
 	const char *id = json_text_at(event, "subscribed.framework_id.value");
@@ -73,7 +73,7 @@ static enum outcome await_welcome(struct session *s, struct diags *d)
 	else
 		fail(s, "did not confirm the subscription");
 	if (heartbeat_s > 0 && heartbeat_s < HOUR_S)
-		s->most_silent_ms = (int64_t)(heartbeat_s * 1000) * MOST_MISSED_HEARTBEATS;
+		s->max_silent_ms = (int64_t)(heartbeat_s * 1000) * MAX_MISSED_HEARTBEATS;
 	json_decref(event);
 	if (!s->failure)
 		return OUTCOME_OK;
@@ -95,7 +95,7 @@ enum outcome session_open(struct session *s, const char *subscribe_call, struct 
 	s->unread.arena = s->arena;
 	s->stream_id = reply.stream_id;
 	s->heard_ms = monotonic_ms();
-	s->most_silent_ms = s->master->timeout_s * 1000;
+	s->max_silent_ms = s->master->timeout_s * 1000;
 	return await_welcome(s, d);
 }
 

@@ -15,7 +15,7 @@ struct session {
 	struct text unread;
 	size_t read_bytes;
 	int64_t heard_ms;
-	int64_t most_silent_ms;
+	int64_t max_silent_ms;
 };
 
 /* OK once the master has said SUBSCRIBED. In any case, end with session_close. */

@@ -21,9 +21,9 @@ enum { RETRY_PAUSE_MS = 500 };
 
 enum progress { PART_UNSENT, PART_SENT, PART_STARTED, PART_FAILED };
 
-struct attempt {
+struct launch_try {
 	struct arena *arena;
-	const struct handover *handover;
+	const struct submit_call *submit_call;
 	struct session session;
 	struct placement placement;
 	enum progress *progress;    /* by part */
@@ -34,7 +34,7 @@ struct attempt {
 	bool is_worth_repeating;
 };
 
-static size_t count_parts(const struct attempt *t, enum progress progress, bool leads_only)
+static size_t count_parts(const struct launch_try *t, enum progress progress, bool leads_only)
 {
 	size_t count = 0;
 	for (size_t i = 0; i < t->placement.count; i++)
@@ -42,7 +42,7 @@ static size_t count_parts(const struct attempt *t, enum progress progress, bool 
 	return count;
 }
 
-static void note_failure(struct attempt *t, const struct part *part, const json_t *status)
+static void note_failure(struct launch_try *t, const struct part *part, const json_t *status)
 {
 	const char *state = json_text_at(status, "state");
 	const char *reason = json_text_at(status, "reason");
@@ -60,7 +60,7 @@ static void note_failure(struct attempt *t, const struct part *part, const json_
 	        string_equals(json_text_at(status, "source"), "SOURCE_AGENT"));
 }
 
-static void take_update(struct attempt *t, const json_t *status)
+static void take_update(struct launch_try *t, const json_t *status)
 {
 	const char *state = json_text_at(status, "state");
 	enum progress *progress =
@@ -84,7 +84,7 @@ static void take_update(struct attempt *t, const json_t *status)
 	}
 }
 
-static void await_starts(struct attempt *t, bool are_leads)
+static void await_starts(struct launch_try *t, bool are_leads)
 {
 	int64_t timeout_s = t->session.master->timeout_s;
 	int64_t end_ms = monotonic_ms() + timeout_s * 1000;
@@ -105,10 +105,10 @@ static void await_starts(struct attempt *t, bool are_leads)
 }
 
 /* Accepts the offers of the agents that have a lead, or of the others. */
-static void launch(struct attempt *t, bool are_leads)
+static void launch(struct launch_try *t, bool are_leads)
 {
-	const struct order *order = t->handover->order;
-	struct task_scripts scripts = mesos_scripts(t->arena, order);
+	const struct prepared_job *prepared = t->submit_call->prepared;
+	struct task_scripts scripts = mesos_scripts(t->arena, prepared);
 	FOR_EACH (agent, &t->placement.agents) {
 		bool has_part = false;
 		bool has_lead = false;
@@ -118,7 +118,7 @@ static void launch(struct attempt *t, bool are_leads)
 		}
 		if (!has_part || has_lead != are_leads ||
 		    !session_call(&t->session,
-		        mesos_accept_call(t->arena, order, &scripts, t->session.framework_id,
+		        mesos_accept_call(t->arena, prepared, &scripts, t->session.framework_id,
 		            &t->placement, agent)))
 			continue;
 		for (size_t i = 0; i < t->placement.count; i++)
@@ -128,7 +128,7 @@ static void launch(struct attempt *t, bool are_leads)
 	await_starts(t, are_leads);
 }
 
-static void index_parts(struct attempt *t)
+static void index_parts(struct launch_try *t)
 {
 	struct arena *a = t->arena;
 	t->progress = arena_alloc(a, t->placement.count * sizeof *t->progress);
@@ -145,20 +145,20 @@ static void index_parts(struct attempt *t)
 	}
 }
 
-static bool save_launch(struct attempt *t, const struct launch *launch)
+static bool save_launch(struct launch_try *t, const struct launch *launch)
 {
-	struct record *record = t->handover->record;
+	struct record *record = t->submit_call->record;
 	record->backend_data = launch ? launch_to_json(t->arena, launch) : NULL;
-	if (record_save(t->arena, t->handover->order->plan->site, record))
+	if (record_save(t->arena, t->submit_call->prepared->plan->site, record))
 		return true;
 	t->failure = arena_printf(t->arena, "its record cannot be written: %s", strerror(errno));
 	t->is_worth_repeating = false;
 	return false;
 }
 
-static void remark_on_launch(struct attempt *t, struct diags *d)
+static void remark_on_launch(struct launch_try *t, struct diags *d)
 {
-	const struct layout *layout = &t->handover->order->plan->sizes.layout;
+	const struct layout *layout = &t->submit_call->prepared->plan->sizes.layout;
 	int64_t held_cores = 0;
 	for (size_t i = 0; i < t->placement.count; i++) {
 		const struct part *part = &t->placement.items[i];
@@ -173,11 +173,11 @@ static void remark_on_launch(struct attempt *t, struct diags *d)
 	if (t->failure)
 		diag_note(d, NOWHERE, "scheduler-notice", "not all of the job has started: %s",
 		    t->failure);
-	t->handover->record->backend_data = launch_to_json(t->arena, &t->launch);
+	t->submit_call->record->backend_data = launch_to_json(t->arena, &t->launch);
 }
 
 /* TRY_LATER and REFUSED mean that no lead has run or ever will. */
-static enum outcome launch_all(struct attempt *t, struct diags *d)
+static enum outcome launch_all(struct launch_try *t, struct diags *d)
 {
 	index_parts(t);
 	launch(t, false);
@@ -186,7 +186,7 @@ static enum outcome launch_all(struct attempt *t, struct diags *d)
 		launch(t, true);
 	if (count_parts(t, PART_STARTED, true)) {
 		remark_on_launch(t, d);
-		t->handover->record->native_id = t->session.framework_id;
+		t->submit_call->record->native_id = t->session.framework_id;
 		return OUTCOME_OK;
 	}
 	if (count_parts(t, PART_SENT, true)) {
@@ -198,7 +198,7 @@ static enum outcome launch_all(struct attempt *t, struct diags *d)
 	return t->is_refused ? OUTCOME_REFUSED : OUTCOME_TRY_LATER;
 }
 
-static void give_up(struct attempt *t, const struct gathering *g, struct diags *d)
+static void give_up(struct launch_try *t, const struct gathering *g, struct diags *d)
 {
 	struct session *s = &t->session;
 	if (interrupt_pending())
@@ -222,10 +222,10 @@ static void give_up(struct attempt *t, const struct gathering *g, struct diags *
 		    s->framework_id);
 }
 
-static enum outcome try_once(struct attempt *t, struct gathering *g, struct diags *d)
+static enum outcome try_once(struct launch_try *t, struct gathering *g, struct diags *d)
 {
 	enum outcome outcome =
-	    session_open(&t->session, mesos_subscribe_call(t->arena, t->handover->order), d);
+	    session_open(&t->session, mesos_subscribe_call(t->arena, t->submit_call->prepared), d);
 	if (outcome == OUTCOME_OK) {
 		t->placement = gather_offers(g, &t->session);
 		outcome = t->placement.is_complete ? launch_all(t, d) : OUTCOME_TRY_LATER;
@@ -237,12 +237,13 @@ static enum outcome try_once(struct attempt *t, struct gathering *g, struct diag
 }
 
 /* A master that goes away meanwhile, or an offer that is withdrawn, costs only a new framework. */
-static enum outcome try_until_deadline(const struct handover *handover, struct http_service *master,
-    struct gathering *g, struct diags *d)
+static enum outcome try_until_deadline(const struct submit_call *submit_call,
+    struct http_service *master, struct gathering *g, struct diags *d)
 {
 	struct arena *a = g->arena;
 	for (bool is_first = true;; is_first = false) {
-		struct attempt t = { a, handover, .session = { .arena = a, .master = master } };
+		struct launch_try t = { a, submit_call,
+			.session = { .arena = a, .master = master } };
 		struct diags remarks = diags_scratch(d);
 		enum outcome outcome = try_once(&t, g, &remarks);
 		bool is_passing = t.is_worth_repeating || (!is_first && !t.session.framework_id);
@@ -255,9 +256,9 @@ static enum outcome try_until_deadline(const struct handover *handover, struct h
 	}
 }
 
-enum outcome mesos_submit(struct arena *a, const struct handover *handover, struct diags *d)
+enum outcome mesos_submit(struct arena *a, const struct submit_call *submit_call, struct diags *d)
 {
-	const struct plan *plan = handover->order->plan;
+	const struct plan *plan = submit_call->prepared->plan;
 	struct http_service *master = mesos_master(a, plan->site, d);
 	struct gathering g = { a, plan,
 		.end_ms = monotonic_ms() + plan->site->mesos_placement_seconds.number * 1000 };
@@ -265,7 +266,7 @@ enum outcome mesos_submit(struct arena *a, const struct handover *handover, stru
 	if (outcome != OUTCOME_OK)
 		return outcome;
 	sigset_t mask = interrupt_defer();
-	outcome = try_until_deadline(handover, master, &g, d);
+	outcome = try_until_deadline(submit_call, master, &g, d);
 	interrupt_restore(&mask);
 	return outcome;
 }

@@ -130,49 +130,49 @@ static bool parse_exit_code(const char *message, int64_t *code)
 	return false;
 }
 
-static struct sighting sighting_of_state(enum job_state state, const char *reason)
+static struct task_report report_of_state(enum job_state state, const char *reason)
 {
-	return (struct sighting){ .status = { .state = state, .reason = reason } };
+	return (struct task_report){ .status = { .state = state, .reason = reason } };
 }
 
-static struct sighting sighting_of_failure(
+static struct task_report report_of_failure(
     struct arena *a, const struct record *record, const struct mesos_task *task)
 {
 	int64_t code;
 	if (string_equals(task->reason, "REASON_MAX_COMPLETION_TIME_REACHED"))
-		return sighting_of_verdict(STATE_FAILED, reason_wall_time(a, record));
+		return report_of_verdict(STATE_FAILED, reason_wall_time(a, record));
 	if (string_equals(task->reason, "REASON_CONTAINER_LIMITATION_MEMORY"))
-		return sighting_of_verdict(STATE_FAILED, reason_memory(a, record->ram_mib));
+		return report_of_verdict(STATE_FAILED, reason_memory(a, record->ram_mib));
 	if (parse_exit_code(task->message, &code))
-		return sighting_of_exit((int)code);
+		return report_of_exit((int)code);
 	if (string_equals(task->reason, "REASON_EXECUTOR_TERMINATED"))
-		return sighting_of_state(STATE_FAILED,
+		return report_of_state(STATE_FAILED,
 		    "its executor ended and left no exit code, and the job recorded no result");
-	return sighting_of_state(STATE_FAILED, task_words(a, task));
+	return report_of_state(STATE_FAILED, task_words(a, task));
 }
 
-struct sighting task_sighting(
+struct task_report report_of_task(
     struct arena *a, const struct record *record, const struct mesos_task *task)
 {
 	const char *state = task->state;
 	if (string_equals(state, "TASK_FINISHED"))
-		return sighting_of_exit(0);
+		return report_of_exit(0);
 	if (string_equals(state, "TASK_KILLED"))
-		return sighting_of_verdict(STATE_CANCELLED,
+		return report_of_verdict(STATE_CANCELLED,
 		    arena_printf(a, "killed through Mesos (%s)", task_words(a, task)));
 	if (mesos_state_is_terminal(state))
-		return sighting_of_failure(a, record, task);
+		return report_of_failure(a, record, task);
 	if (string_equals(state, "TASK_STAGING"))
-		return sighting_of_state(STATE_PENDING, "its agent is preparing it");
+		return report_of_state(STATE_PENDING, "its agent is preparing it");
 	if (string_equals(state, "TASK_UNREACHABLE") || string_equals(state, "TASK_UNKNOWN"))
-		return sighting_of_state(
+		return report_of_state(
 		    STATE_UNKNOWN, "its agent is unreachable; the job may still be running");
-	return sighting_of_state(STATE_RUNNING, NULL);
+	return report_of_state(STATE_RUNNING, NULL);
 }
 
-struct census mesos_framework_census(struct arena *a, const json_t *framework)
+struct task_counts mesos_count_tasks(struct arena *a, const json_t *framework)
 {
-	struct census census = { 0 };
+	struct task_counts counts = { 0 };
 	for (size_t i = 0; i < COUNT_OF(task_lists); i++) {
 		JSON_FOR_EACH (json, json_at(framework, task_lists[i])) {
 			int64_t task;
@@ -180,18 +180,18 @@ struct census mesos_framework_census(struct arena *a, const json_t *framework)
 			bool is_live = !mesos_state_is_terminal(json_text_at(json, "state"));
 			if (!mesos_task_id_parse(a, json_text_at(json, "id"), &task, &rank))
 				continue;
-			census.leads += !rank;
-			census.live_leads += !rank && is_live;
-			census.live_holders += rank && is_live;
-			census.failed_holders += rank && !is_live &&
+			counts.leads += !rank;
+			counts.live_leads += !rank && is_live;
+			counts.live_holders += rank && is_live;
+			counts.failed_holders += rank && !is_live &&
 			    !string_equals(json_text_at(json, "state"), "TASK_FINISHED");
 			JSON_FOR_EACH (status, json_at(json, "statuses"))
-				if (json_number_at(status, "timestamp") > census.last_news_epoch_s)
-					census.last_news_epoch_s =
+				if (json_number_at(status, "timestamp") > counts.last_news_epoch_s)
+					counts.last_news_epoch_s =
 					    json_number_at(status, "timestamp");
 		}
 	}
-	census.hides_tasks = !census.live_leads && !census.live_holders &&
+	counts.hides_tasks = !counts.live_leads && !counts.live_holders &&
 	    json_number_at(framework, "used_resources.cpus") > 0;
-	return census;
+	return counts;
 }

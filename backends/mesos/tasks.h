@@ -34,13 +34,13 @@ const char *tasks_read(struct task_index *index, const char *framework_id);
 const char *tasks_add_reasons(struct task_index *index);
 const struct mesos_tasks *tasks_of(const struct task_index *index, const char *framework_id);
 
-struct sighting task_sighting(
+struct task_report report_of_task(
     struct arena *a, const struct record *record, const struct mesos_task *task);
 /* Its state, with the master's message. */
 const char *task_words(struct arena *a, const struct mesos_task *task);
 
 /* The tasks that cebatch launched for one framework of the master's /state, which may be NULL. */
-struct census {
+struct task_counts {
 	size_t leads;
 	size_t live_leads;
 	size_t live_holders;
@@ -49,4 +49,4 @@ struct census {
 	double last_news_epoch_s;
 };
 
-struct census mesos_framework_census(struct arena *a, const json_t *framework);
+struct task_counts mesos_count_tasks(struct arena *a, const json_t *framework);

@@ -57,11 +57,11 @@ bool mesos_attributes_meet(
 	return false;
 }
 
-void mesos_add_node_code(struct shell *sh, const struct order *order, const char *task)
+void mesos_add_node_code(struct shell *sh, const struct prepared_job *prepared, const char *task)
 {
 	text_add(&sh->text, "cebatch_shared_dir=");
-	shell_add_quoted(sh, order->is_shared ? order->job_dir : "");
-	if (order->is_shared)
+	shell_add_quoted(sh, prepared->is_shared ? prepared->job_dir : "");
+	if (prepared->is_shared)
 		text_printf(&sh->text, "/run/%s", task);
 	text_printf(&sh->text, "\n%s\ncebatch_set_account\n", embedded_backends_mesos_node_sh);
 }
@@ -69,18 +69,18 @@ void mesos_add_node_code(struct shell *sh, const struct order *order, const char
 void mesos_check_script(struct arena *a, const char *script, struct diags *d)
 {
 	size_t size_bytes = strlen(json_to_text(a, json_from_text(a, script), JSON_ENCODE_ANY));
-	if (size_bytes <= MESOS_SCRIPT_MOST_BYTES)
+	if (size_bytes <= MESOS_SCRIPT_MAX_BYTES)
 		return;
 	diag_error(d, NOWHERE, "too-large",
 	    "the job's script takes %" PRId64 " KiB, and a Mesos command can hold %d",
-	    divide_up((int64_t)size_bytes, KIB_BYTES), MESOS_SCRIPT_MOST_BYTES / KIB_BYTES);
+	    divide_up((int64_t)size_bytes, KIB_BYTES), MESOS_SCRIPT_MAX_BYTES / KIB_BYTES);
 	diag_hint(d, "give large inputs as URIs, and put long arguments in a file");
 }
 
-static void report_unexpressed(const struct order *order, struct diags *d)
+static void report_unexpressed(const struct prepared_job *prepared, struct diags *d)
 {
-	const struct plan *plan = order->plan;
-	if (order->starts_held)
+	const struct plan *plan = prepared->plan;
+	if (prepared->starts_held)
 		diag_error(d, NOWHERE, "not-supported", "the %s back end cannot hold a job",
 		    plan->backend);
 	FOR_EACH (raw, &plan->raw_directives)
@@ -92,10 +92,10 @@ static void report_unexpressed(const struct order *order, struct diags *d)
 		    plan->reservation.how);
 }
 
-static void check_user(struct arena *a, const struct order *order, struct diags *d)
+static void check_user(struct arena *a, const struct prepared_job *prepared, struct diags *d)
 {
-	const struct setting *user = &order->plan->site->mesos_user;
-	if (!order->is_shared || !user->text || string_equals(user->text, "root") ||
+	const struct setting *user = &prepared->plan->site->mesos_user;
+	if (!prepared->is_shared || !user->text || string_equals(user->text, "root") ||
 	    string_equals(user->text, own_user_name(a)))
 		return;
 	diag_warning(d, user->at, "other-user",
@@ -104,10 +104,10 @@ static void check_user(struct arena *a, const struct order *order, struct diags 
 }
 
 void mesos_explain_terms(
-    struct submission *s, const struct order *order, int64_t cores, struct diags *d)
+    struct submission *s, const struct prepared_job *prepared, int64_t cores, struct diags *d)
 {
 	struct arena *a = s->arena;
-	const struct plan *plan = order->plan;
+	const struct plan *plan = prepared->plan;
 	const struct sizes *sizes = &plan->sizes;
 	struct amount ram = mesos_ram_mib(a, plan, cores);
 	struct amount vmem = memory_on_host(a, &sizes->vmem, cores);
@@ -133,6 +133,6 @@ void mesos_explain_terms(
 		submission_add(s, plan->project.from,
 		    reason_join(a, plan->project.how, "only a label: Mesos keeps no accounts"),
 		    "project=%s", plan->project.text);
-	report_unexpressed(order, d);
-	check_user(a, order, d);
+	report_unexpressed(prepared, d);
+	check_user(a, prepared, d);
 }

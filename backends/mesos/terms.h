@@ -5,7 +5,7 @@
 #include "backends/wrapper/shell.h"
 
 /* Mesos hands a command to the kernel as one argument, in JSON, and Linux allows 128 KiB. */
-enum { MESOS_SCRIPT_MOST_BYTES = 100 * 1024 };
+enum { MESOS_SCRIPT_MAX_BYTES = 100 * 1024 };
 
 struct label mesos_role(struct arena *a, const struct plan *plan);
 const char *mesos_user(struct arena *a, const struct site *site);
@@ -28,11 +28,11 @@ bool mesos_attributes_meet(
     struct arena *a, const struct attributes *attributes, const char *property);
 
 /* Adds node.sh, and the variables that it needs. `task` is shell source. */
-void mesos_add_node_code(struct shell *sh, const struct order *order, const char *task);
+void mesos_add_node_code(struct shell *sh, const struct prepared_job *prepared, const char *task);
 /* What cebatch_hold_host needs besides. */
 extern const char embedded_backends_wrapper_processes_sh[];
 void mesos_check_script(struct arena *a, const char *script, struct diags *d);
 
 /* Explains what both back ends ask for alike, and reports what neither can. */
 void mesos_explain_terms(
-    struct submission *s, const struct order *order, int64_t cores, struct diags *d);
+    struct submission *s, const struct prepared_job *prepared, int64_t cores, struct diags *d);

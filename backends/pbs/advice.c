@@ -7,7 +7,7 @@ static void audit_scheduled(
 {
 	if (openpbs_schedules(audit->arena, audit->snapshot, resource))
 		return;
-	if (entity_value(&audit->snapshot->settings, OPENPBS_SCHEDULED))
+	if (config_value(&audit->snapshot->settings, OPENPBS_SCHEDULED))
 		diag_warning(audit->diags, at, "not-scheduled",
 		    "OpenPBS does not schedule %s, so %s", resource, effect);
 	else
@@ -23,7 +23,7 @@ static void audit_openpbs(const struct audit *audit)
 {
 	const struct site *site = audit->site;
 	const struct setting *gpus = &site->pbs_gpu_resource;
-	if (entities_find(&audit->snapshot->resources, gpus->text))
+	if (configs_find(&audit->snapshot->resources, gpus->text))
 		audit_scheduled(audit, gpus->text, gpus->at, "GPU jobs start on nodes without one");
 	else if (gpus->at.src || snapshot_gpu_capacity(audit->snapshot))
 		audit_name(audit, "resource", gpus, &audit->snapshot->resources);
@@ -47,7 +47,7 @@ void pbs_audit(
 	}
 	if (string_equals(snapshot->dialect, "openpbs"))
 		audit_openpbs(&(struct audit){ a, site, snapshot, d });
-	if (!site->site_queue.text && !entity_value(&snapshot->settings, "default_queue"))
+	if (!site->site_queue.text && !config_value(&snapshot->settings, "default_queue"))
 		diag_warning(d, NOWHERE, "site-mismatch",
 		    "neither site.queue nor the server's default_queue is set, so a job must name "
 		    "a queue");
@@ -73,7 +73,7 @@ static void draft_gpu_rule(struct text *out, const struct snapshot *snapshot)
 	draft_key(out, "node_property", property,
 	    "Maui cannot count GPUs, so a property leads jobs to them.");
 	FOR_EACH (queue, &snapshot->queues) {
-		if (string_equals(entity_value(queue, "resources_default.neednodes"), property)) {
+		if (string_equals(config_value(queue, "resources_default.neednodes"), property)) {
 			draft_key(out, "queue", queue->name, "Its neednodes is that property.");
 			return;
 		}

@@ -7,74 +7,74 @@
 #define DEFAULT "resources_default."
 #define MAXIMUM "resources_max."
 
-enum { MOST_HOPS = 8, MOST_ATTEMPTS = 100 };
+enum { MAX_HOPS = 8, MAX_QUEUE_FITS = 100 };
 
 static bool is_openpbs(const struct assessment *s)
 {
 	return string_equals(s->snapshot->dialect, "openpbs");
 }
 
-static bool is_off(const struct entity *entity, const char *attribute)
+static bool is_off(const struct config *config, const char *attribute)
 {
-	return strcasecmp(entity_text(entity, attribute), "true") != 0;
+	return strcasecmp(config_text(config, attribute), "true") != 0;
 }
 
-static bool is_route(const struct entity *queue)
+static bool is_route(const struct config *queue)
 {
-	return strncasecmp(entity_text(queue, "queue_type"), "r", 1) == 0;
+	return strncasecmp(config_text(queue, "queue_type"), "r", 1) == 0;
 }
 
-static const char *qmgr_object(const struct assessment *s, const struct entity *owner)
+static const char *qmgr_object(const struct assessment *s, const struct config *owner)
 {
 	return owner == &s->snapshot->settings ? "server"
 	                                       : arena_printf(s->arena, "queue %s", owner->name);
 }
 
 static struct origin origin_of(
-    const struct assessment *s, const struct entity *owner, const char *attribute)
+    const struct assessment *s, const struct config *owner, const char *attribute)
 {
 	const char *object = qmgr_object(s, owner);
 	return (struct origin){ NOWHERE,
-		arena_printf(s->arena, "%s = %s of %s%s", attribute, entity_text(owner, attribute),
+		arena_printf(s->arena, "%s = %s of %s%s", attribute, config_text(owner, attribute),
 		    owner == &s->snapshot->settings ? "the " : "", object),
 		arena_printf(s->arena, "qmgr -c 'unset %s %s'", object, attribute) };
 }
 
-const struct ask *pbs_inherited(
-    const struct assessment *s, const struct entity *queue, const char *attribute)
+const struct scheduler_option *pbs_inherited(
+    const struct assessment *s, const struct config *queue, const char *attribute)
 {
-	const struct entity *owner =
-	    entity_value(queue, attribute) ? queue : &s->snapshot->settings;
-	if (!entity_value(owner, attribute))
+	const struct config *owner =
+	    config_value(queue, attribute) ? queue : &s->snapshot->settings;
+	if (!config_value(owner, attribute))
 		return NULL;
-	struct ask ask = { attribute, entity_value(owner, attribute),
+	struct scheduler_option option = { attribute, config_value(owner, attribute),
 		origin_of(s, owner, attribute) };
-	return arena_copy(s->arena, &ask, sizeof ask);
+	return arena_copy(s->arena, &option, sizeof option);
 }
 
 /* A queued job has its defaults already, but the admin wants to hear where they came from. */
-static void apply_defaults(struct pbs_job *job, const struct entity *owner, const char *prefix)
+static void apply_defaults(struct pbs_job *job, const struct config *owner, const char *prefix)
 {
 	struct assessment *s = job->assessment;
-	FOR_EACH (fact, owner) {
-		if (!string_starts_with(fact->name, prefix))
+	FOR_EACH (entry, owner) {
+		if (!string_starts_with(entry->name, prefix))
 			continue;
-		const char *name = fact->name + strlen(prefix);
-		const struct ask *own = request_find(&job->request, name);
-		struct origin origin = origin_of(s, owner, fact->name);
-		if (own && job->request.is_queued && string_equals(own->value, fact->value))
+		const char *name = entry->name + strlen(prefix);
+		const struct scheduler_option *own = request_find(&job->request, name);
+		struct origin origin = origin_of(s, owner, entry->name);
+		if (own && job->request.is_queued && string_equals(own->value, entry->value))
 			origin.remedy =
 			    arena_printf(s->arena, "%s and submit again", origin.remedy);
 		else if (own || job->request.is_queued)
 			continue;
-		request_add(s->arena, &job->request, name, fact->value, origin);
+		request_add(s->arena, &job->request, name, entry->value, origin);
 	}
 }
 
 /* OpenPBS takes a maximum for the default where there is none. */
 static void apply_all_defaults(struct pbs_job *job)
 {
-	const struct entity *server = &job->assessment->snapshot->settings;
+	const struct config *server = &job->assessment->snapshot->settings;
 	apply_defaults(job, job->queue, DEFAULT);
 	if (is_route(job->queue))
 		return;
@@ -91,7 +91,8 @@ static bool total_of(
 {
 	struct arena *a = job->assessment->arena;
 	bool has_chunks = is_openpbs(job->assessment);
-	const struct ask *layout = request_find(&job->request, has_chunks ? "select" : "nodes");
+	const struct scheduler_option *layout =
+	    request_find(&job->request, has_chunks ? "select" : "nodes");
 	const char *of_part = !has_chunks && string_equals(name, "procct") ? "ppn" : name;
 	struct pbs_parts parts = { 0 };
 	*total = 0;
@@ -101,20 +102,20 @@ static bool total_of(
 			int64_t each =
 			    string_equals(name, "nodect") || string_equals(of_part, "ppn");
 			if (has_chunks || string_equals(of_part, "ppn"))
-				pbs_parse_number(entity_text(&part->resources, of_part), &each);
+				pbs_parse_number(config_text(&part->resources, of_part), &each);
 			*total = smaller_of(
 			    *total + amount_times(each, part->count), CAPACITY_UNBOUNDED);
 		}
 	}
-	const struct ask *ask = request_find(&job->request, name);
-	if (*total || !ask)
+	const struct scheduler_option *option = request_find(&job->request, name);
+	if (*total || !option)
 		return *total > 0;
-	*origin = ask->origin;
-	return !string_equals(name, "nodes") && pbs_parse_number(ask->value, total);
+	*origin = option->origin;
+	return !string_equals(name, "nodes") && pbs_parse_number(option->value, total);
 }
 
-static void check_limit(const struct pbs_job *job, const struct entity *owner,
-    const struct fact *limit, struct attempt *attempt)
+static void check_limit(const struct pbs_job *job, const struct config *owner,
+    const struct config_entry *limit, struct queue_fit *fit)
 {
 	struct assessment *s = job->assessment;
 	struct arena *a = s->arena;
@@ -130,7 +131,7 @@ static void check_limit(const struct pbs_job *job, const struct entity *owner,
 	if (strpbrk(limit->value, "bB"))
 		unit = UNIT_BYTES;
 	const char *wanted = format_amount(a, asked, unit);
-	attempt_add_cause(s, attempt, VERDICT_NEVER, origin,
+	fit_add_cause(s, fit, VERDICT_NEVER, origin,
 	    arena_printf(a, "ask for at %s %s, or qmgr -c 'set %s %s = %s'",
 	        is_maximum ? "most" : "least", format_amount(a, bound, unit), qmgr_object(s, owner),
 	        limit->name,
@@ -142,31 +143,31 @@ static void check_limit(const struct pbs_job *job, const struct entity *owner,
 }
 
 /* A queue's limit overrides the server's, even a smaller one. */
-static void check_limits(const struct pbs_job *job, struct attempt *attempt)
+static void check_limits(const struct pbs_job *job, struct queue_fit *fit)
 {
-	const struct entity *server = &job->assessment->snapshot->settings;
-	FOR_EACH (fact, job->queue)
-		if (string_starts_with(fact->name, MAXIMUM) ||
-		    string_starts_with(fact->name, "resources_min."))
-			check_limit(job, job->queue, fact, attempt);
-	FOR_EACH (fact, server)
-		if (string_starts_with(fact->name, MAXIMUM) &&
-		    !entity_value(job->queue, fact->name) && !is_route(job->queue))
-			check_limit(job, server, fact, attempt);
+	const struct config *server = &job->assessment->snapshot->settings;
+	FOR_EACH (entry, job->queue)
+		if (string_starts_with(entry->name, MAXIMUM) ||
+		    string_starts_with(entry->name, "resources_min."))
+			check_limit(job, job->queue, entry, fit);
+	FOR_EACH (entry, server)
+		if (string_starts_with(entry->name, MAXIMUM) &&
+		    !config_value(job->queue, entry->name) && !is_route(job->queue))
+			check_limit(job, server, entry, fit);
 }
 
-static void check_switch(struct assessment *s, const struct entity *owner, const char *attribute,
-    const char *effect, struct attempt *attempt)
+static void check_switch(struct assessment *s, const struct config *owner, const char *attribute,
+    const char *effect, struct queue_fit *fit)
 {
 	const char *object = qmgr_object(s, owner);
 	if (is_off(owner, attribute))
-		attempt_add_cause(s, attempt, VERDICT_DOWN,
+		fit_add_cause(s, fit, VERDICT_DOWN,
 		    (struct origin){ .text = arena_printf(s->arena, "%s = False", attribute) },
 		    arena_printf(s->arena, "qmgr -c 'set %s %s = True'", object, attribute),
 		    "%s%s %s", owner == &s->snapshot->settings ? "the " : "", object, effect);
 }
 
-static void check_access(struct assessment *s, const struct entity *queue)
+static void check_access(struct assessment *s, const struct config *queue)
 {
 	if (!is_off(queue, "acl_user_enable") || !is_off(queue, "acl_group_enable"))
 		assessment_doubt(
@@ -174,11 +175,12 @@ static void check_access(struct assessment *s, const struct entity *queue)
 }
 
 /* For a reason that is not judged, and then a route goes on to its next destination. */
-static bool may_turn_jobs_away(const struct entity *queue)
+static bool may_turn_jobs_away(const struct config *queue)
 {
-	FOR_EACH (fact, queue)
-		if (string_equals(fact->name, "disallowed_types") ||
-		    strstr(fact->name, "queuable") || string_starts_with(fact->name, "max_queued"))
+	FOR_EACH (entry, queue)
+		if (string_equals(entry->name, "disallowed_types") ||
+		    strstr(entry->name, "queuable") ||
+		    string_starts_with(entry->name, "max_queued"))
 			return true;
 	return !is_off(queue, "acl_user_enable") || !is_off(queue, "acl_group_enable") ||
 	    !is_off(queue, "acl_host_enable");
@@ -191,15 +193,15 @@ static bool route(const struct pbs_job *job, int hops)
 {
 	struct assessment *s = job->assessment;
 	struct strings names =
-	    strings_split(s->arena, entity_text(job->queue, "route_destinations"), ", ");
+	    strings_split(s->arena, config_text(job->queue, "route_destinations"), ", ");
 	FOR_EACH (name, &names) {
 		struct pbs_job routed = *job;
 		routed.request.is_queued = false;
-		routed.queue = entities_find(
+		routed.queue = configs_find(
 		    &s->snapshot->queues, arena_strndup(s->arena, *name, strcspn(*name, "@")));
 		if (!routed.queue && strchr(*name, '@')) {
 			assessment_doubt(s, "the route leads to %s, which is not judged", *name);
-			assessment_add_attempt(s, arena_printf(s->arena, "queue %s", *name));
+			assessment_add_fit(s, arena_printf(s->arena, "queue %s", *name));
 			return true;
 		}
 		if (routed.queue && enter(routed, hops + 1))
@@ -212,10 +214,11 @@ static bool route(const struct pbs_job *job, int hops)
 static bool enter(struct pbs_job job, int hops)
 {
 	struct assessment *s = job.assessment;
-	if (hops > MOST_HOPS || s->attempts.count > MOST_ATTEMPTS)
+	if (hops > MAX_HOPS || s->fits.count > MAX_QUEUE_FITS)
 		return false;
-	struct attempt admission = { 0 };
-	job.request.asks.capacity = job.request.asks.count; /* so that defaults go to a copy */
+	struct queue_fit admission = { 0 };
+	job.request.options.capacity =
+	    job.request.options.count; /* so that defaults go to a copy */
 	/* Torque checks only what the job asked for, and OpenPBS its defaults too. */
 	if (!job.request.is_queued && !is_openpbs(s))
 		check_limits(&job, &admission);
@@ -226,44 +229,43 @@ static bool enter(struct pbs_job job, int hops)
 		check_switch(s, job.queue, "enabled", "takes no jobs", &admission);
 	if (!hops && !job.request.is_queued && !job.request.is_only_defaults &&
 	    !is_off(job.queue, "from_route_only"))
-		attempt_add_cause(s, &admission, VERDICT_NEVER,
+		fit_add_cause(s, &admission, VERDICT_NEVER,
 		    (struct origin){ .text = "from_route_only = True" }, "use a routing queue",
 		    "queue %s takes jobs only from routing queues", job.queue->name);
 	bool is_admitted = !admission.causes.count;
 	check_switch(s, job.queue, "started", "starts no jobs", &admission);
 	check_access(s, job.queue);
 
-	size_t attempts_before = s->attempts.count;
+	size_t fits_before = s->fits.count;
 	if (is_route(job.queue) && !admission.causes.count) {
 		bool is_taken = route(&job, hops);
-		if (s->attempts.count > attempts_before)
+		if (s->fits.count > fits_before)
 			return is_taken;
-		attempt_add_cause(s, &admission, VERDICT_NEVER, (struct origin){ 0 },
+		fit_add_cause(s, &admission, VERDICT_NEVER, (struct origin){ 0 },
 		    "set its route_destinations", "queue %s routes to no execution queue",
 		    job.queue->name);
 	}
-	struct attempt *attempt =
-	    assessment_add_attempt(s, arena_printf(s->arena, "queue %s", job.queue->name));
-	attempt->causes = admission.causes;
+	struct queue_fit *fit =
+	    assessment_add_fit(s, arena_printf(s->arena, "queue %s", job.queue->name));
+	fit->causes = admission.causes;
 	if (!is_route(job.queue)) {
-		attempt_check_array(
-		    s, attempt, is_openpbs(s) ? "max_array_size" : "max_job_array_size", 0);
-		pbs_add_needs(&job, attempt);
+		fit_check_array(s, fit, is_openpbs(s) ? "max_array_size" : "max_job_array_size", 0);
+		pbs_add_needs(&job, fit);
 	}
-	attempt->is_destination = is_admitted;
+	fit->is_destination = is_admitted;
 	return is_admitted && !may_turn_jobs_away(job.queue);
 }
 
 /* qsub refuses the job, and the admin will next want to know which queue would do. */
-static void attempt_without_queue(struct assessment *s)
+static void fit_without_queue(struct assessment *s)
 {
 	FOR_EACH (queue, &s->snapshot->queues)
 		if (!is_route(queue))
 			enter((struct pbs_job){ s, queue, *s->request }, 0);
-	if (!s->attempts.count)
-		assessment_add_attempt(s, NULL);
-	FOR_EACH (attempt, &s->attempts)
-		attempt_add_cause(s, *attempt, VERDICT_NEVER, (struct origin){ 0 },
+	if (!s->fits.count)
+		assessment_add_fit(s, NULL);
+	FOR_EACH (fit, &s->fits)
+		fit_add_cause(s, *fit, VERDICT_NEVER, (struct origin){ 0 },
 		    "name a queue in the job or in site.queue, or qmgr -c 'set server "
 		    "default_queue = NAME'",
 		    "the job names no queue, and the server has no default_queue");
@@ -279,10 +281,10 @@ static bool is_of_a_reservation(const char *queue_name)
 static void keep_first_resources(struct assessment *s)
 {
 	struct batch_request *kept = arena_copy(s->arena, s->request, sizeof *kept);
-	kept->asks = (struct asks){ 0 };
-	FOR_EACH (ask, &s->request->asks)
-		if (*ask->name == '-' || !request_find(kept, ask->name))
-			VECTOR_PUSH(s->arena, &kept->asks, *ask);
+	kept->options = (struct scheduler_options){ 0 };
+	FOR_EACH (option, &s->request->options)
+		if (*option->name == '-' || !request_find(kept, option->name))
+			VECTOR_PUSH(s->arena, &kept->options, *option);
 	s->request = kept;
 }
 
@@ -290,14 +292,14 @@ void pbs_assess(struct assessment *s)
 {
 	if (is_openpbs(s))
 		keep_first_resources(s);
-	const struct ask *chosen = request_find(s->request, "-q " ASK_QUEUE);
+	const struct scheduler_option *chosen = request_find(s->request, "-q " QUEUE_OPTION);
 	chosen = chosen ? chosen : pbs_inherited(s, &s->snapshot->settings, "default_queue");
 	if (!chosen) {
-		attempt_without_queue(s);
+		fit_without_queue(s);
 		return;
 	}
 	const char *name = arena_strndup(s->arena, chosen->value, strcspn(chosen->value, "@"));
-	const struct entity *queue = entities_find(&s->snapshot->queues, name);
+	const struct config *queue = configs_find(&s->snapshot->queues, name);
 	if (queue)
 		enter((struct pbs_job){ s, queue, *s->request }, 0);
 	else if (s->request->is_queued || (is_openpbs(s) && is_of_a_reservation(name)))
@@ -305,11 +307,11 @@ void pbs_assess(struct assessment *s)
 	else if (strchr(chosen->value, '@'))
 		assessment_doubt(s, "the job goes to another server, which is not judged");
 	else
-		assessment_add_unknown(s, assessment_add_attempt(s, NULL), "queue", name,
+		assessment_add_unknown(s, assessment_add_fit(s, NULL), "queue", name,
 		    chosen->origin, &s->snapshot->queues);
 	/* Maui and Moab need no call from the server. */
 	if (is_openpbs(s) || setting_is(&s->request->site->pbs_scheduler, "pbs_sched"))
-		FOR_EACH (attempt, &s->attempts)
+		FOR_EACH (fit, &s->fits)
 			check_switch(
-			    s, &s->snapshot->settings, "scheduling", "does not schedule", *attempt);
+			    s, &s->snapshot->settings, "scheduling", "does not schedule", *fit);
 }

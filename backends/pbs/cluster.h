@@ -40,22 +40,22 @@ const char *pbs_unwrapped(struct arena *a, const char *text);
 /* One job in one execution queue. For assess.c and needs*.c. */
 struct pbs_job {
 	struct assessment *assessment;
-	const struct entity *queue;
+	const struct config *queue;
 	struct batch_request request; /* with the defaults of the queue and the server */
 };
 
 /* Adds the nodes that the queue may use, and what the job needs of them. */
-void pbs_add_needs(const struct pbs_job *job, struct attempt *attempt);
-void torque_add_needs(const struct pbs_job *job, struct attempt *attempt);
-void openpbs_add_needs(const struct pbs_job *job, struct attempt *attempt);
+void pbs_add_needs(const struct pbs_job *job, struct queue_fit *fit);
+void torque_add_needs(const struct pbs_job *job, struct queue_fit *fit);
+void openpbs_add_needs(const struct pbs_job *job, struct queue_fit *fit);
 /* nodes= and select= hold several figures, each with a line of its own in the JDL. */
 struct origin pbs_origin_within(
-    const struct pbs_job *job, const struct ask *layout, const char *name);
+    const struct pbs_job *job, const struct scheduler_option *layout, const char *name);
 /* Adds nothing for an amount of 0. */
-void pbs_need_amount(struct arena *a, struct share *share, const char *name, int64_t amount,
+void pbs_need_amount(struct arena *a, struct piece_group *group, const char *name, int64_t amount,
     bool is_size, struct origin origin);
 /* The queue's `attribute`, else the server's; NULL if neither has it. */
-const struct ask *pbs_inherited(
-    const struct assessment *s, const struct entity *queue, const char *attribute);
+const struct scheduler_option *pbs_inherited(
+    const struct assessment *s, const struct config *queue, const char *attribute);
 /* Whether OpenPBS's scheduler is known to match that resource against the nodes. */
 bool openpbs_schedules(struct arena *a, const struct snapshot *snapshot, const char *resource);

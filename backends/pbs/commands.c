@@ -33,13 +33,13 @@ const char *pbs_job_argument(struct arena *a, const struct record *record)
 	    a, "%s%s", leading_number(a, record->native_id), record->task_count > 1 ? "[]" : "");
 }
 
-enum outcome pbs_submit(struct arena *a, const struct handover *handover, struct diags *d)
+enum outcome pbs_submit(struct arena *a, const struct submit_call *submit_call, struct diags *d)
 {
-	const struct site *site = handover->order->plan->site;
+	const struct site *site = submit_call->prepared->plan->site;
 	/* Without -f, OpenPBS leaves a helper that keeps the lock and repeats old error texts. */
 	struct child qsub =
 	    pbs_command(a, site, CHILD_ARGV("qsub", pbs_is_openpbs(site) ? "-f" : NULL));
-	return submit_with(a, qsub, &signs, handover, d);
+	return submit_with(a, qsub, &signs, submit_call, d);
 }
 
 enum search pbs_find(
@@ -72,5 +72,5 @@ enum outcome pbs_control(struct arena *a, const struct site *site, const struct 
 	if (action == ACTION_RELEASE &&
 	    child_said(&result, "can't be set from the job's current state"))
 		return OUTCOME_OK;
-	return judge_control(&result, &signs, d);
+	return outcome_of_control(&result, &signs, d);
 }

@@ -3,7 +3,7 @@
 #include "base/units.h"
 
 struct origin pbs_origin_within(
-    const struct pbs_job *job, const struct ask *layout, const char *name)
+    const struct pbs_job *job, const struct scheduler_option *layout, const char *name)
 {
 	struct origin origin = layout->origin;
 	const struct plan *plan = job->request.plan;
@@ -22,25 +22,25 @@ struct origin pbs_origin_within(
 	return origin;
 }
 
-void pbs_need_amount(struct arena *a, struct share *share, const char *name, int64_t amount,
+void pbs_need_amount(struct arena *a, struct piece_group *group, const char *name, int64_t amount,
     bool is_size, struct origin origin)
 {
 	const char *noun = string_equals(name, NODE_RAM) ? "RAM" : name;
 	if (amount > 0)
-		VECTOR_PUSH(a, &share->needs,
+		VECTOR_PUSH(a, &group->needs,
 		    (struct need){ name, amount, is_size ? UNIT_BYTES : UNIT_COUNT, true,
 		        string_equals(name, NODE_VMEM) ? "RAM and swap" : noun, origin });
 }
 
 /* A node that is tied to a queue serves no other, and that queue uses only such nodes. */
-static void add_nodes(const struct pbs_job *job, struct attempt *attempt)
+static void add_nodes(const struct pbs_job *job, struct queue_fit *fit)
 {
 	struct arena *a = job->assessment->arena;
 	const struct nodes *nodes = &job->assessment->snapshot->nodes;
 	const struct snapshot *snapshot = job->assessment->snapshot;
 	bool is_openpbs = string_equals(snapshot->dialect, "openpbs");
 	struct strings infinite =
-	    strings_split(a, entity_text(&snapshot->settings, OPENPBS_INFINITE), ", ");
+	    strings_split(a, config_text(&snapshot->settings, OPENPBS_INFINITE), ", ");
 	bool has_own = false;
 	FOR_EACH (node, nodes)
 		has_own |= strings_contain(&node->queues, job->queue->name);
@@ -57,15 +57,15 @@ static void add_nodes(const struct pbs_job *job, struct attempt *attempt)
 		FOR_EACH (name, &infinite)
 			if (!node_capacity(node, *name))
 				node_set_capacity(a, &offer, *name, INT64_MAX, INT64_MAX);
-		VECTOR_PUSH(a, &attempt->nodes, offer);
+		VECTOR_PUSH(a, &fit->nodes, offer);
 	}
 }
 
-void pbs_add_needs(const struct pbs_job *job, struct attempt *attempt)
+void pbs_add_needs(const struct pbs_job *job, struct queue_fit *fit)
 {
-	add_nodes(job, attempt);
+	add_nodes(job, fit);
 	if (string_equals(job->assessment->snapshot->dialect, "openpbs"))
-		openpbs_add_needs(job, attempt);
+		openpbs_add_needs(job, fit);
 	else
-		torque_add_needs(job, attempt);
+		torque_add_needs(job, fit);
 }

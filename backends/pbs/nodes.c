@@ -64,35 +64,35 @@ static bool status_size(const struct strings *status, const char *prefix, int64_
 	return false;
 }
 
-static void read_torque_node(struct arena *a, const struct entity *attributes, struct node *node)
+static void read_torque_node(struct arena *a, const struct config *attributes, struct node *node)
 {
 	int64_t total = 0;
-	parse_integer(entity_text(attributes, "np"), &total);
+	parse_integer(config_text(attributes, "np"), &total);
 	node_set_capacity(a, node, NODE_CORES, total,
-	    larger_of(total, 0) - count_busy_cores(a, entity_text(attributes, "jobs")));
-	if (parse_integer(entity_text(attributes, "gpus"), &total) && total > 0)
+	    larger_of(total, 0) - count_busy_cores(a, config_text(attributes, "jobs")));
+	if (parse_integer(config_text(attributes, "gpus"), &total) && total > 0)
 		node_set_capacity(a, node, TORQUE_GPUS, total,
 		    total -
 		        count_mentions(
-		            entity_text(attributes, "gpu_status"), "gpu_state=Exclusive"));
+		            config_text(attributes, "gpu_status"), "gpu_state=Exclusive"));
 
 	/* Torque books no memory, so all of it counts as free. totmem is RAM and swap. */
-	struct strings status = strings_split(a, entity_text(attributes, "status"), ",");
+	struct strings status = strings_split(a, config_text(attributes, "status"), ",");
 	if (status_size(&status, "physmem=", &total))
 		node_set_capacity(a, node, NODE_RAM, bytes_rounded_up_to_mib(total), INT64_MAX);
 	if (status_size(&status, "totmem=", &total))
 		node_set_capacity(a, node, NODE_VMEM, bytes_rounded_up_to_mib(total), INT64_MAX);
-	node->properties = strings_split(a, entity_text(attributes, "properties"), ", ");
+	node->properties = strings_split(a, config_text(attributes, "properties"), ", ");
 }
 
-static void read_openpbs_resource(struct arena *a, const struct entity *attributes,
+static void read_openpbs_resource(struct arena *a, const struct config *attributes,
     const char *name, const char *value, struct node *node)
 {
 	int64_t total;
 	int64_t assigned = 0;
 	if (pbs_parse_number(value, &total)) {
 		pbs_parse_number(
-		    entity_text(attributes, arena_printf(a, "resources_assigned.%s", name)),
+		    config_text(attributes, arena_printf(a, "resources_assigned.%s", name)),
 		    &assigned);
 		if (string_ends_with(value, "kb"))
 			total = bytes_rounded_up_to_mib(total);
@@ -107,28 +107,28 @@ static void read_openpbs_resource(struct arena *a, const struct entity *attribut
 	}
 }
 
-struct node pbs_node_from(struct arena *a, const struct entity *attributes)
+struct node pbs_node_from(struct arena *a, const struct config *attributes)
 {
 	static const char *const down_states[] = { "down", "offline", "unknown", "stale", "Stale",
 		"unresolvable", "maintenance" };
-	const char *state = entity_text(attributes, "state");
+	const char *state = config_text(attributes, "state");
 	struct node node = { .hosts = attributes->name, .count = 1 };
 	for (size_t i = 0; i < COUNT_OF(down_states); i++)
 		node.is_down |= strstr(state, down_states[i]) != NULL;
-	if (entity_value(attributes, "np"))
+	if (config_value(attributes, "np"))
 		read_torque_node(a, attributes, &node);
-	FOR_EACH (fact, attributes)
-		if (string_starts_with(fact->name, AVAILABLE) &&
-		    !string_equals(fact->name, AVAILABLE "host") &&
-		    !string_equals(fact->name, AVAILABLE "vnode"))
+	FOR_EACH (entry, attributes)
+		if (string_starts_with(entry->name, AVAILABLE) &&
+		    !string_equals(entry->name, AVAILABLE "host") &&
+		    !string_equals(entry->name, AVAILABLE "vnode"))
 			read_openpbs_resource(
-			    a, attributes, fact->name + strlen(AVAILABLE), fact->value, &node);
+			    a, attributes, entry->name + strlen(AVAILABLE), entry->value, &node);
 	/* Only where it differs from the name, or no two nodes would be alike. */
-	const char *host = entity_value(attributes, AVAILABLE "host");
+	const char *host = config_value(attributes, AVAILABLE "host");
 	if (host && strcasecmp(host, node.hosts) != 0)
 		strings_add(a, &node.properties, arena_printf(a, "host=%s", host));
-	if (entity_value(attributes, "queue"))
-		strings_add(a, &node.queues, entity_value(attributes, "queue"));
+	if (config_value(attributes, "queue"))
+		strings_add(a, &node.queues, config_value(attributes, "queue"));
 	if (strstr(state, "exclusive") || strstr(state, "busy"))
 		node_set_capacity(a, &node, NODE_CORES, node_total(&node, NODE_CORES), 0);
 	return node;
@@ -136,22 +136,22 @@ struct node pbs_node_from(struct arena *a, const struct entity *attributes)
 
 struct nodes pbs_nodes_parse(struct arena *a, const char *text)
 {
-	struct entities listed = { 0 };
+	struct configs listed = { 0 };
 	struct strings lines = strings_split(a, text, "\r\n");
 	/* Mail programs lose indentation, so a name is known by being a lone word. */
 	FOR_EACH (raw_line, &lines) {
 		const char *line = string_trim(a, *raw_line);
 		const char *equals = strstr(line, " = ");
 		if (string_is_made_of(line, LETTERS DIGITS "._-[]"))
-			VECTOR_PUSH(a, &listed, (struct entity){ .name = line });
+			VECTOR_PUSH(a, &listed, (struct config){ .name = line });
 		else if (equals && listed.count)
 			VECTOR_PUSH(a, &listed.items[listed.count - 1],
-			    (struct fact){ arena_strndup(a, line, (size_t)(equals - line)),
+			    (struct config_entry){ arena_strndup(a, line, (size_t)(equals - line)),
 			        equals + strlen(" = ") });
 	}
 	struct nodes nodes = { 0 };
 	FOR_EACH (attributes, &listed)
-		if (entity_value(attributes, "state"))
+		if (config_value(attributes, "state"))
 			VECTOR_PUSH(a, &nodes, pbs_node_from(a, attributes));
 	return nodes;
 }
@@ -175,15 +175,15 @@ static bool parse_part(struct arena *a, const char *text, struct pbs_part *part)
 	FOR_EACH (word, &words) {
 		const char *equals = strchr(*word, '=');
 		if (equals)
-			entity_set(a, &part->resources,
+			config_set(a, &part->resources,
 			    arena_strndup(a, *word, (size_t)(equals - *word)), equals + 1);
 		else if (word != words.items || !string_is_made_of(*word, DIGITS))
 			strings_add(a, &part->properties, *word);
 		else if (!parse_integer(*word, &part->count))
 			return false;
 	}
-	const char *cores = entity_value(&part->resources, "ppn");
-	cores = cores ? cores : entity_value(&part->resources, "ncpus");
+	const char *cores = config_value(&part->resources, "ppn");
+	cores = cores ? cores : config_value(&part->resources, "ncpus");
 	return (!cores || parse_integer(cores, &part->cores)) && part->cores >= 0 &&
 	    part->cores <= INT32_MAX && part->count <= INT32_MAX;
 }

@@ -13,14 +13,14 @@ bool pbs_nodes_probe(
 /* The text of pbsnodes -a, in either dialect. */
 struct nodes pbs_nodes_parse(struct arena *a, const char *text);
 /* One node, from its name and its attributes as pbsnodes calls them. */
-struct node pbs_node_from(struct arena *a, const struct entity *attributes);
+struct node pbs_node_from(struct arena *a, const struct config *attributes);
 
 /* "2:ppn=8:gpus=1:GPU" of a nodes= request, or "2:ncpus=8:ngpus=1:GPU=true" of a select=. */
 struct pbs_part {
 	int64_t count;
 	int64_t cores;             /* ppn or ncpus; 1 if it is not given */
 	struct strings properties; /* bare words, of which the first may be a host's name */
-	struct entity resources;   /* every name=value, ppn and ncpus too */
+	struct config resources;   /* every name=value, ppn and ncpus too */
 };
 
 struct pbs_parts {

@@ -8,16 +8,16 @@
 #include "base/units.h"
 
 /* "set queue batch route_destinations += long", from its third word or its fourth. */
-static void take_assignment(struct arena *a, struct entity *entity, const char *assignment)
+static void take_assignment(struct arena *a, struct config *config, const char *assignment)
 {
 	const char *equals = strchr(assignment, '=');
 	if (!equals)
 		return;
 	const char *name = arena_strndup(a, assignment, strcspn(assignment, " \t+="));
 	const char *value = string_trim(a, string_replace(a, equals + 1, "\"", ""));
-	if (equals > assignment && equals[-1] == '+' && entity_value(entity, name))
-		value = arena_printf(a, "%s,%s", entity_value(entity, name), value);
-	entity_set(a, entity, name, value);
+	if (equals > assignment && equals[-1] == '+' && config_value(config, name))
+		value = arena_printf(a, "%s,%s", config_value(config, name), value);
+	config_set(a, config, name, value);
 }
 
 static void take_qmgr_line(struct arena *a, const char *line, struct snapshot *snapshot)
@@ -26,19 +26,19 @@ static void take_qmgr_line(struct arena *a, const char *line, struct snapshot *s
 	if (words.count < 3 ||
 	    !(string_equals(words.items[0], "set") || string_equals(words.items[0], "create")))
 		return;
-	struct entity *entity = NULL;
+	struct config *config = NULL;
 	size_t first = 3;
 	if (string_equals(words.items[1], "server")) {
-		entity = &snapshot->settings;
+		config = &snapshot->settings;
 		first = 2;
 	} else if (string_equals(words.items[1], "queue")) {
-		entity = entities_obtain(a, &snapshot->queues, words.items[2]);
+		config = configs_obtain(a, &snapshot->queues, words.items[2]);
 	} else if (string_equals(words.items[1], "resource")) {
-		entity = entities_obtain(a, &snapshot->resources, words.items[2]);
+		config = configs_obtain(a, &snapshot->resources, words.items[2]);
 	}
 	struct strings rest = { words.items + first, words.count - first, 0 };
-	if (entity)
-		take_assignment(a, entity, strings_join(a, &rest, " "));
+	if (config)
+		take_assignment(a, config, strings_join(a, &rest, " "));
 }
 
 struct node_reader {
@@ -50,20 +50,20 @@ static void take_xml_node(void *reader, const struct xml_record *record)
 {
 	struct node_reader *r = reader;
 	struct arena *a = r->arena;
-	struct entity attributes = { .name = arena_strdup(a, xml_record_text(record, "name")) };
+	struct config attributes = { .name = arena_strdup(a, xml_record_text(record, "name")) };
 	FOR_EACH (field, record)
-		entity_set(
+		config_set(
 		    a, &attributes, arena_strdup(a, field->element), arena_strdup(a, field->text));
 	VECTOR_PUSH(a, &r->nodes, pbs_node_from(a, &attributes));
 }
 
 static void take_json_values(
-    struct arena *a, const char *prefix, json_t *object, struct entity *attributes)
+    struct arena *a, const char *prefix, json_t *object, struct config *attributes)
 {
 	const char *key;
 	json_t *value;
 	json_object_foreach (object, key, value)
-		entity_set(a, attributes, arena_printf(a, "%s%s", prefix, key),
+		config_set(a, attributes, arena_printf(a, "%s%s", prefix, key),
 		    json_is_integer(value) ? format_integer(a, json_integer_value(value))
 		                           : arena_strdup(a, json_text_at(value, "")));
 }
@@ -75,7 +75,7 @@ static struct nodes nodes_from_json(struct arena *a, const char *text)
 	const char *name;
 	json_t *node;
 	json_object_foreach (json_at(root, "nodes"), name, node) {
-		struct entity attributes = { .name = arena_strdup(a, name) };
+		struct config attributes = { .name = arena_strdup(a, name) };
 		take_json_values(a, "", node, &attributes);
 		take_json_values(
 		    a, "resources_available.", json_at(node, "resources_available"), &attributes);
@@ -111,7 +111,7 @@ static void take_sched_config(struct arena *a, const char *text, struct snapshot
 		    a, "sched_config.%s", string_trim(a, arena_strndup(a, *line, length)));
 		if ((*line)[length] &&
 		    (string_equals(key, OPENPBS_SCHEDULED) || string_equals(key, OPENPBS_INFINITE)))
-			entity_set(a, &snapshot->settings, key,
+			config_set(a, &snapshot->settings, key,
 			    string_trim(a, string_replace(a, *line + length + 1, "\"", "")));
 	}
 }
@@ -122,7 +122,7 @@ static void tell_unseen(struct arena *a, struct snapshot *snapshot)
 	bool has_neednodes = false;
 	struct strings silent = { 0 };
 	FOR_EACH (queue, &snapshot->queues)
-		has_neednodes |= entity_value(queue, "resources_default.neednodes") != NULL;
+		has_neednodes |= config_value(queue, "resources_default.neednodes") != NULL;
 	FOR_EACH (node, &snapshot->nodes)
 		if (!node_total(node, NODE_RAM))
 			strings_add(a, &silent, node->hosts);
@@ -133,7 +133,7 @@ static void tell_unseen(struct arena *a, struct snapshot *snapshot)
 	if (is_torque)
 		strings_add(a, &snapshot->unseen,
 		    "the configuration of Maui or Moab, and a submit filter, are not read");
-	else if (!entity_value(&snapshot->settings, OPENPBS_SCHEDULED))
+	else if (!config_value(&snapshot->settings, OPENPBS_SCHEDULED))
 		strings_add(a, &snapshot->unseen,
 		    "the resources: line of sched_config, which only root on the server can read, "
 		    "is taken to be the shipped one");
@@ -192,7 +192,7 @@ static void probe_sched_config(struct arena *a, const struct site *site, struct 
 	const char *directory =
 	    string_trim(a, string_replace(a, strchr(found, '=') + 1, "\n\t", ""));
 	const char *text =
-	    file_read(a, path_join(a, directory, "sched_config"), SOURCE_MOST_BYTES, NULL);
+	    file_read(a, path_join(a, directory, "sched_config"), SOURCE_MAX_BYTES, NULL);
 	if (text)
 		take_sched_config(a, text, snapshot);
 }

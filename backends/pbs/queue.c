@@ -20,7 +20,7 @@ enum {
 struct listing {
 	struct arena *arena;
 	bool is_openpbs;
-	struct inquiry_batch batch;
+	struct query_batch batch;
 	const char *held_array; /* its waiting tasks follow it, and OpenPBS shows them as queued */
 };
 
@@ -88,63 +88,63 @@ static const char *reason_of_deletion(
 	return NULL;
 }
 
-static struct sighting judge_finished(
+static struct task_report report_of_finished_job(
     const struct listing *l, const struct record *record, const struct listed *job)
 {
 	int64_t code;
 	if (!parse_integer(job->exit_status, &code))
-		return sighting_of_verdict(
+		return report_of_verdict(
 		    STATE_CANCELLED, "removed from the queue before it started");
 	if (code == EXIT_TERMINATED || code == EXIT_KILLED) {
 		const char *limit = reason_of_deletion(l->arena, record, job);
 		if (limit && !record->cancelled_epoch_s)
-			return sighting_of_verdict(STATE_FAILED, limit);
-		return sighting_of_verdict(STATE_CANCELLED, "killed from outside, as qdel does");
+			return report_of_verdict(STATE_FAILED, limit);
+		return report_of_verdict(STATE_CANCELLED, "killed from outside, as qdel does");
 	}
 	if (code < 0)
-		return sighting_of_verdict(STATE_FAILED, reason_of_failure(l, record, job, code));
-	return sighting_of_exit((int)(code > SIGNAL_BASE ? code - SIGNAL_BASE / 2 : code));
+		return report_of_verdict(STATE_FAILED, reason_of_failure(l, record, job, code));
+	return report_of_exit((int)(code > SIGNAL_BASE ? code - SIGNAL_BASE / 2 : code));
 }
 
-static struct sighting judge(
+static struct task_report report_of_listed_job(
     const struct listing *l, const struct record *record, const struct listed *job)
 {
-	struct sighting sighting = { .status.state = STATE_PENDING };
+	struct task_report report = { .status.state = STATE_PENDING };
 	if (strpbrk(job->state, "CFX"))
-		sighting = judge_finished(l, record, job);
+		report = report_of_finished_job(l, record, job);
 	else if (strpbrk(job->state, "RESU"))
-		sighting.status = (struct task_status){ .state = STATE_RUNNING,
+		report.status = (struct task_status){ .state = STATE_RUNNING,
 			.reason = strpbrk(job->state, "SU") ? "suspended" : NULL };
 	else if (*job->state == 'H')
-		sighting.status = (struct task_status){ .state = STATE_HELD,
+		report.status = (struct task_status){ .state = STATE_HELD,
 			.is_stuck = strstr(job->comment, "too many failed attempts") };
-	if (sighting.status.state <= STATE_HELD && *job->comment)
-		sighting.status.reason = arena_strdup(l->arena, job->comment);
+	if (report.status.state <= STATE_HELD && *job->comment)
+		report.status.reason = arena_strdup(l->arena, job->comment);
 	if (*job->exec_host)
-		sighting.status.host =
+		report.status.host =
 		    arena_strndup(l->arena, job->exec_host, strcspn(job->exec_host, "/"));
-	return sighting;
+	return report;
 }
 
 static void take_listed(struct listing *l, const struct listed *job)
 {
 	const char *number = leading_number(l->arena, job->id);
-	const struct inquiries *inquiries = batch_inquiries_about(&l->batch, number);
+	const struct status_queries *queries = batch_queries_about(&l->batch, number);
 	const char *index = job->id + strlen(number);
 	int64_t task_number = *index == '[' ? strtoll(index + 1, NULL, 10) : 0;
 	/* An array's own line only sums up its tasks, unless it holds them all. */
 	bool is_array_itself = string_starts_with(index, "[]");
 	if (is_array_itself && *job->state == 'H')
 		l->held_array = number;
-	if (!inquiries->count || (is_array_itself && !strpbrk(job->state, "QHW")))
+	if (!queries->count || (is_array_itself && !strpbrk(job->state, "QHW")))
 		return;
 	/* A finished task of a live OpenPBS array shows no exit status unless history is on. */
 	if (*job->state == 'X' && !*job->exit_status)
 		return;
-	struct sighting sighting = judge(l, inquiries->items[0]->record, job);
-	if (sighting.status.state == STATE_PENDING && string_equals(number, l->held_array))
-		sighting.status.state = STATE_HELD;
-	batch_add_sighting(l->arena, &l->batch, number, task_number, sighting);
+	struct task_report report = report_of_listed_job(l, queries->items[0]->record, job);
+	if (report.status.state == STATE_PENDING && string_equals(number, l->held_array))
+		report.status.state = STATE_HELD;
+	batch_add_report(l->arena, &l->batch, number, task_number, report);
 }
 
 enum resources { RESOURCES_USED, RESOURCES_GRANTED };
@@ -228,36 +228,36 @@ static bool has_answered(struct arena *a, const struct child_result *result)
 	return result->end == CHILD_EXITED && complaints.count;
 }
 
-static void ask(struct arena *a, const struct site *site, const struct inquiries *inquiries,
+static void option(struct arena *a, const struct site *site, const struct status_queries *queries,
     const char *command)
 {
 	struct listing listing = { .arena = a, .is_openpbs = pbs_is_openpbs(site) };
 	for (size_t next = 0;
-	     inquiries_next_batch(a, inquiries, IDS_PER_QUERY, &next, &listing.batch);) {
+	     queries_next_batch(a, queries, IDS_PER_QUERY, &next, &listing.batch);) {
 		struct strings argv = strings_split(a, command, " ");
-		FOR_EACH (inquiry, &listing.batch.inquiries)
-			strings_add(a, &argv, pbs_job_argument(a, (*inquiry)->record));
+		FOR_EACH (query, &listing.batch.queries)
+			strings_add(a, &argv, pbs_job_argument(a, (*query)->record));
 		strings_add(a, &argv, NULL);
 		struct child qstat = pbs_command(a, site, argv.items);
 		struct child_result result = child_run(a, &qstat);
 
 		if (!has_answered(a, &result))
-			inquiries_fail(&listing.batch.inquiries, result.words);
+			queries_fail(&listing.batch.queries, result.words);
 		else if (!(listing.is_openpbs ? read_openpbs : read_torque)(&listing, result.out))
-			inquiries_fail(&listing.batch.inquiries,
+			queries_fail(&listing.batch.queries,
 			    "qstat printed no list of jobs; is pbs.dialect right?");
 	}
 }
 
-void pbs_query(struct arena *a, const struct site *site, const struct inquiries *inquiries)
+void pbs_query(struct arena *a, const struct site *site, const struct status_queries *queries)
 {
 	/* -x means XML to Torque. To OpenPBS it means history, and shows nothing where that is off.
 	 */
-	ask(a, site, inquiries, pbs_is_openpbs(site) ? "qstat -t -f" : "qstat -t -x");
+	option(a, site, queries, pbs_is_openpbs(site) ? "qstat -t -f" : "qstat -t -x");
 }
 
-void pbs_recall(struct arena *a, const struct site *site, struct inquiry *inquiry)
+void pbs_query_accounting(struct arena *a, const struct site *site, struct status_query *query)
 {
 	if (pbs_is_openpbs(site))
-		ask(a, site, &(struct inquiries){ &inquiry, 1, 1 }, "qstat -x -t -f");
+		option(a, site, &(struct status_queries){ &query, 1, 1 }, "qstat -x -t -f");
 }

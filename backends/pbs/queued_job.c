@@ -8,7 +8,7 @@ static void take_job(
 {
 	const char *state = pbs_listed_value(job, "job_state");
 	const char *queue = pbs_listed_value(job, "queue");
-	request_add(a, request, ASK_QUEUE, queue,
+	request_add(a, request, QUEUE_OPTION, queue,
 	    (struct origin){ .text = arena_printf(a, "queue = %s", queue) });
 	FOR_EACH (line, &job->lines) {
 		const char *equals = strstr(*line, " = ");

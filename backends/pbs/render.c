@@ -260,24 +260,26 @@ static void note_missing_reservation(const struct renderer *r)
 		    "only Maui and Moab read a QOS, so this job gets no reservation");
 }
 
-static void add_housekeeping(struct submission *s, const struct order *order, bool is_openpbs)
+static void add_housekeeping(
+    struct submission *s, const struct prepared_job *prepared, bool is_openpbs)
 {
-	const struct parameters *parameters = &order->plan->job->parameters;
+	const struct parameters *parameters = &prepared->plan->job->parameters;
 	bool is_array = parameters->task_count > 1;
 	if (is_array)
 		submission_add(s, parameters->from, REASON_ARRAY, "-%c 1-%" PRId64,
 		    is_openpbs ? 'J' : 't', parameters->task_count);
-	if (order->starts_held)
+	if (prepared->starts_held)
 		submission_add(s, NOWHERE, REASON_HELD, "-h");
-	submission_add(s, NOWHERE, REASON_TAG, "-v CEBATCH_TAG=%s", order->tag);
+	submission_add(s, NOWHERE, REASON_TAG, "-v CEBATCH_TAG=%s", prepared->tag);
 	/* OpenPBS refuses -r n for arrays; the wrapper's start marker covers them. */
 	submission_add(s, NOWHERE, REASON_WRAPPER, "-S /bin/sh%s -m n -j oe -o /dev/null",
 	    is_openpbs && is_array ? "" : " -r n");
 }
 
-const struct submission *pbs_render(struct arena *a, const struct order *order, struct diags *d)
+const struct submission *pbs_render(
+    struct arena *a, const struct prepared_job *prepared, struct diags *d)
 {
-	const struct plan *plan = order->plan;
+	const struct plan *plan = prepared->plan;
 	struct submission *s = submission_new(a, "#PBS ");
 	struct renderer r = { a, d, s, plan, plan->site, &plan->sizes, &plan->sizes.layout };
 	struct label name = submission_job_name(a, plan->job);
@@ -296,11 +298,11 @@ const struct submission *pbs_render(struct arena *a, const struct order *order, 
 	}
 	add_common(&r);
 	note_missing_reservation(&r);
-	add_housekeeping(s, order, is_openpbs);
+	add_housekeeping(s, prepared, is_openpbs);
 	warn_of_directive_clashes(s, plan, d);
 	submission_add_raw(s, plan);
 	submission_finish_script(s,
-	    wrapper_render(a, order,
+	    wrapper_render(a, prepared,
 	        &(struct wrapper_host){
 	            .job_id = "${PBS_JOBID%%[!0-9]*}",
 	            .array_index = is_openpbs ? "PBS_ARRAY_INDEX" : "PBS_ARRAYID",

@@ -45,21 +45,21 @@ static const char *reason_at_limit(
 	return "killed at a limit on wall time, CPU time or memory";
 }
 
-static struct sighting judge_run(
+static struct task_report report_of_run(
     struct arena *a, const struct record *record, const struct strings *lines)
 {
 	int64_t failed = number_of(lines, "failed");
 	int exit_code = (int)number_of(lines, "exit_status");
 	if (failed == FAILED_AT_LIMIT)
-		return sighting_of_verdict(STATE_FAILED, reason_at_limit(a, record, lines));
+		return report_of_verdict(STATE_FAILED, reason_at_limit(a, record, lines));
 	if (failed == FAILED_AFTER_SIGNAL && exit_code == EXIT_KILLED)
-		return sighting_of_verdict(STATE_CANCELLED, "killed from outside, as qdel does");
+		return report_of_verdict(STATE_CANCELLED, "killed from outside, as qdel does");
 	if (failed == 0 || (failed == FAILED_AFTER_SIGNAL && exit_code) ||
 	    failed == FAILED_RESCHEDULED || failed == FAILED_APPLICATION_ERROR)
 		return failed && !exit_code
-		    ? sighting_of_verdict(STATE_FAILED, "rescheduled, and then removed")
-		    : sighting_of_exit(exit_code);
-	return sighting_of_verdict(STATE_FAILED,
+		    ? report_of_verdict(STATE_FAILED, "rescheduled, and then removed")
+		    : report_of_exit(exit_code);
+	return report_of_verdict(STATE_FAILED,
 	    arena_printf(
 	        a, "Grid Engine failed it: %s", string_trim(a, value_of(lines, "failed"))));
 }
@@ -73,29 +73,29 @@ static bool is_earlier_job(const struct record *record, const struct strings *li
 	    mktime(&submitted) < record->submitted_epoch_s - CLOCK_SKEW_S;
 }
 
-static void take_run(struct arena *a, struct inquiry *inquiry, const struct strings *lines,
+static void take_run(struct arena *a, struct status_query *query, const struct strings *lines,
     struct name_set *rescheduled_tasks)
 {
-	const struct record *record = inquiry->record;
+	const struct record *record = query->record;
 	if (!*value_of(lines, "exit_status") || is_earlier_job(record, lines))
 		return;
-	struct sighting sighting = judge_run(a, record, lines);
+	struct task_report report = report_of_run(a, record, lines);
 	const char *task = string_trim(a, value_of(lines, "taskid"));
 	/* The wrapper exits 1 when it finds that it has been started before. */
-	if (record->key && sighting.status.exit_code == 1 && name_set_get(rescheduled_tasks, task))
-		sighting = sighting_of_verdict(
+	if (record->key && report.status.exit_code == 1 && name_set_get(rescheduled_tasks, task))
+		report = report_of_verdict(
 		    STATE_FAILED, "Grid Engine rescheduled it, but a job runs only once");
 	if (number_of(lines, "failed") == FAILED_RESCHEDULED)
-		name_set_put(rescheduled_tasks, task, inquiry);
-	sighting.task =
+		name_set_put(rescheduled_tasks, task, query);
+	report.task =
 	    record->task_count > 1 ? larger_of(number_of(lines, "taskid"), 1) - 1 : EVERY_TASK;
-	sighting.status.host = string_trim(a, value_of(lines, "hostname"));
-	VECTOR_PUSH(a, &inquiry->sightings, sighting);
+	report.status.host = string_trim(a, value_of(lines, "hostname"));
+	VECTOR_PUSH(a, &query->reports, report);
 }
 
-void sge_recall(struct arena *a, const struct site *site, struct inquiry *inquiry)
+void sge_query_accounting(struct arena *a, const struct site *site, struct status_query *query)
 {
-	const char *number = leading_number(a, inquiry->record->native_id);
+	const char *number = leading_number(a, query->record->native_id);
 	if (!*number)
 		return;
 	struct child qacct = sge_command(a, site, CHILD_ARGV("qacct", "-j", number));
@@ -104,7 +104,7 @@ void sge_recall(struct arena *a, const struct site *site, struct inquiry *inquir
 	    !child_said_any(&result,
 	        CHILD_ARGV(
 	            "not found", "no jobs running since startup", "accounting: No such file"))) {
-		inquiry->failure = result.words;
+		query->failure = result.words;
 		return;
 	}
 	/* One paragraph for each run, the latest last. */
@@ -113,10 +113,10 @@ void sge_recall(struct arena *a, const struct site *site, struct inquiry *inquir
 	struct name_set rescheduled_tasks = { .arena = a };
 	FOR_EACH (line, &lines) {
 		if (**line == '=') {
-			take_run(a, inquiry, &run, &rescheduled_tasks);
+			take_run(a, query, &run, &rescheduled_tasks);
 			run = (struct strings){ 0 };
 		}
 		strings_add(a, &run, *line);
 	}
-	take_run(a, inquiry, &run, &rescheduled_tasks);
+	take_run(a, query, &run, &rescheduled_tasks);
 }

@@ -20,15 +20,15 @@ enum {
 	IO_WAIT = 40, /* these two come later if the requests before them hold a colon */
 	PE_TASK = 41,
 	FEWEST_FIELDS = 43, /* later versions add more */
-	MOST_FIELDS = 96,
+	MAX_FIELDS = 96,
 };
 
 /* Fields are a few bytes long, so a loop without branches beats a search for each colon. */
-static size_t split(char *line, size_t length, const char *fields[MOST_FIELDS])
+static size_t split(char *line, size_t length, const char *fields[MAX_FIELDS])
 {
-	size_t colons[MOST_FIELDS];
+	size_t colons[MAX_FIELDS];
 	size_t count = 0;
-	for (size_t i = 0; i < length && count < MOST_FIELDS - 1; i++) {
+	for (size_t i = 0; i < length && count < MAX_FIELDS - 1; i++) {
 		colons[count] = i;
 		count += line[i] == ':';
 	}
@@ -81,7 +81,7 @@ static enum line_kind join_tasks(const char *pe_task, json_t *task_cpu_s, struct
 
 enum line_kind sge_line_parse(char *line, size_t length, json_t *task_cpu_s, struct usage *usage)
 {
-	const char *fields[MOST_FIELDS];
+	const char *fields[MAX_FIELDS];
 	size_t count = split(line, length, fields);
 	if (count < FEWEST_FIELDS)
 		return LINE_BAD;

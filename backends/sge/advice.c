@@ -5,25 +5,25 @@
 #include "base/units.h"
 #include "translators/cluster/advice.h"
 
-static bool is_in_a_queue(struct arena *a, const struct snapshot *snapshot, const struct entity *pe)
+static bool is_in_a_queue(struct arena *a, const struct snapshot *snapshot, const struct config *pe)
 {
 	FOR_EACH (queue, &snapshot->queues)
-		if (sge_list_has(a, entity_text(queue, "pe_list"), pe->name))
+		if (sge_list_has(a, config_text(queue, "pe_list"), pe->name))
 			return true;
 	return false;
 }
 
-static bool is_for_one_host(const struct entity *pe)
+static bool is_for_one_host(const struct config *pe)
 {
-	return string_equals(entity_value(pe, "allocation_rule"), "$pe_slots");
+	return string_equals(config_value(pe, "allocation_rule"), "$pe_slots");
 }
 
 /* The parallel environment that the setting names, if it names just one and that is of use. */
-static const struct entity *audit_pe(const struct audit *audit, const struct setting *setting)
+static const struct config *audit_pe(const struct audit *audit, const struct setting *setting)
 {
 	if (!setting->text || strpbrk(setting->text, "*?[{"))
 		return NULL;
-	const struct entity *pe =
+	const struct config *pe =
 	    audit_name(audit, "parallel environment", setting, &audit->snapshot->environments);
 	if (!pe || is_in_a_queue(audit->arena, audit->snapshot, pe))
 		return pe;
@@ -35,14 +35,14 @@ static const struct entity *audit_pe(const struct audit *audit, const struct set
 static void audit_environments(const struct audit *audit)
 {
 	const struct site *site = audit->site;
-	const struct entity *one_host = audit_pe(audit, &site->sge_pe);
-	const struct entity *multi_host = audit_pe(audit, &site->sge_pe_multi_host);
+	const struct config *one_host = audit_pe(audit, &site->sge_pe);
+	const struct config *multi_host = audit_pe(audit, &site->sge_pe_multi_host);
 	FOR_EACH (rule, &site->rules)
 		audit_pe(audit, &(*rule)->pe);
 	if (one_host && !is_for_one_host(one_host)) {
 		diag_warning(audit->diags, site->sge_pe.at, "site-mismatch",
 		    "%s has allocation_rule %s, so it may scatter a threaded job over hosts",
-		    one_host->name, entity_text(one_host, "allocation_rule"));
+		    one_host->name, config_text(one_host, "allocation_rule"));
 		diag_hint(audit->diags, "use one with allocation_rule $pe_slots");
 	}
 	if (multi_host && is_for_one_host(multi_host))
@@ -54,12 +54,12 @@ static void audit_environments(const struct audit *audit)
 }
 
 /* A default that the cluster lacks matters only to jobs that need it. */
-static const struct entity *audit_resource(
+static const struct config *audit_resource(
     const struct audit *audit, const struct setting *resource, const char *purpose)
 {
 	if (!resource->text)
 		return NULL;
-	const struct entity *complex = sge_complex(audit->snapshot, resource->text);
+	const struct config *complex = sge_complex(audit->snapshot, resource->text);
 	if (!complex && resource->at.src)
 		audit_name(audit, "resource", resource, &audit->snapshot->resources);
 	else if (!complex)
@@ -69,12 +69,12 @@ static const struct entity *audit_resource(
 	return complex;
 }
 
-static void audit_counting(const struct audit *audit, const struct entity *complex, const char *key,
+static void audit_counting(const struct audit *audit, const struct config *complex, const char *key,
     const struct setting *per)
 {
 	if (!sge_complex_is_consumable(complex))
 		return;
-	bool is_per_job = string_equals(entity_value(complex, "consumable"), "JOB");
+	bool is_per_job = string_equals(config_value(complex, "consumable"), "JOB");
 	if (is_per_job == setting_is(per, "job"))
 		return;
 	diag_error(audit->diags, per->at, "site-mismatch",
@@ -91,7 +91,7 @@ static void audit_reservation(const struct audit *audit)
 	FOR_EACH (rule, &audit->site->rules)
 		reserves |= (*rule)->reservation.number > 0;
 	if (!reserves ||
-	    !string_equals(entity_value(&audit->snapshot->settings, "max_reservation"), "0"))
+	    !string_equals(config_value(&audit->snapshot->settings, "max_reservation"), "0"))
 		return;
 	diag_warning(audit->diags, from_cores->at, "reservation-off",
 	    "max_reservation is 0, so -R y does nothing and small jobs keep wide ones waiting");
@@ -101,9 +101,9 @@ static void audit_reservation(const struct audit *audit)
 /* Seen on 8.1.9: execd then holds such jobs to a limit of 0 bytes. */
 static void audit_vmem_default(const struct audit *audit)
 {
-	const struct entity *vmem = sge_complex(audit->snapshot, "h_vmem");
-	bool has_default = sge_parse_value(entity_text(vmem, "default")) > 0 ||
-	    strstr(entity_text(&audit->snapshot->settings, "sge_request"), "h_vmem");
+	const struct config *vmem = sge_complex(audit->snapshot, "h_vmem");
+	bool has_default = sge_parse_value(config_text(vmem, "default")) > 0 ||
+	    strstr(config_text(&audit->snapshot->settings, "sge_request"), "h_vmem");
 	if (!sge_complex_is_consumable(vmem) || has_default)
 		return;
 	diag_warning(audit->diags, NOWHERE, "site-mismatch",
@@ -125,27 +125,27 @@ void sge_audit(
 	audit_vmem_default(&audit);
 	const struct setting *project = &site->site_project;
 	if (project->text &&
-	    !sge_list_has(a, entity_text(&snapshot->settings, "projects"), project->text))
+	    !sge_list_has(a, config_text(&snapshot->settings, "projects"), project->text))
 		diag_error(
 		    d, project->at, "site-mismatch", "there is no project %s", project->text);
 }
 
 /* Among those that a queue offers, `usual` if it will do. */
-static const struct entity *choose_pe(
+static const struct config *choose_pe(
     struct arena *a, const struct snapshot *snapshot, const char *rules, const char *usual)
 {
-	const struct entity *chosen = NULL;
+	const struct config *chosen = NULL;
 	FOR_EACH (pe, &snapshot->environments)
-		if (sge_list_has(a, rules, entity_text(pe, "allocation_rule")) &&
+		if (sge_list_has(a, rules, config_text(pe, "allocation_rule")) &&
 		    is_in_a_queue(a, snapshot, pe) && (!chosen || string_equals(pe->name, usual)))
 			chosen = pe;
 	return chosen;
 }
 
-static const struct entity *find_consumable(
+static const struct config *find_consumable(
     const struct snapshot *snapshot, const char *part_of_name)
 {
-	const struct entity *found = NULL;
+	const struct config *found = NULL;
 	FOR_EACH (complex, &snapshot->resources)
 		if (sge_complex_is_consumable(complex) && strcasestr(complex->name, part_of_name) &&
 		    (!found || strlen(complex->name) < strlen(found->name)))
@@ -153,9 +153,9 @@ static const struct entity *find_consumable(
 	return found;
 }
 
-static void draft_consumable(struct text *out, const char *what, const struct entity *complex)
+static void draft_consumable(struct text *out, const char *what, const struct config *complex)
 {
-	bool is_per_job = string_equals(entity_value(complex, "consumable"), "JOB");
+	bool is_per_job = string_equals(config_value(complex, "consumable"), "JOB");
 	draft_key(out, arena_printf(out->arena, "%s_resource", what), complex->name,
 	    "A consumable of qconf -sc.");
 	draft_key(out, arena_printf(out->arena, "%s_per", what), is_per_job ? "job" : "slot",
@@ -165,10 +165,10 @@ static void draft_consumable(struct text *out, const char *what, const struct en
 void sge_draft(struct text *out, const struct site *site, const struct snapshot *snapshot)
 {
 	struct arena *a = out->arena;
-	const struct entity *one_host = choose_pe(a, snapshot, "$pe_slots", "smp");
-	const struct entity *multi_host = choose_pe(a, snapshot, "$fill_up $round_robin", "mpi");
-	const struct entity *gpu = find_consumable(snapshot, "gpu");
-	const struct entity *ram = find_consumable(snapshot, "mem_free");
+	const struct config *one_host = choose_pe(a, snapshot, "$pe_slots", "smp");
+	const struct config *multi_host = choose_pe(a, snapshot, "$fill_up $round_robin", "mpi");
+	const struct config *gpu = find_consumable(snapshot, "gpu");
+	const struct config *ram = find_consumable(snapshot, "mem_free");
 	text_add(out, "\n[sge]\n");
 	draft_given(out, "bin_dir", site->sge_bin_dir.text);
 	draft_given(out, "root", site->sge_root.text ? site->sge_root.text : getenv("SGE_ROOT"));
@@ -183,13 +183,13 @@ void sge_draft(struct text *out, const struct site *site, const struct snapshot 
 	if (ram)
 		draft_consumable(out, "ram", ram);
 	FOR_EACH (complex, &snapshot->resources) {
-		if (string_equals(entity_value(complex, "relop"), "EXCL")) {
+		if (string_equals(config_value(complex, "relop"), "EXCL")) {
 			draft_key(out, "exclusive_resource", complex->name,
 			    "The EXCL complex, for whole nodes.");
 			break;
 		}
 	}
-	if (string_equals(entity_value(&snapshot->settings, "max_reservation"), "0"))
+	if (string_equals(config_value(&snapshot->settings, "max_reservation"), "0"))
 		text_add(out,
 		    "; max_reservation is 0, so the -R y on multicore jobs does nothing.\n"
 		    "; Raise it with qconf -msconf.\n");

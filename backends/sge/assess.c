@@ -1,4 +1,4 @@
-/* A job's attempts: one for each parallel environment and queue that it may use. No I/O. */
+/* A job's fits: one for each parallel environment and queue that it may use. No I/O. */
 #include <fnmatch.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -15,23 +15,23 @@ static void need_allowance(
 	        .name = arena_printf(a, SGE_ALLOWS "%s", name), .noun = noun, .origin = origin });
 }
 
-static void need_amount(const struct sge_job *job, const struct ask *ask, const char *queue_name,
-    int64_t slots, bool is_first_host, struct needs *needs)
+static void need_amount(const struct sge_job *job, const struct scheduler_option *option,
+    const char *queue_name, int64_t slots, bool is_first_host, struct needs *needs)
 {
 	struct arena *a = job->assessment->arena;
-	const struct entity *complex = sge_complex(job->assessment->snapshot, ask->name);
+	const struct config *complex = sge_complex(job->assessment->snapshot, option->name);
 	const char *counting = sge_complex_counting(complex);
-	struct need need = { ask->name, (int64_t)sge_parse_value(ask->value),
-		sge_complex_unit(complex), false, ask->name, ask->origin };
+	struct need need = { option->name, (int64_t)sge_parse_value(option->value),
+		sge_complex_unit(complex), false, option->name, option->origin };
 	if (need.amount <= 0)
 		return;
-	if (sge_complex_is_limit(complex) && queue_name && !sge_job_has_by_default(job, ask)) {
+	if (sge_complex_is_limit(complex) && queue_name && !sge_job_has_by_default(job, option)) {
 		struct need limit = need;
-		limit.name = arena_printf(a, SGE_LIMIT "%s", ask->name);
-		if (need.unit == UNIT_BYTES || string_ends_with(ask->name, "_cpu"))
-			limit.noun = arena_printf(a, "%s for each slot", ask->name);
+		limit.name = arena_printf(a, SGE_LIMIT "%s", option->name);
+		if (need.unit == UNIT_BYTES || string_ends_with(option->name, "_cpu"))
+			limit.noun = arena_printf(a, "%s for each slot", option->name);
 		limit.origin.remedy = arena_printf(
-		    a, "raise the queue's %s with qconf -mq %s", ask->name, queue_name);
+		    a, "raise the queue's %s with qconf -mq %s", option->name, queue_name);
 		VECTOR_PUSH(a, needs, limit);
 		need.origin.text = string_equals(counting, "NO") ? NULL : need.origin.text;
 	}
@@ -55,12 +55,12 @@ static struct needs needs_of(
 	struct need cores = need_of_cores(slots, job->slots_origin);
 	cores.noun = "slot";
 	VECTOR_PUSH(a, &needs, cores);
-	FOR_EACH (ask, &job->resources) {
-		if (sge_complex_is_amount(sge_complex(job->assessment->snapshot, ask->name)))
-			need_amount(job, ask, queue_name, slots, is_first_host, &needs);
+	FOR_EACH (option, &job->resources) {
+		if (sge_complex_is_amount(sge_complex(job->assessment->snapshot, option->name)))
+			need_amount(job, option, queue_name, slots, is_first_host, &needs);
 		else if (queue_name)
-			need_allowance(a, &needs, ask->name,
-			    arena_printf(a, "%s=%s", ask->name, ask->value), ask->origin);
+			need_allowance(a, &needs, option->name,
+			    arena_printf(a, "%s=%s", option->name, option->value), option->origin);
 	}
 	if (!queue_name)
 		return needs;
@@ -87,96 +87,96 @@ static struct needs needs_of(
 }
 
 /* sge_pe(5): $pe_slots is one host, a number is that many on each, and the rest is anywhere. */
-static void add_shares(const struct sge_job *job, const char *queue_name, struct attempt *attempt)
+static void add_piece_groups(
+    const struct sge_job *job, const char *queue_name, struct queue_fit *fit)
 {
 	struct arena *a = job->assessment->arena;
-	const char *rule = job->pe ? entity_text(job->pe, "allocation_rule") : "$pe_slots";
+	const char *rule = job->pe ? config_text(job->pe, "allocation_rule") : "$pe_slots";
 	int64_t width = string_equals(rule, "$pe_slots") ? job->slots : strtoll(rule, NULL, 10);
-	attempt->may_share_nodes = width <= 0;
-	attempt->piece_noun = "slot";
-	attempt->layout_origin = job->slots_origin;
+	fit->may_share_nodes = width <= 0;
+	fit->piece_noun = "slot";
+	fit->layout_origin = job->slots_origin;
 	width = larger_of(width, 1);
 	int64_t pieces = divide_up(job->slots, width);
-	struct share first = { 1, needs_of(job, queue_name, width, true) };
-	struct share others = { pieces, needs_of(job, queue_name, width, false) };
+	struct piece_group first = { 1, needs_of(job, queue_name, width, true) };
+	struct piece_group others = { pieces, needs_of(job, queue_name, width, false) };
 	if (first.needs.count > others.needs.count || pieces == 1)
-		VECTOR_PUSH(a, &attempt->shares, first);
-	others.count -= (int64_t)attempt->shares.count;
+		VECTOR_PUSH(a, &fit->piece_groups, first);
+	others.count -= (int64_t)fit->piece_groups.count;
 	if (others.count)
-		VECTOR_PUSH(a, &attempt->shares, others);
-	FOR_EACH (ask, &job->resources)
-		attempt->wants_idle_nodes |= strcasecmp(ask->value, "true") == 0 &&
+		VECTOR_PUSH(a, &fit->piece_groups, others);
+	FOR_EACH (option, &job->resources)
+		fit->wants_idle_nodes |= strcasecmp(option->value, "true") == 0 &&
 		    string_equals(
-		        entity_value(sge_complex(job->assessment->snapshot, ask->name), "relop"),
+		        config_value(sge_complex(job->assessment->snapshot, option->name), "relop"),
 		        "EXCL");
 }
 
-static void check_pe(const struct sge_job *job, struct attempt *attempt)
+static void check_pe(const struct sge_job *job, struct queue_fit *fit)
 {
 	struct assessment *s = job->assessment;
-	int64_t most = strtoll(entity_text(job->pe, "slots"), NULL, 10);
-	int64_t width = strtoll(entity_text(job->pe, "allocation_rule"), NULL, 10);
+	int64_t most = strtoll(config_text(job->pe, "slots"), NULL, 10);
+	int64_t width = strtoll(config_text(job->pe, "allocation_rule"), NULL, 10);
 	if (job->slots > most)
-		attempt_add_cause(s, attempt, VERDICT_NEVER, job->slots_origin,
+		fit_add_cause(s, fit, VERDICT_NEVER, job->slots_origin,
 		    arena_printf(s->arena,
 		        "ask for at most %" PRId64 ", or raise its slots with qconf -mp %s", most,
 		        job->pe->name),
 		    "the parallel environment %s has %" PRId64 " slots, and the job needs %" PRId64,
 		    job->pe->name, most, job->slots);
 	if (width > 0 && job->slots % width)
-		attempt_add_cause(s, attempt, VERDICT_NEVER, job->slots_origin,
+		fit_add_cause(s, fit, VERDICT_NEVER, job->slots_origin,
 		    arena_printf(s->arena, "ask for a multiple of %" PRId64, width),
 		    "the parallel environment %s puts exactly %" PRId64 " slots on each host",
 		    job->pe->name, width);
 }
 
 /* What the cluster as a whole counts, such as licences. */
-static void check_global_values(const struct sge_job *job, struct attempt *attempt)
+static void check_global_values(const struct sge_job *job, struct queue_fit *fit)
 {
 	struct assessment *s = job->assessment;
 	struct arena *a = s->arena;
-	struct entity values =
-	    sge_parse_values(a, entity_text(&s->snapshot->settings, "complex_values"));
-	FOR_EACH (ask, &job->resources) {
-		const struct entity *complex = sge_complex(s->snapshot, ask->name);
-		bool is_per_slot = string_equals(entity_value(complex, "consumable"), "YES");
+	struct config values =
+	    sge_parse_values(a, config_text(&s->snapshot->settings, "complex_values"));
+	FOR_EACH (option, &job->resources) {
+		const struct config *complex = sge_complex(s->snapshot, option->name);
+		bool is_per_slot = string_equals(config_value(complex, "consumable"), "YES");
 		double needed =
-		    sge_parse_value(ask->value) * (double)(is_per_slot ? job->slots : 1);
-		const char *total = entity_value(&values, ask->name);
+		    sge_parse_value(option->value) * (double)(is_per_slot ? job->slots : 1);
+		const char *total = config_value(&values, option->name);
 		if (total && sge_complex_is_amount(complex) && needed > sge_parse_value(total))
-			attempt_add_cause(s, attempt, VERDICT_NEVER, ask->origin,
+			fit_add_cause(s, fit, VERDICT_NEVER, option->origin,
 			    "ask for less, or raise it with qconf -me global",
-			    "the whole cluster has %s=%s, and the job needs %.10g", ask->name,
+			    "the whole cluster has %s=%s, and the job needs %.10g", option->name,
 			    total, needed);
 	}
 }
 
-static struct attempt *start_attempt(
-    const struct sge_job *job, const char *place, const struct attempt *refusals)
+static struct queue_fit *start_fit(
+    const struct sge_job *job, const char *place, const struct queue_fit *refusals)
 {
-	struct attempt *attempt = assessment_add_attempt(job->assessment, place);
+	struct queue_fit *fit = assessment_add_fit(job->assessment, place);
 	FOR_EACH (cause, &refusals->causes)
-		VECTOR_PUSH(job->assessment->arena, &attempt->causes, *cause);
+		VECTOR_PUSH(job->assessment->arena, &fit->causes, *cause);
 	if (job->pe)
-		check_pe(job, attempt);
-	check_global_values(job, attempt);
-	return attempt;
+		check_pe(job, fit);
+	check_global_values(job, fit);
+	return fit;
 }
 
-static void attempt_queue(
-    const struct sge_job *job, const char *name, const struct attempt *refusals)
+static void fit_queue(const struct sge_job *job, const char *name, const struct queue_fit *refusals)
 {
 	struct arena *a = job->assessment->arena;
 	const struct snapshot *snapshot = job->assessment->snapshot;
-	struct attempt *attempt = start_attempt(job, arena_printf(a, "queue %s", name), refusals);
-	add_shares(job, name, attempt);
+	struct queue_fit *fit = start_fit(job, arena_printf(a, "queue %s", name), refusals);
+	add_piece_groups(job, name, fit);
 	FOR_EACH (queue, &snapshot->queues) {
 		struct node offer;
-		if (!string_equals(entity_value(queue, "qname"), name))
+		if (!string_equals(config_value(queue, "qname"), name))
 			continue;
 		FOR_EACH (node, &snapshot->nodes)
 			if (sge_offer(job, node, queue, &offer))
-				VECTOR_PUSH(a, &attempt->nodes, offer);
+				VECTOR_PUSH(a, &fit->nodes, offer);
 	}
 }
 
@@ -186,12 +186,12 @@ static struct node pooled_offer(const struct sge_job *job, const struct node *no
 	struct arena *a = job->assessment->arena;
 	int64_t slots[VERDICT_NEVER + 1] = { 0 };
 	FOR_EACH (name, &node->queues) {
-		const struct entity *queue =
-		    entities_find(&job->assessment->snapshot->queues, *name);
+		const struct config *queue =
+		    configs_find(&job->assessment->snapshot->queues, *name);
 		struct node offer;
 		if (!queue || !sge_offer(job, node, queue, &offer))
 			continue;
-		struct needs one_slot = needs_of(job, entity_text(queue, "qname"), 1, false);
+		struct needs one_slot = needs_of(job, config_text(queue, "qname"), 1, false);
 		for (enum verdict verdict = VERDICT_LATER; verdict <= VERDICT_NEVER; verdict++)
 			slots[verdict] += fit_room(&offer, &one_slot, verdict);
 	}
@@ -202,53 +202,55 @@ static struct node pooled_offer(const struct sge_job *job, const struct node *no
 	    smaller_of(slots[VERDICT_LATER], of_host ? of_host->free : INT64_MAX));
 	struct capacity *cores = node_capacity(&pooled, NODE_CORES);
 	cores->offline = larger_of(cores->total - slots[VERDICT_DOWN], 0);
-	FOR_EACH (ask, &job->resources)
-		if (!node_capacity(node, ask->name))
-			node_set_capacity(a, &pooled, ask->name, INT64_MAX, INT64_MAX);
+	FOR_EACH (option, &job->resources)
+		if (!node_capacity(node, option->name))
+			node_set_capacity(a, &pooled, option->name, INT64_MAX, INT64_MAX);
 	return pooled;
 }
 
 /* A parallel job may take its slots from several queues, even on one host. */
-static void attempt_queues_together(const struct sge_job *job, const struct attempt *refusals)
+static void fit_queues_together(const struct sge_job *job, const struct queue_fit *refusals)
 {
-	struct attempt *attempt = start_attempt(job, "its queues together", refusals);
-	attempt->is_fallback = true;
-	add_shares(job, NULL, attempt);
+	struct queue_fit *fit = start_fit(job, "its queues together", refusals);
+	fit->is_fallback = true;
+	add_piece_groups(job, NULL, fit);
 	FOR_EACH (node, &job->assessment->snapshot->nodes)
-		VECTOR_PUSH(job->assessment->arena, &attempt->nodes, pooled_offer(job, node));
+		VECTOR_PUSH(job->assessment->arena, &fit->nodes, pooled_offer(job, node));
 }
 
-static void attempt_queues(const struct sge_job *job, const struct attempt *refusals)
+static void fit_queues(const struct sge_job *job, const struct queue_fit *refusals)
 {
 	struct assessment *s = job->assessment;
 	size_t queue_count = 0;
 	FOR_EACH (queue, &s->snapshot->queues) {
 		if (!strchr(queue->name, QUEUE_VARIANT_MARK) && sge_job_may_use(job, queue->name)) {
-			attempt_queue(job, queue->name, refusals);
+			fit_queue(job, queue->name, refusals);
 			queue_count++;
 		}
 	}
 	if (queue_count > 1 && job->slots > 1)
-		attempt_queues_together(job, refusals);
+		fit_queues_together(job, refusals);
 	if (!queue_count)
-		assessment_add_unknown(s, start_attempt(job, NULL, refusals), "queue",
+		assessment_add_unknown(s, start_fit(job, NULL, refusals), "queue",
 		    job->queues ? job->queues->value : "at all",
 		    job->queues ? job->queues->origin : (struct origin){ 0 }, &s->snapshot->queues);
 }
 
 /* Of ranges such as "2-8,16", the least that the allocation rule allows; failing that, the least.
  */
-static int64_t least_slots(struct arena *a, const char *text, const struct entity *pe)
+static int64_t least_slots(struct arena *a, const char *text, const struct config *pe)
 {
-	int64_t width = ask_count(&(struct ask){ .value = entity_text(pe, "allocation_rule") }, 1);
+	int64_t width = option_count(
+	    &(struct scheduler_option){ .value = config_text(pe, "allocation_rule") }, 1);
 	int64_t least = INT64_MAX;
 	int64_t least_allowed = INT64_MAX;
 	struct strings ranges = strings_split(a, text, ", ");
 	FOR_EACH (range, &ranges) {
 		const char *dash = strchr(*range, '-');
-		int64_t from = ask_count(&(struct ask){ .value = *range }, 1);
-		int64_t to =
-		    dash ? ask_count(&(struct ask){ .value = dash + 1 }, JOB_MOST_CORES) : from;
+		int64_t from = option_count(&(struct scheduler_option){ .value = *range }, 1);
+		int64_t to = dash
+		    ? option_count(&(struct scheduler_option){ .value = dash + 1 }, JOB_MAX_CORES)
+		    : from;
 		int64_t allowed = divide_up(smaller_of(from, to), width) * width;
 		least = smaller_of(least, smaller_of(from, to));
 		if (allowed <= larger_of(from, to))
@@ -259,7 +261,8 @@ static int64_t least_slots(struct arena *a, const char *text, const struct entit
 	return least_allowed < INT64_MAX ? least_allowed : least;
 }
 
-static void attempt_environments(struct sge_job job, const struct ask *pe, struct attempt *refusals)
+static void fit_environments(
+    struct sge_job job, const struct scheduler_option *pe, struct queue_fit *refusals)
 {
 	struct assessment *s = job.assessment;
 	const char *pattern = arena_strndup(s->arena, pe->value, strcspn(pe->value, " "));
@@ -268,21 +271,21 @@ static void attempt_environments(struct sge_job job, const struct ask *pe, struc
 		job.pe = environment;
 		job.slots = least_slots(s->arena, pe->value + strlen(pattern), environment);
 		if (fnmatch(pattern, environment->name, 0) == 0)
-			attempt_queues(&job, refusals);
+			fit_queues(&job, refusals);
 	}
-	if (!s->attempts.count)
+	if (!s->fits.count)
 		assessment_add_unknown(s, refusals, "parallel environment", pattern, pe->origin,
 		    &s->snapshot->environments);
 }
 
 void sge_assess(struct assessment *s)
 {
-	struct attempt refusals = { 0 };
+	struct queue_fit refusals = { 0 };
 	struct sge_job job = sge_job_read(s, &refusals);
-	const struct ask *pe = request_find(&job.request, "-pe");
+	const struct scheduler_option *pe = request_find(&job.request, "-pe");
 	if (pe)
-		attempt_environments(job, pe, &refusals);
+		fit_environments(job, pe, &refusals);
 	/* With an unknown environment too, so that its other causes are told. */
-	if (!s->attempts.count)
-		attempt_queues(&job, &refusals);
+	if (!s->fits.count)
+		fit_queues(&job, &refusals);
 }

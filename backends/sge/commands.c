@@ -26,11 +26,11 @@ struct child sge_command(struct arena *a, const struct site *site, const char *c
 	};
 }
 
-enum outcome sge_submit(struct arena *a, const struct handover *handover, struct diags *d)
+enum outcome sge_submit(struct arena *a, const struct submit_call *submit_call, struct diags *d)
 {
 	struct child qsub =
-	    sge_command(a, handover->order->plan->site, CHILD_ARGV("qsub", "-terse"));
-	return submit_with(a, qsub, &signs, handover, d);
+	    sge_command(a, submit_call->prepared->plan->site, CHILD_ARGV("qsub", "-terse"));
+	return submit_with(a, qsub, &signs, submit_call, d);
 }
 
 /* Only the long listing shows a job's context. */
@@ -69,5 +69,5 @@ enum outcome sge_control(struct arena *a, const struct site *site, const struct 
 		struct child qmod = sge_command(a, site, CHILD_ARGV("qmod", "-cj", number));
 		child_run(a, &qmod);
 	}
-	return judge_control(&result, &signs, d);
+	return outcome_of_control(&result, &signs, d);
 }

@@ -4,32 +4,32 @@
 
 #include "backends/sge/cluster.h"
 
-const struct entity *sge_complex(const struct snapshot *snapshot, const char *name)
+const struct config *sge_complex(const struct snapshot *snapshot, const char *name)
 {
 	FOR_EACH (complex, &snapshot->resources)
 		if (string_equals(complex->name, name) ||
-		    string_equals(entity_value(complex, "shortcut"), name))
+		    string_equals(config_value(complex, "shortcut"), name))
 			return complex;
 	return NULL;
 }
 
-bool sge_complex_is_amount(const struct entity *complex)
+bool sge_complex_is_amount(const struct config *complex)
 {
-	return string_equals(entity_value(complex, "relop"), "<=") &&
-	    strstr("INT DOUBLE MEMORY TIME", entity_text(complex, "type"));
+	return string_equals(config_value(complex, "relop"), "<=") &&
+	    strstr("INT DOUBLE MEMORY TIME", config_text(complex, "type"));
 }
 
-bool sge_complex_is_consumable(const struct entity *complex)
+bool sge_complex_is_consumable(const struct config *complex)
 {
-	return complex && !string_equals(entity_value(complex, "consumable"), "NO");
+	return complex && !string_equals(config_value(complex, "consumable"), "NO");
 }
 
-const char *sge_complex_counting(const struct entity *complex)
+const char *sge_complex_counting(const struct config *complex)
 {
-	return entity_value(complex, SGE_ONLY_MEASURED) ? "NO" : entity_text(complex, "consumable");
+	return config_value(complex, SGE_ONLY_MEASURED) ? "NO" : config_text(complex, "consumable");
 }
 
-bool sge_complex_is_limit(const struct entity *complex)
+bool sge_complex_is_limit(const struct config *complex)
 {
 	static const char *const limits[] = { "rt", "cpu", "fsize", "data", "stack", "core", "rss",
 		"vmem" };
@@ -41,9 +41,9 @@ bool sge_complex_is_limit(const struct entity *complex)
 	return false;
 }
 
-enum unit sge_complex_unit(const struct entity *complex)
+enum unit sge_complex_unit(const struct config *complex)
 {
-	const char *type = entity_text(complex, "type");
+	const char *type = config_text(complex, "type");
 	if (string_equals(type, "TIME"))
 		return UNIT_SECONDS;
 	return string_equals(type, "MEMORY") ? UNIT_BYTES : UNIT_COUNT;
@@ -75,14 +75,14 @@ double sge_parse_value(const char *text)
 	return value >= 0 ? value : -1;
 }
 
-struct entity sge_parse_values(struct arena *a, const char *text)
+struct config sge_parse_values(struct arena *a, const char *text)
 {
-	struct entity values = { 0 };
+	struct config values = { 0 };
 	struct strings items = strings_split(a, text, ", ");
 	FOR_EACH (item, &items) {
 		const char *equals = strchr(*item, '=');
 		if (equals)
-			entity_set(a, &values, arena_strndup(a, *item, (size_t)(equals - *item)),
+			config_set(a, &values, arena_strndup(a, *item, (size_t)(equals - *item)),
 			    equals + 1);
 	}
 	return values;
@@ -94,7 +94,7 @@ bool sge_list_has(struct arena *a, const char *list, const char *word)
 	return strings_contain(&words, word);
 }
 
-const char *sge_in_queue(struct arena *a, const char *name, const struct entity *queue)
+const char *sge_in_queue(struct arena *a, const char *name, const struct config *queue)
 {
 	return arena_printf(a, "%s@%s", name, queue->name);
 }

@@ -1,22 +1,22 @@
 /* What Grid Engine makes of a job's options and the cell's defaults. No I/O. */
 #include "backends/sge/offer.h"
 
-static const struct ask *find_resource(const struct sge_job *job, const char *name)
+static const struct scheduler_option *find_resource(const struct sge_job *job, const char *name)
 {
-	FOR_EACH (ask, &job->resources)
-		if (string_equals(ask->name, name))
-			return ask;
+	FOR_EACH (option, &job->resources)
+		if (string_equals(option->name, name))
+			return option;
 	return NULL;
 }
 
-bool sge_job_has_by_default(const struct sge_job *job, const struct ask *resource)
+bool sge_job_has_by_default(const struct sge_job *job, const struct scheduler_option *resource)
 {
 	return resource >= job->resources.items + job->requested_count;
 }
 
-bool sge_job_lacks_forced(const struct sge_job *job, const struct entity *complex)
+bool sge_job_lacks_forced(const struct sge_job *job, const struct config *complex)
 {
-	return string_equals(entity_value(complex, "requestable"), "FORCED") &&
+	return string_equals(config_value(complex, "requestable"), "FORCED") &&
 	    !find_resource(job, complex->name);
 }
 
@@ -24,42 +24,43 @@ static void apply_sge_request(struct sge_job *job)
 {
 	struct arena *a = job->assessment->arena;
 	const struct batch_request *own = job->assessment->request;
-	const char *defaults = entity_text(&job->assessment->snapshot->settings, "sge_request");
+	const char *defaults = config_text(&job->assessment->snapshot->settings, "sge_request");
 	job->request = (struct batch_request){ .site = own->site, .is_queued = own->is_queued };
 	struct strings lines = strings_split(a, own->is_queued ? "" : defaults, "\n");
 	FOR_EACH (line, &lines)
 		request_add_options(a, &job->request, *line, NOWHERE);
-	FOR_EACH (ask, &job->request.asks)
-		ask->origin = (struct origin){ NOWHERE,
-			arena_printf(a, "%s in sge_request", ask->origin.text),
+	FOR_EACH (option, &job->request.options)
+		option->origin = (struct origin){ NOWHERE,
+			arena_printf(a, "%s in sge_request", option->origin.text),
 			"change the cell's common/sge_request" };
-	FOR_EACH (ask, &own->asks) {
-		if (string_equals(ask->name, "-clear"))
-			job->request.asks.count = 0;
-		VECTOR_PUSH(a, &job->request.asks, *ask);
+	FOR_EACH (option, &own->options) {
+		if (string_equals(option->name, "-clear"))
+			job->request.options.count = 0;
+		VECTOR_PUSH(a, &job->request.options, *option);
 	}
 }
 
 /* The last request for a complex wins. `refusals` gets what qsub would refuse. */
-static void collect_resources(struct sge_job *job, struct attempt *refusals)
+static void collect_resources(struct sge_job *job, struct queue_fit *refusals)
 {
 	struct assessment *s = job->assessment;
 	struct arena *a = s->arena;
-	for (size_t i = job->request.asks.count; i-- > 0;) {
-		struct ask ask = job->request.asks.items[i];
-		const struct entity *complex = sge_complex(s->snapshot, ask.name);
-		if (*ask.name == '-' || (complex && find_resource(job, complex->name)))
+	for (size_t i = job->request.options.count; i-- > 0;) {
+		struct scheduler_option option = job->request.options.items[i];
+		const struct config *complex = sge_complex(s->snapshot, option.name);
+		if (*option.name == '-' || (complex && find_resource(job, complex->name)))
 			continue;
 		if (!complex)
-			assessment_add_unknown(
-			    s, refusals, "resource", ask.name, ask.origin, &s->snapshot->resources);
-		else if (string_equals(entity_value(complex, "requestable"), "NO"))
-			attempt_add_cause(s, refusals, VERDICT_NEVER, ask.origin,
+			assessment_add_unknown(s, refusals, "resource", option.name, option.origin,
+			    &s->snapshot->resources);
+		else if (string_equals(config_value(complex, "requestable"), "NO"))
+			fit_add_cause(s, refusals, VERDICT_NEVER, option.origin,
 			    "do without it, or make it requestable with qconf -mc",
 			    "jobs may not request %s", complex->name);
 		else
 			VECTOR_PUSH(a, &job->resources,
-			    (struct ask){ complex->name, ask.value, ask.origin });
+			    (struct scheduler_option){
+			        complex->name, option.value, option.origin });
 	}
 }
 
@@ -77,13 +78,13 @@ static void apply_consumable_defaults(struct sge_job *job)
 	struct arena *a = job->assessment->arena;
 	const struct snapshot *snapshot = job->assessment->snapshot;
 	FOR_EACH (complex, &snapshot->resources) {
-		const char *value = entity_text(complex, "default");
+		const char *value = config_text(complex, "default");
 		if (!string_equals(sge_complex_counting(complex), "NO") &&
 		    sge_complex_is_amount(complex) && sge_parse_value(value) > 0 &&
 		    !string_equals(complex->name, "slots") && !find_resource(job, complex->name) &&
 		    is_set_everywhere(snapshot, complex->name))
 			VECTOR_PUSH(a, &job->resources,
-			    (struct ask){ complex->name, value,
+			    (struct scheduler_option){ complex->name, value,
 			        { NOWHERE,
 			            arena_printf(a, "the default %s of the consumable %s", value,
 			                complex->name),
@@ -92,23 +93,23 @@ static void apply_consumable_defaults(struct sge_job *job)
 }
 
 /* A job's several -q add up, and replace those of sge_request. -masterq opens one more. */
-static const struct ask *collect_queues(const struct sge_job *job)
+static const struct scheduler_option *collect_queues(const struct sge_job *job)
 {
 	struct arena *a = job->assessment->arena;
-	const struct ask *last = request_find(&job->request, "-q " ASK_QUEUE);
-	if (!last || string_equals(last->name, ASK_QUEUE))
+	const struct scheduler_option *last = request_find(&job->request, "-q " QUEUE_OPTION);
+	if (!last || string_equals(last->name, QUEUE_OPTION))
 		return last;
 	const struct batch_request *own = job->assessment->request;
 	const struct batch_request *source = request_find(own, "-q") ? own : &job->request;
 	struct text queues = { .arena = a };
-	FOR_EACH (ask, &source->asks)
-		if (string_equals(ask->name, "-q") || string_equals(ask->name, "-masterq"))
-			text_add_item(&queues, ",", ask->value);
-	struct ask all = { last->name, text_string(&queues), last->origin };
+	FOR_EACH (option, &source->options)
+		if (string_equals(option->name, "-q") || string_equals(option->name, "-masterq"))
+			text_add_item(&queues, ",", option->value);
+	struct scheduler_option all = { last->name, text_string(&queues), last->origin };
 	return arena_copy(a, &all, sizeof all);
 }
 
-struct sge_job sge_job_read(struct assessment *s, struct attempt *refusals)
+struct sge_job sge_job_read(struct assessment *s, struct queue_fit *refusals)
 {
 	struct sge_job job = {
 		.assessment = s, .slots = 1, .slots_origin.text = "the default of one slot"
@@ -117,13 +118,13 @@ struct sge_job sge_job_read(struct assessment *s, struct attempt *refusals)
 	collect_resources(&job, refusals);
 	job.requested_count = job.resources.count;
 	apply_consumable_defaults(&job);
-	attempt_check_array(s, refusals, "max_aj_tasks", 0);
+	fit_check_array(s, refusals, "max_aj_tasks", 0);
 	job.queues = collect_queues(&job);
 	job.project = request_find(&job.request, "-P");
 	if (job.project &&
 	    !sge_list_has(
-	        s->arena, entity_text(&s->snapshot->settings, "projects"), job.project->value))
-		attempt_add_cause(s, refusals, VERDICT_NEVER, job.project->origin,
+	        s->arena, config_text(&s->snapshot->settings, "projects"), job.project->value))
+		fit_add_cause(s, refusals, VERDICT_NEVER, job.project->origin,
 		    "name another, or add it with qconf -aprj", "there is no project %s",
 		    job.project->value);
 	return job;

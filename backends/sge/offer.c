@@ -50,19 +50,19 @@ bool sge_job_may_use(const struct sge_job *job, const char *queue_name)
 
 /* What the queue, else the host, else the cluster sets a complex to; NULL if none does. */
 static const char *fixed_value(const struct sge_job *job, const struct node *node,
-    const struct entity *queue, const char *name)
+    const struct config *queue, const char *name)
 {
 	struct arena *a = job->assessment->arena;
-	struct entity of_queue = sge_parse_values(a, entity_text(queue, "complex_values"));
-	struct entity of_cluster = sge_parse_values(
-	    a, entity_text(&job->assessment->snapshot->settings, "complex_values"));
+	struct config of_queue = sge_parse_values(a, config_text(queue, "complex_values"));
+	struct config of_cluster = sge_parse_values(
+	    a, config_text(&job->assessment->snapshot->settings, "complex_values"));
 	const char *prefix = arena_printf(a, "%s=", name);
-	if (entity_value(&of_queue, name))
-		return entity_value(&of_queue, name);
+	if (config_value(&of_queue, name))
+		return config_value(&of_queue, name);
 	FOR_EACH (property, &node->properties)
 		if (string_starts_with(*property, prefix))
 			return *property + strlen(prefix);
-	return entity_value(&of_cluster, name);
+	return config_value(&of_cluster, name);
 }
 
 static bool is_true(const char *value)
@@ -70,40 +70,40 @@ static bool is_true(const char *value)
 	return strcasecmp(value, "true") == 0 || sge_parse_value(value) > 0;
 }
 
-static bool meets(const struct sge_job *job, const struct node *node, const struct entity *queue,
-    const struct ask *ask)
+static bool meets(const struct sge_job *job, const struct node *node, const struct config *queue,
+    const struct scheduler_option *option)
 {
 	struct arena *a = job->assessment->arena;
-	const struct entity *complex = sge_complex(job->assessment->snapshot, ask->name);
-	const char *type = entity_text(complex, "type");
-	const char *value = fixed_value(job, node, queue, ask->name);
-	if (string_equals(ask->name, "hostname"))
-		return is_host(a, node, ask->value);
-	if (string_equals(ask->name, "qname"))
-		return matches(a, ask->value, entity_text(queue, "qname"));
+	const struct config *complex = sge_complex(job->assessment->snapshot, option->name);
+	const char *type = config_text(complex, "type");
+	const char *value = fixed_value(job, node, queue, option->name);
+	if (string_equals(option->name, "hostname"))
+		return is_host(a, node, option->value);
+	if (string_equals(option->name, "qname"))
+		return matches(a, option->value, config_text(queue, "qname"));
 	if (!value) /* Load values are not kept, and a queue has some values of its own. */
-		return entity_value(complex, "load_value") ||
-		    sge_list_has(a, "calendar tmpdir seq_no rerun min_cpu_interval", ask->name);
-	if (!string_equals(entity_value(complex, "relop"), "=="))
+		return config_value(complex, "load_value") ||
+		    sge_list_has(a, "calendar tmpdir seq_no rerun min_cpu_interval", option->name);
+	if (!string_equals(config_value(complex, "relop"), "=="))
 		return true;
 	if (string_equals(type, "BOOL"))
-		return !is_true(ask->value) || is_true(value);
-	return !strstr(type, "STRING") || matches(a, ask->value, value);
+		return !is_true(option->value) || is_true(value);
+	return !strstr(type, "STRING") || matches(a, option->value, value);
 }
 
 static void offer_amount(const struct sge_job *job, const struct node *node,
-    const struct entity *queue, const struct entity *complex, struct node *offer)
+    const struct config *queue, const struct config *complex, struct node *offer)
 {
 	struct arena *a = job->assessment->arena;
 	const char *name = complex->name;
 	const struct capacity *of_host = node_capacity(node, name);
 	const struct capacity *of_queue = node_capacity(node, sge_in_queue(a, name, queue));
 	if (sge_complex_is_limit(complex)) {
-		int64_t limit = (int64_t)sge_parse_value(entity_text(queue, name));
+		int64_t limit = (int64_t)sge_parse_value(config_text(queue, name));
 		node_set_capacity(a, offer, arena_printf(a, SGE_LIMIT "%s", name),
 		    limit < 0 ? INT64_MAX : limit, INT64_MAX);
 	}
-	bool is_unheard = node->is_down && entity_value(complex, "load_value");
+	bool is_unheard = node->is_down && config_value(complex, "load_value");
 	if (!of_host && !of_queue && !sge_complex_is_limit(complex) && !is_unheard &&
 	    !fixed_value(job, node, queue, name))
 		return;
@@ -115,22 +115,22 @@ static void offer_amount(const struct sge_job *job, const struct node *node,
 }
 
 /* A FORCED resource keeps jobs out only where it has a value, as a limit has in every queue. */
-static bool is_set(const struct sge_job *job, const struct node *node, const struct entity *queue,
-    const struct entity *complex)
+static bool is_set(const struct sge_job *job, const struct node *node, const struct config *queue,
+    const struct config *complex)
 {
 	return sge_complex_is_limit(complex) || node_capacity(node, complex->name) ||
 	    fixed_value(job, node, queue, complex->name);
 }
 
-static bool admits_project(const struct sge_job *job, const struct entity *queue)
+static bool admits_project(const struct sge_job *job, const struct config *queue)
 {
 	struct arena *a = job->assessment->arena;
 	const char *project = job->project ? job->project->value : "";
-	const char *admitted = entity_text(queue, "projects");
+	const char *admitted = config_text(queue, "projects");
 	/* A user's default project is not known here. */
 	if (!job->project && !job->request.is_queued)
 		return true;
-	return !sge_list_has(a, entity_text(queue, "xprojects"), project) &&
+	return !sge_list_has(a, config_text(queue, "xprojects"), project) &&
 	    (string_equals(admitted, "NONE") || sge_list_has(a, admitted, project));
 }
 
@@ -140,14 +140,14 @@ static void allow(struct arena *a, struct node *offer, const char *name, bool is
 		strings_add(a, &offer->properties, arena_printf(a, SGE_ALLOWS "%s", name));
 }
 
-bool sge_offer(const struct sge_job *job, const struct node *node, const struct entity *queue,
+bool sge_offer(const struct sge_job *job, const struct node *node, const struct config *queue,
     struct node *offer)
 {
 	struct arena *a = job->assessment->arena;
 	const struct snapshot *snapshot = job->assessment->snapshot;
 	const struct capacity *slots = node_capacity(node, sge_in_queue(a, "slots", queue));
 	const struct capacity *of_host = node_capacity(node, "slots");
-	if (!slots || !is_chosen(job, entity_text(queue, "qname"), node))
+	if (!slots || !is_chosen(job, config_text(queue, "qname"), node))
 		return false;
 	*offer = (struct node){ .hosts = node->hosts,
 		.count = node->count,
@@ -156,16 +156,16 @@ bool sge_offer(const struct sge_job *job, const struct node *node, const struct 
 	node_set_capacity(a, offer, NODE_CORES, smaller_of(slots->total, of_host->total),
 	    smaller_of(slots->free, of_host->free));
 
-	FOR_EACH (ask, &job->resources) {
-		const struct entity *complex = sge_complex(snapshot, ask->name);
+	FOR_EACH (option, &job->resources) {
+		const struct config *complex = sge_complex(snapshot, option->name);
 		if (sge_complex_is_amount(complex))
 			offer_amount(job, node, queue, complex, offer);
 		else
-			allow(a, offer, ask->name, meets(job, node, queue, ask));
+			allow(a, offer, option->name, meets(job, node, queue, option));
 	}
 	allow(a, offer, "-pe",
-	    job->pe && sge_list_has(a, entity_text(queue, "pe_list"), job->pe->name));
-	allow(a, offer, SGE_BATCH, strstr(entity_text(queue, "qtype"), "BATCH"));
+	    job->pe && sge_list_has(a, config_text(queue, "pe_list"), job->pe->name));
+	allow(a, offer, SGE_BATCH, strstr(config_text(queue, "qtype"), "BATCH"));
 	FOR_EACH (complex, &snapshot->resources)
 		if (sge_job_lacks_forced(job, complex))
 			allow(a, offer, complex->name, !is_set(job, node, queue, complex));

@@ -15,7 +15,7 @@ struct prober {
 	const char *failure;
 	struct name_set nodes_by_host;
 	struct name_set queues_by_instance; /* "all.q@wn01" to the name of its variant */
-	struct entity global_load;
+	struct config global_load;
 };
 
 /* An empty list is an error to qconf, in words that begin with "no". */
@@ -38,10 +38,10 @@ static struct strings qconf_names(struct prober *p, const char *option, const ch
 }
 
 /* Lines of "key value", of which the `wanted` are kept. An object starts at each `first_key`. */
-static struct entities parse_objects(
+static struct configs parse_objects(
     struct arena *a, const char *text, const char *first_key, const char *wanted)
 {
-	struct entities objects = { 0 };
+	struct configs objects = { 0 };
 	struct strings keys = strings_split(a, wanted, " ");
 	struct strings lines = strings_split(a, text, "\n");
 	FOR_EACH (line, &lines) {
@@ -49,18 +49,18 @@ static struct entities parse_objects(
 		struct strings words = strings_split(a, *line + strlen(key), BLANKS);
 		const char *value = strings_join(a, &words, " ");
 		if (!objects.count || string_equals(key, first_key))
-			VECTOR_PUSH(a, &objects, (struct entity){ .name = value });
+			VECTOR_PUSH(a, &objects, (struct config){ .name = value });
 		if (strings_contain(&keys, key))
-			entity_set(a, &objects.items[objects.count - 1], key, value);
+			config_set(a, &objects.items[objects.count - 1], key, value);
 	}
 	return objects;
 }
 
-static struct entity qconf_object(
+static struct config qconf_object(
     struct prober *p, const char *option, const char *operand, const char *wanted)
 {
-	struct entities objects = parse_objects(p->arena, qconf(p, option, operand), NULL, wanted);
-	return objects.count ? objects.items[0] : (struct entity){ .name = operand };
+	struct configs objects = parse_objects(p->arena, qconf(p, option, operand), NULL, wanted);
+	return objects.count ? objects.items[0] : (struct config){ .name = operand };
 }
 
 static void probe_complexes(struct prober *p)
@@ -72,10 +72,10 @@ static void probe_complexes(struct prober *p)
 		struct strings words = strings_split(p->arena, *line, BLANKS);
 		if (**line == '#' || words.count < COUNT_OF(columns))
 			continue;
-		struct entity *complex =
-		    entities_obtain(p->arena, &p->snapshot->resources, words.items[0]);
+		struct config *complex =
+		    configs_obtain(p->arena, &p->snapshot->resources, words.items[0]);
 		for (size_t i = 1; i < COUNT_OF(columns); i++)
-			entity_set(p->arena, complex, columns[i], words.items[i]);
+			config_set(p->arena, complex, columns[i], words.items[i]);
 	}
 }
 
@@ -87,14 +87,14 @@ static void probe_default_request(struct prober *p)
 	const char *cell = p->site->sge_cell.text ? p->site->sge_cell.text : getenv("SGE_CELL");
 	const char *path = arena_printf(a, "%s/%s/common/sge_request",
 	    root ? root : "/var/lib/gridengine", cell ? cell : "default");
-	const char *text = file_read(a, path, SOURCE_MOST_BYTES, NULL);
+	const char *text = file_read(a, path, SOURCE_MAX_BYTES, NULL);
 	struct strings lines = strings_split(a, text ? text : "", "\r\n");
 	struct text options = { .arena = a };
 	FOR_EACH (line, &lines)
 		if (**line != '#')
 			text_add_item(&options, "\n", arena_strndup(a, *line, strcspn(*line, "#")));
 	const char *request = text_string(&options);
-	entity_set(a, &p->snapshot->settings, "sge_request", request);
+	config_set(a, &p->snapshot->settings, "sge_request", request);
 	if (strstr(request, "-jsv") && !strstr(request, "cebatch-jsv"))
 		p->snapshot->rewriter = "the JSV in sge_request";
 	if (!text && file_exists(path))
@@ -104,20 +104,20 @@ static void probe_default_request(struct prober *p)
 static void probe_settings(struct prober *p)
 {
 	struct arena *a = p->arena;
-	struct entity *settings = &p->snapshot->settings;
+	struct config *settings = &p->snapshot->settings;
 	*settings = qconf_object(p, "-ssconf", NULL, "max_reservation default_duration");
-	struct entity global =
+	struct config global =
 	    qconf_object(p, "-sconf", NULL, "max_aj_tasks enforce_project jsv_url");
-	FOR_EACH (fact, &global)
-		entity_set(a, settings, fact->name, fact->value);
-	struct entity host = qconf_object(p, "-se", "global", "complex_values load_values");
-	entity_set(a, settings, "complex_values", entity_text(&host, "complex_values"));
-	p->global_load = sge_parse_values(a, entity_text(&host, "load_values"));
+	FOR_EACH (entry, &global)
+		config_set(a, settings, entry->name, entry->value);
+	struct config host = qconf_object(p, "-se", "global", "complex_values load_values");
+	config_set(a, settings, "complex_values", config_text(&host, "complex_values"));
+	p->global_load = sge_parse_values(a, config_text(&host, "load_values"));
 	struct strings projects = qconf_names(p, "-sprjl", NULL);
-	entity_set(a, settings, "projects", strings_join(a, &projects, " "));
+	config_set(a, settings, "projects", strings_join(a, &projects, " "));
 
 	probe_default_request(p);
-	const char *jsv = entity_text(settings, "jsv_url");
+	const char *jsv = config_text(settings, "jsv_url");
 	if (*jsv && strcasecmp(jsv, "none") != 0 && !strstr(jsv, "cebatch-jsv"))
 		p->snapshot->rewriter = arena_printf(a, "the JSV %s", jsv);
 	if (*qconf(p, "-srqsl", NULL))
@@ -135,22 +135,22 @@ static int64_t amount_of(const char *text)
 }
 
 /* A load value bounds a job for good only where a total stands behind it. */
-static int64_t most_of_load(struct arena *a, const struct entity *load, const char *name)
+static int64_t most_of_load(struct arena *a, const struct config *load, const char *name)
 {
 	if (string_ends_with(name, "_total") || string_starts_with(name, "m_"))
-		return amount_of(entity_text(load, name));
-	const char *total = entity_value(load, string_replace(a, name, "_free", "_total"));
+		return amount_of(config_text(load, name));
+	const char *total = config_value(load, string_replace(a, name, "_free", "_total"));
 	return total && string_ends_with(name, "_free") ? amount_of(total) : CAPACITY_UNBOUNDED;
 }
 
-static void add_load_values(struct prober *p, struct node *node, const struct entity *load)
+static void add_load_values(struct prober *p, struct node *node, const struct config *load)
 {
 	struct arena *a = p->arena;
 	FOR_EACH (value, load) {
-		struct entity *complex = entities_find(&p->snapshot->resources, value->name);
+		struct config *complex = configs_find(&p->snapshot->resources, value->name);
 		if (!complex)
 			continue;
-		entity_set(a, complex, "load_value", "yes");
+		config_set(a, complex, "load_value", "yes");
 		int64_t most = most_of_load(a, load, value->name);
 		if (sge_complex_is_amount(complex))
 			node_set_capacity(a, node, value->name,
@@ -166,18 +166,18 @@ static struct node probe_host(struct prober *p, const char *name)
 {
 	struct arena *a = p->arena;
 	struct node node = { .hosts = name, .count = 1, .is_down = true };
-	struct entity host = qconf_object(p, "-se", name, "complex_values load_values");
-	struct entity load = sge_parse_values(a, entity_text(&host, "load_values"));
-	struct entity values = sge_parse_values(a, entity_text(&host, "complex_values"));
+	struct config host = qconf_object(p, "-se", name, "complex_values load_values");
+	struct config load = sge_parse_values(a, config_text(&host, "load_values"));
+	struct config values = sge_parse_values(a, config_text(&host, "complex_values"));
 	add_load_values(p, &node, &p->global_load);
 	add_load_values(p, &node, &load);
 	FOR_EACH (value, &load) {
-		struct entity *complex = entities_find(&p->snapshot->resources, value->name);
-		if (sge_complex_is_consumable(complex) && !entity_value(&values, value->name))
-			entity_set(a, complex, SGE_ONLY_MEASURED, name);
+		struct config *complex = configs_find(&p->snapshot->resources, value->name);
+		if (sge_complex_is_consumable(complex) && !config_value(&values, value->name))
+			config_set(a, complex, SGE_ONLY_MEASURED, name);
 	}
 	FOR_EACH (value, &values) {
-		const struct entity *complex = sge_complex(p->snapshot, value->name);
+		const struct config *complex = sge_complex(p->snapshot, value->name);
 		const struct capacity *loaded = node_capacity(&node, value->name);
 		if (complex && sge_complex_is_amount(complex))
 			node_set_capacity(a, &node, complex->name, amount_of(value->value),
@@ -208,29 +208,29 @@ static void probe_hosts(struct prober *p)
 	}
 }
 
-static bool is_alike(const struct entity *variant, const struct entity *instance)
+static bool is_alike(const struct config *variant, const struct config *instance)
 {
-	FOR_EACH (fact, variant)
-		if (!string_equals(fact->value, entity_value(instance, fact->name)))
+	FOR_EACH (entry, variant)
+		if (!string_equals(entry->value, config_value(instance, entry->name)))
 			return false;
 	return true;
 }
 
-static const struct entity *variant_for(struct prober *p, const struct entity *instance)
+static const struct config *variant_for(struct prober *p, const struct config *instance)
 {
 	struct arena *a = p->arena;
 	int namesakes = 0;
 	FOR_EACH (variant, &p->snapshot->queues) {
 		if (is_alike(variant, instance))
 			return variant;
-		namesakes += string_equals(entity_value(variant, "qname"), instance->name);
+		namesakes += string_equals(config_value(variant, "qname"), instance->name);
 	}
-	struct entity *variant = entities_obtain(a, &p->snapshot->queues,
+	struct config *variant = configs_obtain(a, &p->snapshot->queues,
 	    namesakes ? arena_printf(a, "%s%c%d", instance->name, QUEUE_VARIANT_MARK, namesakes + 1)
 	              : instance->name);
-	FOR_EACH (fact, instance)
-		if (!string_equals(fact->name, "hostname") && !string_equals(fact->name, "slots"))
-			entity_set(a, variant, fact->name, fact->value);
+	FOR_EACH (entry, instance)
+		if (!string_equals(entry->name, "hostname") && !string_equals(entry->name, "slots"))
+			config_set(a, variant, entry->name, entry->value);
 	return variant;
 }
 
@@ -238,21 +238,21 @@ static const struct entity *variant_for(struct prober *p, const struct entity *i
 static void probe_queues(struct prober *p)
 {
 	struct arena *a = p->arena;
-	struct entities instances = parse_objects(a, qconf(p, "-sq", "*@*"), "qname",
+	struct configs instances = parse_objects(a, qconf(p, "-sq", "*@*"), "qname",
 	    "qname hostname slots qtype pe_list complex_values projects xprojects s_rt h_rt s_cpu "
 	    "h_cpu s_fsize h_fsize s_data h_data s_stack h_stack s_core h_core s_rss h_rss s_vmem "
 	    "h_vmem");
 	FOR_EACH (instance, &instances) {
 		struct node *node =
-		    name_set_get(&p->nodes_by_host, entity_text(instance, "hostname"));
+		    name_set_get(&p->nodes_by_host, config_text(instance, "hostname"));
 		if (!node)
 			continue;
-		const struct entity *queue = variant_for(p, instance);
+		const struct config *queue = variant_for(p, instance);
 		strings_add(a, &node->queues, queue->name);
 		name_set_put(&p->queues_by_instance,
 		    arena_printf(a, "%s@%s", instance->name, node->hosts), (void *)queue->name);
-		struct entity values = sge_parse_values(a, entity_text(instance, "complex_values"));
-		entity_set(a, &values, "slots", entity_text(instance, "slots"));
+		struct config values = sge_parse_values(a, config_text(instance, "complex_values"));
+		config_set(a, &values, "slots", config_text(instance, "slots"));
 		FOR_EACH (value, &values)
 			if (sge_complex_is_amount(sge_complex(p->snapshot, value->name)))
 				node_set_capacity(a, node, sge_in_queue(a, value->name, queue),
@@ -268,15 +268,15 @@ static void lower_free(struct capacity *capacity, int64_t free)
 
 /* qstat shows what is left of the tightest of the queue's limit, its own value and the host's. */
 static void take_consumable(
-    struct prober *p, struct node *node, const struct entity *queue, const struct xml_field *field)
+    struct prober *p, struct node *node, const struct config *queue, const struct xml_field *field)
 {
-	const struct entity *complex = sge_complex(p->snapshot, field->name);
+	const struct config *complex = sge_complex(p->snapshot, field->name);
 	if (!sge_complex_is_consumable(complex))
 		return;
 	int64_t left = amount_of(field->text);
 	if (sge_complex_unit(complex) == UNIT_BYTES)
 		left += left / 1000; /* it is rounded to three decimals */
-	if (sge_complex_is_limit(complex) && amount_of(entity_text(queue, field->name)) <= left)
+	if (sge_complex_is_limit(complex) && amount_of(config_text(queue, field->name)) <= left)
 		return;
 	struct capacity *own = node_capacity(node, sge_in_queue(p->arena, field->name, queue));
 	lower_free(own ? own : node_capacity(node, field->name), left);
@@ -287,8 +287,8 @@ static void take_instance(void *prober, const struct xml_record *record)
 	struct prober *p = prober;
 	struct arena *a = p->arena;
 	const char *name = xml_record_text(record, "name");
-	const struct entity *queue =
-	    entities_find(&p->snapshot->queues, name_set_get(&p->queues_by_instance, name));
+	const struct config *queue =
+	    configs_find(&p->snapshot->queues, name_set_get(&p->queues_by_instance, name));
 	if (!queue)
 		return;
 	struct node *node = name_set_get(&p->nodes_by_host, strchr(name, '@') + 1);

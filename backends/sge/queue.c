@@ -7,7 +7,7 @@
 
 struct listing {
 	struct arena *arena;
-	struct inquiry_batch batch;
+	struct query_batch batch;
 };
 
 static struct task_status status_of_letters(const char *letters)
@@ -31,20 +31,20 @@ static void take_job(void *context, const struct xml_record *job)
 	const char *number = xml_record_text(job, "JB_job_number");
 	const char *letters = xml_record_text(job, "state");
 	if (strchr(letters, 'z')) {
-		FOR_EACH (inquiry, batch_inquiries_about(&listing->batch, number))
-			(*inquiry)->has_left = true;
+		FOR_EACH (query, batch_queries_about(&listing->batch, number))
+			(*query)->has_left = true;
 		return;
 	}
-	if (!batch_inquiries_about(&listing->batch, number)->count)
+	if (!batch_queries_about(&listing->batch, number)->count)
 		return;
 
-	struct sighting sighting = { .status = status_of_letters(letters) };
+	struct task_report report = { .status = status_of_letters(letters) };
 	const char *at_host = strchr(xml_record_text(job, "queue_name"), '@');
 	if (at_host)
-		sighting.status.host = arena_strdup(listing->arena, at_host + 1);
+		report.status.host = arena_strdup(listing->arena, at_host + 1);
 	int64_t task_number = 0;
 	parse_integer(xml_record_text(job, "tasks"), &task_number);
-	batch_add_sighting(listing->arena, &listing->batch, number, task_number, sighting);
+	batch_add_report(listing->arena, &listing->batch, number, task_number, report);
 }
 
 static const char *error_reason(
@@ -60,26 +60,26 @@ static const char *error_reason(
 	return arena_printf(a, "in error state (Eqw): %s", words);
 }
 
-static void explain_errors(struct arena *a, const struct site *site, struct inquiry *inquiry)
+static void explain_errors(struct arena *a, const struct site *site, struct status_query *query)
 {
 	const char *reason = NULL;
-	FOR_EACH (sighting, &inquiry->sightings) {
-		if (sighting->status.is_stuck && !reason)
-			reason = error_reason(a, site, inquiry->record);
-		if (sighting->status.is_stuck)
-			sighting->status.reason = reason;
+	FOR_EACH (report, &query->reports) {
+		if (report->status.is_stuck && !reason)
+			reason = error_reason(a, site, query->record);
+		if (report->status.is_stuck)
+			report->status.reason = reason;
 	}
 }
 
-void sge_query(struct arena *a, const struct site *site, const struct inquiries *inquiries)
+void sge_query(struct arena *a, const struct site *site, const struct status_queries *queries)
 {
 	struct listing listing = { .arena = a };
 	size_t next = 0;
-	if (!inquiries_next_batch(a, inquiries, SIZE_MAX, &next, &listing.batch))
+	if (!queries_next_batch(a, queries, SIZE_MAX, &next, &listing.batch))
 		return;
 	const char *user = own_user_name(a);
-	FOR_EACH (inquiry, inquiries)
-		if (!(*inquiry)->record->key)
+	FOR_EACH (query, queries)
+		if (!(*query)->record->key)
 			user = "*";
 
 	/* -g d lists each waiting task of an array; z adds the jobs that have just ended. */
@@ -92,10 +92,10 @@ void sge_query(struct arena *a, const struct site *site, const struct inquiries 
 	bool is_listing = string_equals(xml_records_close(qstat.consumer), "job_info");
 
 	if (result.exit_code != 0)
-		inquiries_fail(inquiries, result.words);
+		queries_fail(queries, result.words);
 	else if (!is_listing)
-		inquiries_fail(
-		    inquiries, arena_printf(a, "%s, but printed no list of jobs", result.words));
-	FOR_EACH (inquiry, inquiries)
-		explain_errors(a, site, *inquiry);
+		queries_fail(
+		    queries, arena_printf(a, "%s, but printed no list of jobs", result.words));
+	FOR_EACH (query, queries)
+		explain_errors(a, site, *query);
 }

@@ -8,7 +8,7 @@ static const char *value_after(struct arena *a, const char *line, const char *la
 
 static void take_line(struct arena *a, const char *line, struct batch_request *request)
 {
-	static const struct fact options[] = { { "hard resource_list:", "-l" },
+	static const struct config_entry options[] = { { "hard resource_list:", "-l" },
 		{ "hard_queue_list:", "-q" }, { "parallel environment:", "-pe" },
 		{ "master hard queue_list:", "-masterq" }, { "project:", "-P" } };
 	for (size_t i = 0; i < COUNT_OF(options); i++) {

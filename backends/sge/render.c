@@ -238,25 +238,26 @@ static void add_placement(const struct renderer *r)
 		    strchr(property->text, '=') ? "" : "=true");
 }
 
-static void add_housekeeping(struct submission *s, const struct order *order)
+static void add_housekeeping(struct submission *s, const struct prepared_job *prepared)
 {
-	const struct parameters *parameters = &order->plan->job->parameters;
+	const struct parameters *parameters = &prepared->plan->job->parameters;
 	if (parameters->task_count > 1)
 		submission_add(
 		    s, parameters->from, REASON_ARRAY, "-t 1-%" PRId64, parameters->task_count);
-	if (order->starts_held)
+	if (prepared->starts_held)
 		submission_add(s, NOWHERE, REASON_HELD, "-h");
-	if (order_needs_notice(order))
+	if (prepared_job_needs_notice(prepared))
 		submission_add(s, NOWHERE,
 		    "a signal before the kill gives the wrapper time to send the output",
 		    "-notify");
-	submission_add(s, NOWHERE, REASON_TAG, "-ac cebatch=%s", order->tag);
+	submission_add(s, NOWHERE, REASON_TAG, "-ac cebatch=%s", prepared->tag);
 	submission_add(s, NOWHERE, REASON_WRAPPER, "-S /bin/sh -r n -j y -o /dev/null");
 }
 
-const struct submission *sge_render(struct arena *a, const struct order *order, struct diags *d)
+const struct submission *sge_render(
+    struct arena *a, const struct prepared_job *prepared, struct diags *d)
 {
-	const struct plan *plan = order->plan;
+	const struct plan *plan = prepared->plan;
 	struct submission *s = submission_new(a, "#$ ");
 	struct renderer r = { a, d, s, plan, plan->site, &plan->sizes.layout, 0, 0 };
 	struct label name = submission_job_name(a, plan->job);
@@ -268,15 +269,15 @@ const struct submission *sge_render(struct arena *a, const struct order *order, 
 	add_limit(&r, "cpu", for_each_slot(&r, plan->sizes.cpu_s, r.slots, " s"), "", 0);
 	add_memory(&r);
 	add_gpus(&r);
-	add_housekeeping(s, order);
+	add_housekeeping(s, prepared);
 	warn_of_directive_clashes(s, plan, d);
 	submission_add_raw(s, plan);
 
 	/* With -notify, SIGUSR1 also comes before a suspension, which must not kill the program. */
 	bool ignores_usr1 =
-	    order_needs_notice(order) && setting_is(&plan->site->sge_limits, "hard");
+	    prepared_job_needs_notice(prepared) && setting_is(&plan->site->sge_limits, "hard");
 	submission_finish_script(s,
-	    wrapper_render(a, order,
+	    wrapper_render(a, prepared,
 	        &(struct wrapper_host){
 	            .job_id = "$JOB_ID",
 	            .array_index = "SGE_TASK_ID",

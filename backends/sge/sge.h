@@ -3,14 +3,15 @@
 
 #include "backends/common/commands.h"
 
-const struct submission *sge_render(struct arena *a, const struct order *order, struct diags *d);
-enum outcome sge_submit(struct arena *a, const struct handover *handover, struct diags *d);
+const struct submission *sge_render(
+    struct arena *a, const struct prepared_job *prepared, struct diags *d);
+enum outcome sge_submit(struct arena *a, const struct submit_call *submit_call, struct diags *d);
 enum search sge_find(
     struct arena *a, const struct site *site, struct record *record, struct diags *d);
-void sge_query(struct arena *a, const struct site *site, const struct inquiries *inquiries);
+void sge_query(struct arena *a, const struct site *site, const struct status_queries *queries);
 enum outcome sge_control(struct arena *a, const struct site *site, const struct record *record,
     enum action action, struct diags *d);
-void sge_recall(struct arena *a, const struct site *site, struct inquiry *inquiry);
+void sge_query_accounting(struct arena *a, const struct site *site, struct status_query *query);
 
 /* One of the scheduler's commands, with the site's bin_dir, environment and deadline. */
 struct child sge_command(struct arena *a, const struct site *site, const char *const *argv);

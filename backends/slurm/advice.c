@@ -13,7 +13,7 @@ void slurm_audit(
 	FOR_EACH (node, &snapshot->nodes)
 		has_gpus |= node_total(node, name) > 0;
 	FOR_EACH (partition, &snapshot->queues)
-		has_default |= string_equals(entity_value(partition, "Default"), "YES");
+		has_default |= string_equals(config_value(partition, "Default"), "YES");
 	if (!has_gpus && (gpus->at.src || snapshot_gpu_capacity(snapshot)))
 		diag_error(d, gpus->at, "site-mismatch", "no node has the generic resource %s",
 		    gpus->text);
@@ -21,7 +21,7 @@ void slurm_audit(
 		diag_warning(d, NOWHERE, "site-mismatch",
 		    "site.queue is not set and no partition is the default, so a job must name "
 		    "one");
-	if (!strcasestr(entity_text(&snapshot->settings, "SelectTypeParameters"), "memory"))
+	if (!strcasestr(config_text(&snapshot->settings, "SelectTypeParameters"), "memory"))
 		diag_warning(d, NOWHERE, "not-scheduled",
 		    "SelectTypeParameters counts no memory, so jobs on one node may together "
 		    "exceed its RAM");

@@ -1,4 +1,4 @@
-/* A job's attempts: one for each partition that it names. No I/O. */
+/* A job's fits: one for each partition that it names. No I/O. */
 #include <inttypes.h>
 #include <stdlib.h>
 #include <strings.h>
@@ -11,8 +11,8 @@
 
 struct slurm_job {
 	struct assessment *assessment;
-	const struct entity *partition;
-	struct attempt *attempt;
+	const struct config *partition;
+	struct queue_fit *fit;
 	int64_t nodes;     /* 0 where the tasks may land anywhere */
 	struct need cores; /* of a node, or else of a task */
 };
@@ -33,93 +33,92 @@ static int64_t parse_time_s(const char *text)
 	return total_s;
 }
 
-static const struct ask *find(const struct slurm_job *job, const char *names)
+static const struct scheduler_option *find(const struct slurm_job *job, const char *names)
 {
 	return request_find(job->assessment->request, names);
 }
 
 static const char *setting_of(const struct slurm_job *job, const char *key)
 {
-	return entity_text(&job->assessment->snapshot->settings, key);
+	return config_text(&job->assessment->snapshot->settings, key);
 }
 
 /* The upper end of --nodes=2-4. */
-static int64_t most_nodes_of(const struct ask *nodes)
+static int64_t max_nodes_of(const struct scheduler_option *nodes)
 {
 	const char *dash = strchr(nodes->value, '-');
-	return dash ? ask_count(&(struct ask){ .value = dash + 1 }, JOB_MOST_CORES)
-	            : ask_count(nodes, 1);
+	return dash ? option_count(&(struct scheduler_option){ .value = dash + 1 }, JOB_MAX_CORES)
+	            : option_count(nodes, 1);
 }
 
 /* The partition's figure for each CPU or node, else the cluster's. `kind` is DefMem or MaxMem. */
-static struct ask memory_setting(const struct slurm_job *job, const char *kind)
+static struct scheduler_option memory_setting(const struct slurm_job *job, const char *kind)
 {
-	static const struct fact forms[] = { { "PerCPU", "--mem-per-cpu" },
+	static const struct config_entry forms[] = { { "PerCPU", "--mem-per-cpu" },
 		{ "PerNode", "--mem" } };
 	struct arena *a = job->assessment->arena;
-	const struct entity *owners[] = { job->partition, &job->assessment->snapshot->settings };
+	const struct config *owners[] = { job->partition, &job->assessment->snapshot->settings };
 	for (size_t i = 0; i < COUNT_OF(owners); i++) {
-		const char *where =
-		    owners[i] == job->partition ? job->attempt->place : "slurm.conf";
+		const char *where = owners[i] == job->partition ? job->fit->place : "slurm.conf";
 		for (size_t j = 0; j < COUNT_OF(forms); j++) {
 			const char *key = arena_printf(a, "%s%s", kind, forms[j].name);
-			const char *value = entity_text(owners[i], key);
+			const char *value = config_text(owners[i], key);
 			if (slurm_number(owners[i], key))
-				return (struct ask){ forms[j].value, value,
+				return (struct scheduler_option){ forms[j].value, value,
 					{ NOWHERE,
 					    arena_printf(a, "%s=%s of %s", key, value, where),
 					    arena_printf(a, "change %s of %s", key, where) } };
 		}
 	}
-	return (struct ask){ 0 };
+	return (struct scheduler_option){ 0 };
 }
 
-static void exceed(const struct slurm_job *job, const struct ask *ask, const char *key,
-    const char *wanted, const char *bound)
+static void exceed(const struct slurm_job *job, const struct scheduler_option *option,
+    const char *key, const char *wanted, const char *bound)
 {
 	struct assessment *s = job->assessment;
 	bool is_least = string_starts_with(key, "Min");
-	attempt_add_cause(s, job->attempt, VERDICT_NEVER, ask->origin,
+	fit_add_cause(s, job->fit, VERDICT_NEVER, option->origin,
 	    arena_printf(s->arena, "ask for at %s %s, or change %s of %s",
-	        is_least ? "least" : "most", bound, key, job->attempt->place),
+	        is_least ? "least" : "most", bound, key, job->fit->place),
 	    "%s is %s %s=%s of %s", wanted, is_least ? "below" : "above", key, bound,
-	    job->attempt->place);
+	    job->fit->place);
 }
 
 static void check_state(const struct slurm_job *job)
 {
 	struct assessment *s = job->assessment;
 	struct arena *a = s->arena;
-	const char *state = entity_text(job->partition, "State");
+	const char *state = config_text(job->partition, "State");
 	if (string_equals(state, "UP") || (s->request->is_queued && string_equals(state, "DRAIN")))
 		return;
-	attempt_add_cause(s, job->attempt, VERDICT_DOWN,
+	fit_add_cause(s, job->fit, VERDICT_DOWN,
 	    (struct origin){ .text = arena_printf(a, "State=%s", state) },
 	    arena_printf(a, "scontrol update PartitionName=%s State=UP", job->partition->name),
-	    "%s is not up", job->attempt->place);
+	    "%s is not up", job->fit->place);
 }
 
 /* Such a job shows the defaults of one partition, but gets those of each. */
 static bool waits_in_several_partitions(const struct slurm_job *job)
 {
-	const struct ask *chosen = find(job, "--partition");
+	const struct scheduler_option *chosen = find(job, "--partition");
 	return job->assessment->request->is_queued && chosen && strchr(chosen->value, ',');
 }
 
-static bool may_be_default_time(const struct slurm_job *job, const struct ask *time)
+static bool may_be_default_time(const struct slurm_job *job, const struct scheduler_option *time)
 {
 	bool is_a_default = false;
 	FOR_EACH (partition, &job->assessment->snapshot->queues)
-		is_a_default |= string_equals(time->value, entity_value(partition, "MaxTime")) ||
-		    string_equals(time->value, entity_value(partition, "DefaultTime"));
+		is_a_default |= string_equals(time->value, config_value(partition, "MaxTime")) ||
+		    string_equals(time->value, config_value(partition, "DefaultTime"));
 	return is_a_default && waits_in_several_partitions(job);
 }
 
 static void check_time(const struct slurm_job *job)
 {
-	const struct ask *time = find(job, "--time-min");
+	const struct scheduler_option *time = find(job, "--time-min");
 	time = time ? time : find(job, "--time");
-	const char *max_time = entity_text(job->partition, "MaxTime");
+	const char *max_time = config_text(job->partition, "MaxTime");
 	if (!time || !parse_time_s(max_time) || may_be_default_time(job, time))
 		return;
 	int64_t wanted_s = parse_time_s(time->value);
@@ -134,52 +133,53 @@ static void check_time(const struct slurm_job *job)
 static void check_node_count(const struct slurm_job *job)
 {
 	struct arena *a = job->assessment->arena;
-	const struct ask *nodes = find(job, "--nodes");
+	const struct scheduler_option *nodes = find(job, "--nodes");
 	int64_t most = slurm_number(job->partition, "MaxNodes");
 	int64_t least = slurm_number(job->partition, "MinNodes");
-	job->attempt->most_nodes = most;
-	if (nodes && most && ask_count(nodes, 1) > most)
-		exceed(job, nodes, "MaxNodes", format_count(a, ask_count(nodes, 1), "node"),
+	job->fit->max_nodes = most;
+	if (nodes && most && option_count(nodes, 1) > most)
+		exceed(job, nodes, "MaxNodes", format_count(a, option_count(nodes, 1), "node"),
 		    format_integer(a, most));
-	if (nodes && most_nodes_of(nodes) < least)
-		exceed(job, nodes, "MinNodes", format_count(a, most_nodes_of(nodes), "node"),
+	if (nodes && max_nodes_of(nodes) < least)
+		exceed(job, nodes, "MinNodes", format_count(a, max_nodes_of(nodes), "node"),
 		    format_integer(a, least));
 }
 
 /* 0 if there is no such ask, or if it is no size. */
-static int64_t bytes_of(const struct ask *ask)
+static int64_t bytes_of(const struct scheduler_option *option)
 {
 	int64_t size_bytes;
-	return ask->name && parse_size_bytes(ask->value, MIB_BYTES, &size_bytes)
+	return option->name && parse_size_bytes(option->value, MIB_BYTES, &size_bytes)
 	    ? smaller_of(size_bytes, CAPACITY_UNBOUNDED)
 	    : 0;
 }
 
 /* Slurm meets MaxMemPerCPU by giving the job more CPUs. Returns what is left of the ask's size. */
-static int64_t spread_over_cpus(
-    struct slurm_job *job, const struct ask *ask, const struct ask *most)
+static int64_t spread_over_cpus(struct slurm_job *job, const struct scheduler_option *option,
+    const struct scheduler_option *most)
 {
-	int64_t size_bytes = bytes_of(ask);
+	int64_t size_bytes = bytes_of(option);
 	int64_t factor = divide_up(size_bytes, larger_of(bytes_of(most), 1));
-	bool is_per_cpu = string_equals(ask->name, "--mem-per-cpu");
+	bool is_per_cpu = string_equals(option->name, "--mem-per-cpu");
 	int64_t cores = is_per_cpu ? amount_times(job->cores.amount, factor) : factor;
 	if (cores > job->cores.amount && (is_per_cpu || job->nodes) &&
-	    ask == find(job, ask->name)) {
+	    option == find(job, option->name)) {
 		job->cores = need_of_cores(cores, most->origin);
 		job->cores.origin.text = arena_printf(job->assessment->arena,
-		    "%s, by which %s takes more CPUs", most->origin.text, ask->origin.text);
+		    "%s, by which %s takes more CPUs", most->origin.text, option->origin.text);
 	}
 	return is_per_cpu ? size_bytes / factor : size_bytes;
 }
 
-static bool may_be_default_memory(const struct slurm_job *job, const struct ask *memory)
+static bool may_be_default_memory(
+    const struct slurm_job *job, const struct scheduler_option *memory)
 {
 	if (!waits_in_several_partitions(job))
 		return false;
 	struct slurm_job elsewhere = *job;
 	FOR_EACH (partition, &job->assessment->snapshot->queues) {
 		elsewhere.partition = partition;
-		struct ask fallback = memory_setting(&elsewhere, "DefMem");
+		struct scheduler_option fallback = memory_setting(&elsewhere, "DefMem");
 		if (string_equals(fallback.name, memory->name) &&
 		    bytes_of(&fallback) == bytes_of(memory))
 			return true;
@@ -191,29 +191,30 @@ static bool may_be_default_memory(const struct slurm_job *job, const struct ask 
 static struct need memory_need(struct slurm_job *job)
 {
 	struct arena *a = job->assessment->arena;
-	const struct ask *own = find(job, "--mem --mem-per-cpu");
-	struct ask fallback = memory_setting(job, "DefMem");
-	struct ask most = memory_setting(job, "MaxMem");
-	const struct ask *ask = own && !may_be_default_memory(job, own) ? own : &fallback;
-	bool is_per_cpu = string_equals(ask->name, "--mem-per-cpu");
-	int64_t size_bytes = bytes_of(ask);
+	const struct scheduler_option *own = find(job, "--mem --mem-per-cpu");
+	struct scheduler_option fallback = memory_setting(job, "DefMem");
+	struct scheduler_option most = memory_setting(job, "MaxMem");
+	const struct scheduler_option *option =
+	    own && !may_be_default_memory(job, own) ? own : &fallback;
+	bool is_per_cpu = string_equals(option->name, "--mem-per-cpu");
+	int64_t size_bytes = bytes_of(option);
 	if (size_bytes && string_equals(most.name, "--mem-per-cpu"))
-		size_bytes = spread_over_cpus(job, ask, &most);
+		size_bytes = spread_over_cpus(job, option, &most);
 
-	struct need need = { NODE_RAM, size_bytes, UNIT_BYTES, is_per_cpu, "RAM", ask->origin };
+	struct need need = { NODE_RAM, size_bytes, UNIT_BYTES, is_per_cpu, "RAM", option->origin };
 	if (is_per_cpu && job->cores.amount > 1) {
 		need.amount = amount_times(size_bytes, job->cores.amount);
 		need.origin.text = arena_printf(
 		    a, "%s, for each of %" PRId64 " CPUs", need.origin.text, job->cores.amount);
 	}
 	if (string_equals(most.name, "--mem") && need.amount > bytes_of(&most))
-		exceed(job, &(struct ask){ .origin = need.origin }, "MaxMemPerNode",
+		exceed(job, &(struct scheduler_option){ .origin = need.origin }, "MaxMemPerNode",
 		    format_amount(a, need.amount, UNIT_BYTES), most.value);
 	if (is_per_cpu && !strcasestr(setting_of(job, "SelectTypeParameters"), "memory"))
 		return (struct need){ 0 };
-	if (is_per_cpu && job->attempt->wants_idle_nodes)
+	if (is_per_cpu && job->fit->wants_idle_nodes)
 		return (struct need){ RAM_PER_CPU, size_bytes, UNIT_BYTES, false,
-			"RAM for each CPU", ask->origin };
+			"RAM for each CPU", option->origin };
 	return need;
 }
 
@@ -221,7 +222,7 @@ static void need_gres_and_features(const struct slurm_job *job, struct needs *ne
 {
 	struct assessment *s = job->assessment;
 	struct arena *a = s->arena;
-	const struct ask *gres = find(job, "--gres");
+	const struct scheduler_option *gres = find(job, "--gres");
 	struct strings entries = strings_split(a, gres ? gres->value : "", ",");
 	FOR_EACH (entry, &entries) {
 		int64_t count;
@@ -231,7 +232,7 @@ static void need_gres_and_features(const struct slurm_job *job, struct needs *ne
 			    (struct need){ name, count, UNIT_COUNT, false,
 			        name + strlen(SLURM_GRES), gres->origin });
 	}
-	const struct ask *constraint = find(job, "--constraint");
+	const struct scheduler_option *constraint = find(job, "--constraint");
 	if (constraint && strpbrk(constraint->value, "|[*(")) {
 		assessment_doubt(s, "the constraint %s is not judged", constraint->value);
 	} else if (constraint) {
@@ -244,48 +245,51 @@ static void need_gres_and_features(const struct slurm_job *job, struct needs *ne
 /* Sets the nodes and the cores, and returns how many pieces of that size the job has. */
 static int64_t lay_out(struct slurm_job *job)
 {
-	const struct ask *nodes = find(job, "--nodes");
-	const struct ask *threads = find(job, "--cpus-per-task");
+	const struct scheduler_option *nodes = find(job, "--nodes");
+	const struct scheduler_option *threads = find(job, "--cpus-per-task");
 	/* With --overcommit, any number of tasks share a CPU. */
-	const struct ask *tasks = find(job, "--overcommit") ? NULL : find(job, "--ntasks");
-	const struct ask *width = find(job, "--overcommit") ? NULL : find(job, "--ntasks-per-node");
+	const struct scheduler_option *tasks =
+	    find(job, "--overcommit") ? NULL : find(job, "--ntasks");
+	const struct scheduler_option *width =
+	    find(job, "--overcommit") ? NULL : find(job, "--ntasks-per-node");
 	/* Of a range of nodes the least will do, unless there are more tasks to spread. */
-	int64_t least_nodes = ask_count(nodes, 0);
+	int64_t least_nodes = option_count(nodes, 0);
 	bool is_fixed =
-	    nodes && (most_nodes_of(nodes) == least_nodes || ask_count(tasks, 1) <= least_nodes);
+	    nodes && (max_nodes_of(nodes) == least_nodes || option_count(tasks, 1) <= least_nodes);
 	job->nodes = is_fixed ? least_nodes : 0;
 
 	/* Several nodes get --ntasks-per-node each or, without it, any number from 1. */
-	const struct ask *tasks_each = job->nodes ? width : NULL;
+	const struct scheduler_option *tasks_each = job->nodes ? width : NULL;
 	if (job->nodes == 1 && tasks)
 		tasks_each = tasks;
-	const struct ask *blamed = ask_count(tasks_each, 1) > 1 ? tasks_each : threads;
-	job->cores = need_of_cores(ask_count(tasks_each, 1) * ask_count(threads, 1),
+	const struct scheduler_option *blamed =
+	    option_count(tasks_each, 1) > 1 ? tasks_each : threads;
+	job->cores = need_of_cores(option_count(tasks_each, 1) * option_count(threads, 1),
 	    blamed ? blamed->origin : (struct origin){ .text = "the default of one CPU" });
 
-	const struct ask *counted = job->nodes ? nodes : tasks;
-	job->attempt->layout_origin = counted ? counted->origin : job->cores.origin;
-	job->attempt->may_share_nodes = !job->nodes;
-	return ask_count(counted, 1);
+	const struct scheduler_option *counted = job->nodes ? nodes : tasks;
+	job->fit->layout_origin = counted ? counted->origin : job->cores.origin;
+	job->fit->may_share_nodes = !job->nodes;
+	return option_count(counted, 1);
 }
 
-static void add_share(struct slurm_job *job)
+static void add_piece_group(struct slurm_job *job)
 {
 	struct arena *a = job->assessment->arena;
-	struct share share = { .count = lay_out(job) };
+	struct piece_group group = { .count = lay_out(job) };
 	struct need memory = memory_need(job);
-	VECTOR_PUSH(a, &share.needs, job->cores);
+	VECTOR_PUSH(a, &group.needs, job->cores);
 	if (memory.amount)
-		VECTOR_PUSH(a, &share.needs, memory);
-	need_gres_and_features(job, &share.needs);
-	VECTOR_PUSH(a, &job->attempt->shares, share);
+		VECTOR_PUSH(a, &group.needs, memory);
+	need_gres_and_features(job, &group.needs);
+	VECTOR_PUSH(a, &job->fit->piece_groups, group);
 }
 
 static void add_nodes(const struct slurm_job *job)
 {
 	struct arena *a = job->assessment->arena;
 	bool counts_cpus = !strstr(setting_of(job, "SelectType"), "linear");
-	int64_t most_cores = counts_cpus ? slurm_number(job->partition, "MaxCPUsPerNode") : 0;
+	int64_t max_cores = counts_cpus ? slurm_number(job->partition, "MaxCPUsPerNode") : 0;
 	FOR_EACH (node, &job->assessment->snapshot->nodes) {
 		if (!strings_contain(&node->queues, job->partition->name))
 			continue;
@@ -293,30 +297,30 @@ static void add_nodes(const struct slurm_job *job)
 		int64_t cores = node_total(node, NODE_CORES);
 		node_set_capacity(a, &offer, RAM_PER_CPU,
 		    node_total(node, NODE_RAM) / larger_of(cores, 1), INT64_MAX);
-		if (most_cores)
-			node_set_capacity(a, &offer, NODE_CORES, smaller_of(cores, most_cores),
+		if (max_cores)
+			node_set_capacity(a, &offer, NODE_CORES, smaller_of(cores, max_cores),
 			    node_free(node, NODE_CORES));
-		VECTOR_PUSH(a, &job->attempt->nodes, offer);
+		VECTOR_PUSH(a, &job->fit->nodes, offer);
 	}
 }
 
 /* --exclusive=user and =mcs share the node with some jobs. */
 static bool takes_whole_nodes(const struct slurm_job *job)
 {
-	const struct ask *exclusive = find(job, "--exclusive");
+	const struct scheduler_option *exclusive = find(job, "--exclusive");
 	return (exclusive && !*exclusive->value) ||
-	    string_equals(entity_value(job->partition, "OverSubscribe"), "EXCLUSIVE");
+	    string_equals(config_value(job->partition, "OverSubscribe"), "EXCLUSIVE");
 }
 
-static void attempt_partition(struct assessment *s, const struct entity *partition)
+static void fit_partition(struct assessment *s, const struct config *partition)
 {
 	struct slurm_job job = { .assessment = s,
 		.partition = partition,
-		.attempt = assessment_add_attempt(
+		.fit = assessment_add_fit(
 		    s, arena_printf(s->arena, "partition %s", partition->name)) };
-	job.attempt->wants_idle_nodes = takes_whole_nodes(&job);
+	job.fit->wants_idle_nodes = takes_whole_nodes(&job);
 	add_nodes(&job);
-	add_share(&job);
+	add_piece_group(&job);
 	check_state(&job);
 	if (find(&job, "--qos")) {
 		assessment_doubt(
@@ -325,40 +329,40 @@ static void attempt_partition(struct assessment *s, const struct entity *partiti
 		check_time(&job);
 		check_node_count(&job);
 	}
-	attempt_check_array(s, job.attempt, "MaxArraySize", 1);
+	fit_check_array(s, job.fit, "MaxArraySize", 1);
 	if (slurm_hides_nodes(s->snapshot, partition)) {
 		assessment_doubt(
-		    s, "%s has hidden nodes, which any job is taken to fit", job.attempt->place);
-		job.attempt->shares.count = 0;
+		    s, "%s has hidden nodes, which any job is taken to fit", job.fit->place);
+		job.fit->piece_groups.count = 0;
 	}
 }
 
 /* One unknown name in the list is enough for sbatch to refuse the job. */
-static void attempt_chosen_partitions(struct assessment *s, const struct ask *chosen)
+static void fit_chosen_partitions(struct assessment *s, const struct scheduler_option *chosen)
 {
-	const struct entities *known = &s->snapshot->queues;
+	const struct configs *known = &s->snapshot->queues;
 	struct strings names = strings_split(s->arena, chosen->value, ",");
 	FOR_EACH (name, &names) {
-		if (!entities_find(known, *name)) {
-			assessment_add_unknown(s, assessment_add_attempt(s, NULL), "partition",
-			    *name, chosen->origin, known);
+		if (!configs_find(known, *name)) {
+			assessment_add_unknown(s, assessment_add_fit(s, NULL), "partition", *name,
+			    chosen->origin, known);
 			return;
 		}
 	}
 	FOR_EACH (name, &names)
-		attempt_partition(s, entities_find(known, *name));
+		fit_partition(s, configs_find(known, *name));
 }
 
 /* A reservation brings its own partition, which may be any. */
-static void attempt_default_partition(struct assessment *s)
+static void fit_default_partition(struct assessment *s)
 {
 	FOR_EACH (partition, &s->snapshot->queues)
 		if (request_find(s->request, "--reservation") ||
-		    string_equals(entity_value(partition, "Default"), "YES"))
-			attempt_partition(s, partition);
-	if (!s->attempts.count)
-		attempt_add_cause(s, assessment_add_attempt(s, NULL), VERDICT_NEVER,
-		    (struct origin){ 0 }, "name one in the job or in site.queue",
+		    string_equals(config_value(partition, "Default"), "YES"))
+			fit_partition(s, partition);
+	if (!s->fits.count)
+		fit_add_cause(s, assessment_add_fit(s, NULL), VERDICT_NEVER, (struct origin){ 0 },
+		    "name one in the job or in site.queue",
 		    "the job names no partition, and none is the default");
 }
 
@@ -366,13 +370,13 @@ void slurm_assess(struct assessment *s)
 {
 	struct batch_request spelled = slurm_spelled_out(s->arena, s->request);
 	s->request = arena_copy(s->arena, &spelled, sizeof spelled);
-	const struct ask *chosen = request_find(s->request, "--partition");
+	const struct scheduler_option *chosen = request_find(s->request, "--partition");
 	if (request_find(s->request, "--clusters"))
 		assessment_doubt(s, "the job may go to another cluster, which is not judged");
 	else if (!s->snapshot->queues.count)
 		assessment_doubt(s, "scontrol shows no partition, so nothing is judged");
 	else if (chosen)
-		attempt_chosen_partitions(s, chosen);
+		fit_chosen_partitions(s, chosen);
 	else
-		attempt_default_partition(s);
+		fit_default_partition(s);
 }

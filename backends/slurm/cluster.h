@@ -23,10 +23,10 @@ struct batch_request slurm_spelled_out(struct arena *a, const struct batch_reque
 struct child_result slurm_show(
     struct arena *a, const struct site *site, const char *what, const char *id);
 /* The "Key=value" words of one line of scontrol. */
-struct entity slurm_parse_line(struct arena *a, const char *line);
+struct config slurm_parse_line(struct arena *a, const char *line);
 /* 0 for UNLIMITED, and for a key that is missing. */
-int64_t slurm_number(const struct entity *entity, const char *key);
+int64_t slurm_number(const struct config *config, const char *key);
 /* Whether the partition counts nodes that the snapshot lacks. */
-bool slurm_hides_nodes(const struct snapshot *snapshot, const struct entity *partition);
+bool slurm_hides_nodes(const struct snapshot *snapshot, const struct config *partition);
 /* "gpu:a100:2(S:0)" as the name "gres/gpu:a100" and 2. */
 const char *slurm_parse_gres(struct arena *a, const char *text, int64_t *count);

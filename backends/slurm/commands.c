@@ -28,11 +28,11 @@ struct child slurm_command(struct arena *a, const struct site *site, const char 
 	};
 }
 
-enum outcome slurm_submit(struct arena *a, const struct handover *handover, struct diags *d)
+enum outcome slurm_submit(struct arena *a, const struct submit_call *submit_call, struct diags *d)
 {
 	struct child sbatch =
-	    slurm_command(a, handover->order->plan->site, CHILD_ARGV("sbatch", "--parsable"));
-	return submit_with(a, sbatch, &signs, handover, d);
+	    slurm_command(a, submit_call->prepared->plan->site, CHILD_ARGV("sbatch", "--parsable"));
+	return submit_with(a, sbatch, &signs, submit_call, d);
 }
 
 enum search slurm_find(
@@ -70,5 +70,5 @@ enum outcome slurm_control(struct arena *a, const struct site *site, const struc
 	if (child_said_any(&result, CHILD_ARGV("already finished", "no longer pending")) &&
 	    action != ACTION_CANCEL)
 		return OUTCOME_OK;
-	return judge_control(&result, &signs, d);
+	return outcome_of_control(&result, &signs, d);
 }

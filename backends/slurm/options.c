@@ -24,29 +24,30 @@ static const struct {
 	{ "--time-min", NULL },
 };
 
-static struct ask spelled_out(struct ask ask)
+static struct scheduler_option spelled_out(struct scheduler_option option)
 {
-	if (string_equals(ask.name, ASK_QUEUE))
-		ask.name = "--partition";
+	if (string_equals(option.name, QUEUE_OPTION))
+		option.name = "--partition";
 	for (size_t i = 0; i < COUNT_OF(options); i++) {
 		const char *alias = options[i].alias;
-		if (alias && string_starts_with(ask.name, alias)) {
-			const char *attached = ask.name + strlen(alias);
-			return (struct ask){ options[i].name, *attached ? attached : ask.value,
-				ask.origin };
+		if (alias && string_starts_with(option.name, alias)) {
+			const char *attached = option.name + strlen(alias);
+			return (struct scheduler_option){ options[i].name,
+				*attached ? attached : option.value, option.origin };
 		}
-		if (strlen(ask.name) > strlen("--") &&
-		    string_starts_with(options[i].name, ask.name))
-			return (struct ask){ options[i].name, ask.value, ask.origin };
+		if (strlen(option.name) > strlen("--") &&
+		    string_starts_with(options[i].name, option.name))
+			return (struct scheduler_option){ options[i].name, option.value,
+				option.origin };
 	}
-	return ask;
+	return option;
 }
 
 struct batch_request slurm_spelled_out(struct arena *a, const struct batch_request *request)
 {
 	struct batch_request spelled = *request;
-	spelled.asks = (struct asks){ 0 };
-	FOR_EACH (ask, &request->asks)
-		VECTOR_PUSH(a, &spelled.asks, spelled_out(*ask));
+	spelled.options = (struct scheduler_options){ 0 };
+	FOR_EACH (option, &request->options)
+		VECTOR_PUSH(a, &spelled.options, spelled_out(*option));
 	return spelled;
 }

@@ -5,34 +5,34 @@
 #include "base/units.h"
 
 /* Free text such as Reason= may imitate more words, so the first of a key counts. */
-struct entity slurm_parse_line(struct arena *a, const char *line)
+struct config slurm_parse_line(struct arena *a, const char *line)
 {
-	struct entity entity = { 0 };
+	struct config config = { 0 };
 	struct strings words = strings_split(a, line, BLANKS);
 	FOR_EACH (word, &words) {
 		const char *equals = strchr(*word, '=');
 		const char *key = arena_strndup(a, *word, strcspn(*word, "="));
-		if (equals && !entity_value(&entity, key))
-			entity_set(
-			    a, &entity, key, string_equals(equals, "=(null)") ? "" : equals + 1);
+		if (equals && !config_value(&config, key))
+			config_set(
+			    a, &config, key, string_equals(equals, "=(null)") ? "" : equals + 1);
 	}
-	entity.name = entity.count ? entity.items[0].value : NULL;
-	return entity;
+	config.name = config.count ? config.items[0].value : NULL;
+	return config;
 }
 
-static struct entity only(struct arena *a, const struct entity *entity, const char *keys)
+static struct config only(struct arena *a, const struct config *config, const char *keys)
 {
-	struct entity kept = { .name = entity->name };
+	struct config kept = { .name = config->name };
 	struct strings wanted = strings_split(a, keys, " ");
-	FOR_EACH (fact, entity)
-		if (strings_contain(&wanted, fact->name))
-			entity_set(a, &kept, fact->name, fact->value);
+	FOR_EACH (entry, config)
+		if (strings_contain(&wanted, entry->name))
+			config_set(a, &kept, entry->name, entry->value);
 	return kept;
 }
 
-int64_t slurm_number(const struct entity *entity, const char *key)
+int64_t slurm_number(const struct config *config, const char *key)
 {
-	return larger_of(smaller_of(strtoll(entity_text(entity, key), NULL, 10), INT32_MAX), 0);
+	return larger_of(smaller_of(strtoll(config_text(config, key), NULL, 10), INT32_MAX), 0);
 }
 
 const char *slurm_parse_gres(struct arena *a, const char *text, int64_t *count)
@@ -48,33 +48,33 @@ const char *slurm_parse_gres(struct arena *a, const char *text, int64_t *count)
 }
 
 static void add_gres(
-    struct arena *a, struct node *node, const char *name, int64_t count, const struct entity *used)
+    struct arena *a, struct node *node, const char *name, int64_t count, const struct config *used)
 {
 	int64_t total = node_total(node, name) + smaller_of(count, CAPACITY_UNBOUNDED);
 	node_set_capacity(a, node, name, total, total - slurm_number(used, name));
 }
 
-static struct node node_from(struct arena *a, const struct entity *listed)
+static struct node node_from(struct arena *a, const struct config *listed)
 {
 	static const char *const down_states[] = { "DOWN", "DRAIN", "FAIL", "FUTURE", "INVAL",
 		"MAINT", "NOT_RESPONDING", "UNKNOWN", "*" };
 	struct node node = { .hosts = listed->name, .count = 1 };
-	const char *state = string_replace(a, entity_text(listed, "State"), "POWERED_DOWN", "");
+	const char *state = string_replace(a, config_text(listed, "State"), "POWERED_DOWN", "");
 	state = string_replace(a, string_replace(a, state, "POWERING_DOWN", ""), "POWER_DOWN", "");
 	for (size_t i = 0; i < COUNT_OF(down_states); i++)
 		node.is_down |= strstr(state, down_states[i]) != NULL;
 	int64_t cores =
-	    slurm_number(listed, entity_value(listed, "CPUEfctv") ? "CPUEfctv" : "CPUTot");
+	    slurm_number(listed, config_value(listed, "CPUEfctv") ? "CPUEfctv" : "CPUTot");
 	int64_t ram_mib = slurm_number(listed, "RealMemory") - slurm_number(listed, "MemSpecLimit");
 	node_set_capacity(a, &node, NODE_CORES, cores, cores - slurm_number(listed, "CPUAlloc"));
 	node_set_capacity(a, &node, NODE_RAM, ram_mib * MIB_BYTES,
 	    (ram_mib - slurm_number(listed, "AllocMem")) * MIB_BYTES);
-	node.properties = strings_split(a, entity_text(listed, "AvailableFeatures"), ",");
-	node.queues = strings_split(a, entity_text(listed, "Partitions"), ",");
+	node.properties = strings_split(a, config_text(listed, "AvailableFeatures"), ",");
+	node.queues = strings_split(a, config_text(listed, "Partitions"), ",");
 
-	struct entity used =
-	    slurm_parse_line(a, string_replace(a, entity_text(listed, "AllocTRES"), ",", " "));
-	struct strings entries = strings_split(a, entity_text(listed, "Gres"), ",");
+	struct config used =
+	    slurm_parse_line(a, string_replace(a, config_text(listed, "AllocTRES"), ",", " "));
+	struct strings entries = strings_split(a, config_text(listed, "Gres"), ",");
 	FOR_EACH (entry, &entries) {
 		int64_t count;
 		const char *name =
@@ -99,21 +99,21 @@ struct child_result slurm_show(
 
 static void take_config(struct arena *a, const char *text, struct snapshot *snapshot)
 {
-	struct entity config = slurm_parse_line(a, string_replace(a, text, " ", ""));
+	struct config config = slurm_parse_line(a, string_replace(a, text, " ", ""));
 	snapshot->settings = only(a, &config,
 	    "SelectType SelectTypeParameters DefMemPerCPU DefMemPerNode MaxMemPerCPU MaxMemPerNode "
 	    "MaxArraySize EnforcePartLimits AccountingStorageEnforce GresTypes SchedulerType");
-	struct entity plugins = only(a, &config, "CliFilterPlugins JobSubmitPlugins");
+	struct config plugins = only(a, &config, "CliFilterPlugins JobSubmitPlugins");
 	FOR_EACH (plugin, &plugins)
 		if (*plugin->value)
 			snapshot->rewriter =
 			    arena_printf(a, "%s = %s", plugin->name, plugin->value);
-	if (!string_equals(entity_value(&config, "AccountingStorageEnforce"), "none"))
+	if (!string_equals(config_value(&config, "AccountingStorageEnforce"), "none"))
 		strings_add(
 		    a, &snapshot->unseen, "the limits of accounts and of each QOS are not read");
 }
 
-bool slurm_hides_nodes(const struct snapshot *snapshot, const struct entity *partition)
+bool slurm_hides_nodes(const struct snapshot *snapshot, const struct config *partition)
 {
 	int64_t shown = 0;
 	FOR_EACH (node, &snapshot->nodes)
@@ -138,7 +138,7 @@ enum outcome slurm_probe(
 	struct strings lines =
 	    strings_split(a, arena_printf(a, "%s\n%s", texts[1], texts[2]), "\n");
 	FOR_EACH (line, &lines) {
-		struct entity listed = slurm_parse_line(a, *line);
+		struct config listed = slurm_parse_line(a, *line);
 		if (string_starts_with(*line, "NodeName="))
 			VECTOR_PUSH(a, &snapshot->nodes, node_from(a, &listed));
 		else if (string_starts_with(*line, "PartitionName="))

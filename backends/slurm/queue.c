@@ -31,31 +31,31 @@ static int shell_exit_code(const char *text)
 	return signal_number ? SHELL_SIGNAL_BASE + signal_number : code;
 }
 
-static struct sighting judge(struct arena *a, const struct record *record, const char *state,
-    const char *exit_text, const char *reason)
+static struct task_report report_of_state(struct arena *a, const struct record *record,
+    const char *state, const char *exit_text, const char *reason)
 {
 	static const char *const ends_by_slurm[] = { "NODE_FAIL", "BOOT_FAIL", "PREEMPTED",
 		"DEADLINE" };
 	int exit_code = shell_exit_code(exit_text);
 	if (string_equals(state, "COMPLETED") ||
 	    (string_equals(state, "FAILED") && exit_code && !strstr(reason, "Launch")))
-		return sighting_of_exit(exit_code);
+		return report_of_exit(exit_code);
 	if (string_equals(state, "FAILED"))
-		return sighting_of_verdict(
+		return report_of_verdict(
 		    STATE_FAILED, arena_printf(a, "Slurm could not run it: %s", reason));
 	if (string_starts_with(state, "CANCELLED"))
-		return sighting_of_verdict(
+		return report_of_verdict(
 		    STATE_CANCELLED, "cancelled from outside, as scancel does");
 	if (string_equals(state, "TIMEOUT"))
-		return sighting_of_verdict(STATE_FAILED, reason_wall_time(a, record));
+		return report_of_verdict(STATE_FAILED, reason_wall_time(a, record));
 	if (string_equals(state, "OUT_OF_MEMORY"))
-		return sighting_of_verdict(STATE_FAILED, reason_memory(a, record->ram_mib));
+		return report_of_verdict(STATE_FAILED, reason_memory(a, record->ram_mib));
 	for (size_t i = 0; i < COUNT_OF(ends_by_slurm); i++)
 		if (string_equals(state, ends_by_slurm[i]))
-			return sighting_of_verdict(
+			return report_of_verdict(
 			    STATE_FAILED, arena_printf(a, "Slurm ended it: %s", state));
 
-	struct sighting live = { .status.state = STATE_RUNNING };
+	struct task_report live = { .status.state = STATE_RUNNING };
 	if (string_equals(state, "SUSPENDED") || string_equals(state, "STOPPED")) {
 		live.status.reason = "suspended";
 	} else if (string_equals(state, "RESV_DEL_HOLD")) {
@@ -85,35 +85,35 @@ static void split_columns(struct arena *a, const char *line, const char *columns
 }
 
 static void take_columns(
-    struct arena *a, const struct inquiry_batch *batch, const char *columns[COLUMN_COUNT])
+    struct arena *a, const struct query_batch *batch, const char *columns[COLUMN_COUNT])
 {
 	const char *number = leading_number(a, columns[COLUMN_JOB]);
-	const struct inquiries *inquiries = batch_inquiries_about(batch, number);
-	if (!inquiries->count)
+	const struct status_queries *queries = batch_queries_about(batch, number);
+	if (!queries->count)
 		return;
-	struct sighting sighting = judge(a, inquiries->items[0]->record, columns[COLUMN_STATE],
-	    columns[COLUMN_EXIT], columns[COLUMN_REASON]);
-	if (sighting.status.state >= STATE_RUNNING && *columns[COLUMN_HOST] &&
+	struct task_report report = report_of_state(a, queries->items[0]->record,
+	    columns[COLUMN_STATE], columns[COLUMN_EXIT], columns[COLUMN_REASON]);
+	if (report.status.state >= STATE_RUNNING && *columns[COLUMN_HOST] &&
 	    !string_equals(columns[COLUMN_HOST], "n/a"))
-		sighting.status.host = columns[COLUMN_HOST];
+		report.status.host = columns[COLUMN_HOST];
 	int64_t task_number = 0; /* stays 0 for a range of tasks */
 	parse_integer(columns[COLUMN_TASK], &task_number);
-	batch_add_sighting(a, batch, number, task_number, sighting);
+	batch_add_report(a, batch, number, task_number, report);
 }
 
-void slurm_query(struct arena *a, const struct site *site, const struct inquiries *inquiries)
+void slurm_query(struct arena *a, const struct site *site, const struct status_queries *queries)
 {
-	struct inquiry_batch batch;
-	for (size_t next = 0; inquiries_next_batch(a, inquiries, IDS_PER_QUERY, &next, &batch);) {
+	struct query_batch batch;
+	for (size_t next = 0; queries_next_batch(a, queries, IDS_PER_QUERY, &next, &batch);) {
 		struct text ids = { .arena = a };
-		FOR_EACH (inquiry, &batch.inquiries)
-			text_add_item(&ids, ",", leading_number(a, (*inquiry)->record->native_id));
+		FOR_EACH (query, &batch.queries)
+			text_add_item(&ids, ",", leading_number(a, (*query)->record->native_id));
 		struct child squeue = slurm_command(a, site,
 		    CHILD_ARGV("squeue", "--noheader", "--array", "--states=all", columns_option,
 		        "--jobs", ids.data));
 		struct child_result result = child_run(a, &squeue);
 		if (result.exit_code != 0 && !child_said(&result, "Invalid job id specified"))
-			inquiries_fail(&batch.inquiries, result.words);
+			queries_fail(&batch.queries, result.words);
 
 		struct strings lines =
 		    strings_split(a, result.exit_code == 0 ? result.out : "", "\n");
@@ -125,20 +125,20 @@ void slurm_query(struct arena *a, const struct site *site, const struct inquirie
 	}
 }
 
-void slurm_recall(struct arena *a, const struct site *site, struct inquiry *inquiry)
+void slurm_query_accounting(struct arena *a, const struct site *site, struct status_query *query)
 {
-	struct inquiry_batch batch;
+	struct query_batch batch;
 	size_t next = 0;
-	if (!inquiries_next_batch(a, &(struct inquiries){ &inquiry, 1, 1 }, 1, &next, &batch))
+	if (!queries_next_batch(a, &(struct status_queries){ &query, 1, 1 }, 1, &next, &batch))
 		return;
-	const char *number = leading_number(a, inquiry->record->native_id);
+	const char *number = leading_number(a, query->record->native_id);
 	struct child sacct = slurm_command(a, site,
 	    CHILD_ARGV("sacct", "--noheader", "--allocations", "--parsable2",
 	        "--format=JobID,JobIDRaw,State,ExitCode", "--jobs", number));
 	struct child_result result = child_run(a, &sacct);
 	if (result.exit_code != 0 && result.end != CHILD_NOT_STARTED &&
 	    !child_said(&result, "accounting storage is disabled"))
-		inquiry->failure = result.words;
+		query->failure = result.words;
 
 	struct strings lines = strings_split(a, result.exit_code == 0 ? result.out : "", "\n");
 	FOR_EACH (line, &lines) {

@@ -85,9 +85,10 @@ static void add_placement(struct submission *s, const struct plan *plan, struct 
 		    plan->reservation.how);
 }
 
-const struct submission *slurm_render(struct arena *a, const struct order *order, struct diags *d)
+const struct submission *slurm_render(
+    struct arena *a, const struct prepared_job *prepared, struct diags *d)
 {
-	const struct plan *plan = order->plan;
+	const struct plan *plan = prepared->plan;
 	const struct parameters *parameters = &plan->job->parameters;
 	struct submission *s = submission_new(a, "#SBATCH ");
 	struct label name = submission_job_name(a, plan->job);
@@ -99,16 +100,16 @@ const struct submission *slurm_render(struct arena *a, const struct order *order
 	if (parameters->task_count > 1)
 		submission_add(s, parameters->from, REASON_ARRAY, "--array=1-%" PRId64,
 		    parameters->task_count);
-	if (order->starts_held)
+	if (prepared->starts_held)
 		submission_add(s, NOWHERE, REASON_HELD, "--hold");
-	submission_add(s, NOWHERE, REASON_TAG, "--comment=cebatch:%s", order->tag);
+	submission_add(s, NOWHERE, REASON_TAG, "--comment=cebatch:%s", prepared->tag);
 	submission_add(s, NOWHERE, "the submitter's variables and ulimits stay out of the job",
 	    "--export=NONE --propagate=NONE");
 	submission_add(s, NOWHERE, REASON_WRAPPER, "--no-requeue --chdir=/ --output=/dev/null");
 	warn_of_directive_clashes(s, plan, d);
 	submission_add_raw(s, plan);
 	submission_finish_script(s,
-	    wrapper_render(a, order,
+	    wrapper_render(a, prepared,
 	        &(struct wrapper_host){
 	            .job_id = "${SLURM_ARRAY_JOB_ID:-$SLURM_JOB_ID}",
 	            .array_index = "SLURM_ARRAY_TASK_ID",

@@ -3,14 +3,15 @@
 
 #include "backends/common/commands.h"
 
-const struct submission *slurm_render(struct arena *a, const struct order *order, struct diags *d);
-enum outcome slurm_submit(struct arena *a, const struct handover *handover, struct diags *d);
+const struct submission *slurm_render(
+    struct arena *a, const struct prepared_job *prepared, struct diags *d);
+enum outcome slurm_submit(struct arena *a, const struct submit_call *submit_call, struct diags *d);
 enum search slurm_find(
     struct arena *a, const struct site *site, struct record *record, struct diags *d);
-void slurm_query(struct arena *a, const struct site *site, const struct inquiries *inquiries);
+void slurm_query(struct arena *a, const struct site *site, const struct status_queries *queries);
 enum outcome slurm_control(struct arena *a, const struct site *site, const struct record *record,
     enum action action, struct diags *d);
-void slurm_recall(struct arena *a, const struct site *site, struct inquiry *inquiry);
+void slurm_query_accounting(struct arena *a, const struct site *site, struct status_query *query);
 
 /* One of the scheduler's commands, with the site's bin_dir, environment and deadline. */
 struct child slurm_command(struct arena *a, const struct site *site, const char *const *argv);

@@ -3,14 +3,14 @@
 #include <string.h>
 
 /* Torque cuts lines at 32767 bytes. */
-enum { LINE_MOST_BYTES = 4000 };
+enum { LINE_MAX_BYTES = 4000 };
 
 const char shell_preamble[] = "cebatch_newline='\n'\n";
 
 static void break_long_line(struct text *out)
 {
-	if (out->length > LINE_MOST_BYTES &&
-	    !memrchr(out->data + out->length - LINE_MOST_BYTES, '\n', LINE_MOST_BYTES))
+	if (out->length > LINE_MAX_BYTES &&
+	    !memrchr(out->data + out->length - LINE_MAX_BYTES, '\n', LINE_MAX_BYTES))
 		text_add(out, "\\\n");
 }
 
@@ -18,7 +18,7 @@ static void break_long_line(struct text *out)
 static size_t plain_length(const char *text, size_t most)
 {
 	size_t length = 0;
-	while (length < most && length < LINE_MOST_BYTES) {
+	while (length < most && length < LINE_MAX_BYTES) {
 		unsigned char byte = (unsigned char)text[length];
 		size_t character_length = utf8_character_length(text + length);
 		if (byte < ' ' || byte == 0x7f || byte == '\'' || !character_length)

@@ -64,21 +64,22 @@ static void add_task(
 	}
 }
 
-static void add_places(struct shell *sh, const struct order *order, const struct wrapper_host *host)
+static void add_places(
+    struct shell *sh, const struct prepared_job *prepared, const struct wrapper_host *host)
 {
-	const struct site *site = order->plan->site;
-	assign(sh, "tag", order->tag);
-	assign(sh, "job_dir", order->is_shared ? order->job_dir : "");
+	const struct site *site = prepared->plan->site;
+	assign(sh, "tag", prepared->tag);
+	assign(sh, "job_dir", prepared->is_shared ? prepared->job_dir : "");
 	add(sh, "cebatch_output_dir=");
-	shell_add_quoted(sh, order->is_shared ? order->output_dir : "");
+	shell_add_quoted(sh, prepared->is_shared ? prepared->output_dir : "");
 	add(sh,
-	    order->is_shared && order->plan->job->parameters.task_count ? "/$cebatch_task\n"
-	                                                                : "\n");
-	if (order->stays_on_node)
+	    prepared->is_shared && prepared->plan->job->parameters.task_count ? "/$cebatch_task\n"
+	                                                                      : "\n");
+	if (prepared->stays_on_node)
 		text_printf(&sh->text,
 		    "cebatch_job_dir=%s\ncebatch_output_dir=$cebatch_job_dir/out%s\n",
 		    host->sandbox_dir,
-		    order->plan->job->parameters.task_count ? "/$cebatch_task" : "");
+		    prepared->plan->job->parameters.task_count ? "/$cebatch_task" : "");
 	add(sh, "cebatch_scratch_dir=");
 	struct word scratch_dir = word_with_variables(
 	    sh->text.arena, site->site_scratch_dir.text ? site->site_scratch_dir.text : "");
@@ -117,10 +118,10 @@ static bool add_limits(struct shell *sh, const struct plan *plan, const struct w
 	return enforced.length > 0;
 }
 
-static void add_transfer_settings(struct shell *sh, const struct order *order)
+static void add_transfer_settings(struct shell *sh, const struct prepared_job *prepared)
 {
-	const struct site *site = order->plan->site;
-	assign(sh, "remote_prefix", order->remote_prefix);
+	const struct site *site = prepared->plan->site;
+	assign(sh, "remote_prefix", prepared->remote_prefix);
 	assign(sh, "transfer_attempts",
 	    format_integer(sh->text.arena, site->site_transfer_attempts.number));
 	assign(sh, "transfer_timeout_s",
@@ -132,10 +133,10 @@ static void add_transfer_settings(struct shell *sh, const struct order *order)
 	}
 }
 
-static bool needs_transfers(const struct order *order)
+static bool needs_transfers(const struct prepared_job *prepared)
 {
-	const struct payload *payload = &order->plan->job->payload;
-	bool is_needed = !order->is_shared && !order->stays_on_node;
+	const struct payload *payload = &prepared->plan->job->payload;
+	bool is_needed = !prepared->is_shared && !prepared->stays_on_node;
 	FOR_EACH (input, &payload->inputs)
 		is_needed |= input->is_remote;
 	FOR_EACH (output, &payload->outputs)
@@ -217,16 +218,16 @@ static void add_staged_input(struct shell *sh, const struct staged_input *input,
 	add(sh, "END_OF_INPUT\n");
 }
 
-static void add_inputs(struct shell *sh, const struct order *order)
+static void add_inputs(struct shell *sh, const struct prepared_job *prepared)
 {
 	bool has_parameter = sh->has_parameter;
 	add(sh, "\ncebatch_inputs() {\n\t:\n");
 	sh->has_parameter = false; /* these are real names already */
-	for (size_t i = 0; i < order->inputs.count; i++)
-		add_staged_input(sh, &order->inputs.items[i], i);
+	for (size_t i = 0; i < prepared->inputs.count; i++)
+		add_staged_input(sh, &prepared->inputs.items[i], i);
 	sh->has_parameter = has_parameter;
 
-	FOR_EACH (input, &order->plan->job->payload.inputs) {
+	FOR_EACH (input, &prepared->plan->job->payload.inputs) {
 		if (!input->is_remote)
 			continue;
 		add(sh, "\tcebatch_fetch_input");
@@ -276,27 +277,27 @@ static void add_code(struct shell *sh, bool has_outputs, bool has_limits, bool h
 }
 
 const char *wrapper_render(
-    struct arena *a, const struct order *order, const struct wrapper_host *host)
+    struct arena *a, const struct prepared_job *prepared, const struct wrapper_host *host)
 {
-	const struct plan *plan = order->plan;
+	const struct plan *plan = prepared->plan;
 	const struct payload *payload = &plan->job->payload;
 	struct shell sh = { .text.arena = a };
-	bool has_transfers = needs_transfers(order);
+	bool has_transfers = needs_transfers(prepared);
 
-	text_printf(
-	    &sh.text, "# Written by cebatch for the job with the key %s.\n", order->ticket.key);
+	text_printf(&sh.text, "# Written by cebatch for the job with the key %s.\n",
+	    prepared->submit_key.key);
 	add(&sh, shell_preamble);
 	text_printf(&sh.text, "cebatch_job_id=%s\n", host->job_id);
 	add(&sh, host->setup ? host->setup : "");
 	add_task(&sh, &plan->job->parameters, host);
-	add_places(&sh, order, host);
+	add_places(&sh, prepared, host);
 	bool has_limits = add_limits(&sh, plan, host);
 	if (has_transfers)
-		add_transfer_settings(&sh, order);
+		add_transfer_settings(&sh, prepared);
 
 	sh.has_parameter = plan->job->parameters.task_count > 0;
 	add_environment(&sh, plan);
-	add_inputs(&sh, order);
+	add_inputs(&sh, prepared);
 	add_program(&sh, plan, "prologue", &payload->prologue);
 	add_program(&sh, plan, "payload", &payload->main);
 	add_program(&sh, plan, "epilogue", &payload->epilogue);

@@ -15,4 +15,4 @@ struct wrapper_host {
 };
 
 const char *wrapper_render(
-    struct arena *a, const struct order *order, const struct wrapper_host *host);
+    struct arena *a, const struct prepared_job *prepared, const struct wrapper_host *host);

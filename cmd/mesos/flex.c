@@ -50,7 +50,7 @@ static enum outcome change(const struct invocation *call, bool is_up)
 		option_text(call, "constraint") };
 	if (!flex.profile || !*flex.profile)
 		return usage_error(call, "flex needs --profile NAME, to go down as well as up");
-	if (!option_integer(call, "instances", 1, JOB_MOST_NODES, &flex.instances))
+	if (!option_integer(call, "instances", 1, JOB_MAX_NODES, &flex.instances))
 		return OUTCOME_USAGE;
 	if (option_values(call, "constraint")->count > 1 ||
 	    (flex.constraint && !strstr(flex.constraint, " LIKE ")))

@@ -75,29 +75,29 @@ static struct record *record_of_framework(const struct invocation *call, const j
 	return is_its_own ? record : NULL;
 }
 
-static struct leftover judge_framework(
+static struct leftover leftover_of_framework(
     const struct invocation *call, const json_t *state, const json_t *framework)
 {
-	struct census census = mesos_framework_census(call->arena, framework);
+	struct task_counts counts = mesos_count_tasks(call->arena, framework);
 	struct leftover leftover = { "framework", json_text_at(framework, "id"), NULL,
 		record_of_framework(call, framework) };
 	/* After a restart of the master, a lead may be on an agent that has not returned. */
 	bool may_miss_tasks = json_is_true(json_at(framework, "recovered")) &&
 	    (json_array_size(json_at(state, "recovered_slaves")) ||
 	        json_number_at(state, "unreachable_slaves") > 0);
-	double quiet_s = (double)time(NULL) - census.last_news_epoch_s;
+	double quiet_s = (double)time(NULL) - counts.last_news_epoch_s;
 	if (leftover.record && (leftover.record->ended.count || leftover.record->cancelled_epoch_s))
 		leftover.why = "its record says that its job is over";
 	/* Of an array, only the record can tell whether every task is over. */
-	else if ((leftover.record || census.leads == 1) && census.live_leads &&
-	    census.failed_holders)
+	else if ((leftover.record || counts.leads == 1) && counts.live_leads &&
+	    counts.failed_holders)
 		leftover.why = "its job has lost a host";
-	else if (census.live_leads || census.hides_tasks || may_miss_tasks)
+	else if (counts.live_leads || counts.hides_tasks || may_miss_tasks)
 		return leftover;
-	else if (!census.leads && !(leftover.record && leftover.record->native_id))
+	else if (!counts.leads && !(leftover.record && leftover.record->native_id))
 		return (struct leftover){ leftover.kind, leftover.id,
 			"its submitter went away before the job started", NULL };
-	else if (leftover.record || census.live_holders ||
+	else if (leftover.record || counts.live_holders ||
 	    quiet_s > (double)call->site->mesos_result_seconds.number)
 		leftover.why = "its job has ended";
 	return leftover;
@@ -113,7 +113,7 @@ static enum outcome sweep_mesos(const struct invocation *call)
 		if (!string_starts_with(json_text_at(framework, "name"), MESOS_FRAMEWORK_PREFIX) ||
 		    json_is_true(json_at(framework, "connected")) || !is_in_scope(call, framework))
 			continue;
-		struct leftover leftover = judge_framework(call, state, framework);
+		struct leftover leftover = leftover_of_framework(call, state, framework);
 		outcome =
 		    outcome_combine(outcome, sweep_away(call, master, mesos_teardown, &leftover));
 	}
@@ -123,11 +123,12 @@ static enum outcome sweep_mesos(const struct invocation *call)
 
 struct app {
 	struct leftover leftover;
-	struct inquiry inquiry; /* has a record if only Marathon can tell whether the job is over */
+	struct status_query
+	    query; /* has a record if only Marathon can tell whether the job is over */
 };
 
 /* A result is in the spool, so deleting its app loses nothing, whoever it belongs to. */
-static struct app judge_app(const struct invocation *call, const json_t *json)
+static struct app app_from_json(const struct invocation *call, const json_t *json)
 {
 	struct arena *a = call->arena;
 	struct app app = { .leftover = { "app", json_text_at(json, "id"), NULL,
@@ -141,7 +142,7 @@ static struct app judge_app(const struct invocation *call, const json_t *json)
 	    (own && (own->ended.count || own->cancelled_epoch_s)))
 		app.leftover.why = "its job has ended";
 	else
-		app.inquiry.record = arena_copy(a, &labelled, sizeof labelled);
+		app.query.record = arena_copy(a, &labelled, sizeof labelled);
 	return app;
 }
 
@@ -157,18 +158,18 @@ static enum outcome sweep_marathon(const struct invocation *call)
 	} apps = { 0 };
 	JSON_FOR_EACH (json, json_at(listing, "apps"))
 		if (json_at(json, "labels." MARATHON_LABEL_TAG) && is_in_scope(call, json))
-			VECTOR_PUSH(a, &apps, judge_app(call, json));
+			VECTOR_PUSH(a, &apps, app_from_json(call, json));
 
-	struct inquiries inquiries = { 0 };
+	struct status_queries queries = { 0 };
 	FOR_EACH (app, &apps)
-		if (app->inquiry.record)
-			VECTOR_PUSH(a, &inquiries, &app->inquiry);
-	if (inquiries.count)
-		marathon_query(a, call->site, &inquiries);
+		if (app->query.record)
+			VECTOR_PUSH(a, &queries, &app->query);
+	if (queries.count)
+		marathon_query(a, call->site, &queries);
 
 	enum outcome outcome = OUTCOME_OK;
 	FOR_EACH (app, &apps) {
-		if (app->inquiry.sightings.count && app->inquiry.sightings.items[0].is_verdict)
+		if (app->query.reports.count && app->query.reports.items[0].is_verdict)
 			app->leftover.why = "its job has lost an instance";
 		outcome = outcome_combine(
 		    outcome, sweep_away(call, marathon, marathon_delete_app, &app->leftover));

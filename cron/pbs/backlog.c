@@ -42,7 +42,7 @@ static bool suits(struct arena *a, const struct node *node, const struct pbs_par
 }
 
 /* A job that is merely wide is not blocked: it needs no class, as any node would do. */
-static enum standing judge(
+static enum standing standing_of(
     struct arena *a, const struct nodes *nodes, const char *request, const struct queue *queue)
 {
 	struct pbs_parts parts = { 0 };
@@ -159,7 +159,7 @@ enum outcome backlog_find(
 		enum standing *standing = name_set_get(&standings, key);
 		if (!standing) {
 			name_set_put(&standings, key, standing = ARENA_NEW(a, enum standing));
-			*standing = judge(a, &nodes, request, queue);
+			*standing = standing_of(a, &nodes, request, queue);
 		}
 		has_victim |= *standing == STANDING_FITS;
 		/* Releasing an array would also free tasks that somebody else has held. */

@@ -17,7 +17,7 @@
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 enum {
-	LINE_MOST_BYTES = 4 * MIB_BYTES, /* Torque lists every core of a job */
+	LINE_MAX_BYTES = 4 * MIB_BYTES, /* Torque lists every core of a job */
 	PIECE_BYTES = 128 * KIB_BYTES,
 	PROGRESS_EVERY_MS = 500,
 };
@@ -92,7 +92,7 @@ static void take_added(struct reader *r, size_t added_bytes)
 		line = unsearched = newline + 1;
 	}
 	r->file.held_bytes = (size_t)(end - line);
-	if (r->file.held_bytes > LINE_MOST_BYTES) {
+	if (r->file.held_bytes > LINE_MAX_BYTES) {
 		r->file.is_in_long_line = true;
 		r->file.held_bytes = 0;
 	}
@@ -244,7 +244,7 @@ enum outcome accounting_read(
 		.run = run,
 		.summary = summary,
 		.task_cpu_s = json_object(),
-		.buffer = arena_alloc(run->arena, LINE_MOST_BYTES + PIECE_BYTES + 1),
+		.buffer = arena_alloc(run->arena, LINE_MAX_BYTES + PIECE_BYTES + 1),
 		.progress_due_ms = !run->is_quiet && isatty(STDERR_FILENO)
 		    ? monotonic_ms() + PROGRESS_EVERY_MS
 		    : 0,

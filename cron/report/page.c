@@ -9,7 +9,7 @@
 
 extern const char embedded_cron_report_page_css[];
 
-enum { OPEN_TABLE_MOST_ROWS = 20, TABLE_MOST_ROWS = 1000, MOST_DISTRIBUTIONS = 48 };
+enum { OPEN_TABLE_MAX_ROWS = 20, TABLE_MAX_ROWS = 1000, MAX_DISTRIBUTIONS = 48 };
 #define POOR_EFFICIENCY 0.5
 
 #define LEGEND \
@@ -17,12 +17,12 @@ enum { OPEN_TABLE_MOST_ROWS = 20, TABLE_MOST_ROWS = 1000, MOST_DISTRIBUTIONS = 4
 
 static const char *escaped(struct arena *a, const char *text)
 {
-	static const char *const entities[][2] = { { "&", "&amp;" }, { "<", "&lt;" },
+	static const char *const configs[][2] = { { "&", "&amp;" }, { "<", "&lt;" },
 		{ ">", "&gt;" }, { "\"", "&quot;" }, { "'", "&#39;" } };
 	text = string_printable(a, string_as_utf8(a, text));
-	for (size_t i = 0; i < COUNT_OF(entities); i++)
-		if (strstr(text, entities[i][0]))
-			text = string_replace(a, text, entities[i][0], entities[i][1]);
+	for (size_t i = 0; i < COUNT_OF(configs); i++)
+		if (strstr(text, configs[i][0]))
+			text = string_replace(a, text, configs[i][0], configs[i][1]);
 	return text;
 }
 
@@ -85,7 +85,7 @@ static void add_distributions(struct text *out, const struct summary *summary)
 	const struct tallies *rows = &summary->rows[BY_CORES];
 	if (summary->total.measured_core_s <= 0)
 		return;
-	bool are_many = rows->count > MOST_DISTRIBUTIONS;
+	bool are_many = rows->count > MAX_DISTRIBUTIONS;
 	double least_core_s = are_many ? summary->total.measured_core_s / 200 : 0;
 	open_section(out, "Efficiency for each core count",
 	    are_many
@@ -152,10 +152,10 @@ static void add_worst_jobs(struct text *out, const struct summary *summary)
 
 static void add_grouping(struct text *out, const struct tallies *rows, enum grouping by)
 {
-	size_t shown = rows->count < TABLE_MOST_ROWS ? rows->count : TABLE_MOST_ROWS;
+	size_t shown = rows->count < TABLE_MAX_ROWS ? rows->count : TABLE_MAX_ROWS;
 	size_t first = by == BY_DAY ? rows->count - shown : 0;
 	text_printf(out, "<section><details%s><summary><h2>By %s</h2>",
-	    rows->count <= OPEN_TABLE_MOST_ROWS ? " open=\"\"" : "", grouping_names[by]);
+	    rows->count <= OPEN_TABLE_MAX_ROWS ? " open=\"\"" : "", grouping_names[by]);
 	if (shown < rows->count)
 		text_printf(out, " %zu of %zu rows", shown, rows->count);
 	text_add(out, "</summary>\n");

@@ -7,7 +7,7 @@
 #include "cron/report/figures.h"
 
 enum { PLOT_WIDTH = 1000, PLOT_HEIGHT = 230, LEFT = 56, RIGHT = 976, TOP = 10, BOTTOM = 204 };
-enum { MOST_TIME_TICKS = 9, MOST_VALUE_TICKS = 6 };
+enum { MAX_TIME_TICKS = 9, MAX_VALUE_TICKS = 6 };
 
 /* Less than this is what rounding leaves of jobs that have ended. */
 #define FEWEST_CORES 1e-4
@@ -36,7 +36,7 @@ static double y_of(const struct frame *frame, double value)
 /* 1, 2 or 5 times a power of ten. */
 static double round_step(double highest)
 {
-	double least = fmax(highest / MOST_VALUE_TICKS, 1);
+	double least = fmax(highest / MAX_VALUE_TICKS, 1);
 	double power = pow(10, floor(log10(least)));
 	if (least <= 2 * power)
 		return least <= power ? power : 2 * power;
@@ -48,8 +48,8 @@ static void add_time_axis(struct text *out, const struct frame *frame)
 	static const int steps_s[] = { 1, 5, 15, MINUTE_S, 5 * MINUTE_S, 15 * MINUTE_S, HOUR_S,
 		3 * HOUR_S, 6 * HOUR_S, 12 * HOUR_S, DAY_S };
 	double span_s = frame->end_epoch_s - frame->begin_epoch_s;
-	int64_t step_s = (int64_t)ceil(span_s / MOST_TIME_TICKS / DAY_S) * DAY_S;
-	for (size_t i = COUNT_OF(steps_s); i-- && span_s / steps_s[i] <= MOST_TIME_TICKS;)
+	int64_t step_s = (int64_t)ceil(span_s / MAX_TIME_TICKS / DAY_S) * DAY_S;
+	for (size_t i = COUNT_OF(steps_s); i-- && span_s / steps_s[i] <= MAX_TIME_TICKS;)
 		step_s = steps_s[i];
 	const char *format = step_s < MINUTE_S ? "%T" : "%e %b %R";
 	if (step_s >= DAY_S)
@@ -172,14 +172,14 @@ void plot_cores_in_use(struct text *out, const struct timeline_points *points)
 void plot_distribution(struct text *out, const struct tally *row)
 {
 	enum { MARGIN = 10, BAND_WIDTH = 20, BASE = 84, TALLEST = 78 };
-	double most_core_s = 0;
+	double max_core_s = 0;
 	for (int band = 0; band < EFFICIENCY_BANDS; band++)
-		most_core_s = fmax(most_core_s, row->band_core_s[band]);
+		max_core_s = fmax(max_core_s, row->band_core_s[band]);
 	text_add(out,
 	    "<svg viewBox=\"0 0 240 104\" role=\"img\" aria-label=\"Core time by efficiency\">\n");
 	for (int band = 0; band < EFFICIENCY_BANDS; band++) {
 		bool is_above_full = band == EFFICIENCY_BANDS - 1;
-		double height = TALLEST * row->band_core_s[band] / most_core_s;
+		double height = TALLEST * row->band_core_s[band] / max_core_s;
 		const char *class = width_classes[!string_equals(row->name, "1")];
 		text_printf(out,
 		    "<rect class=\"area %s\" x=\"%d\" y=\"%.1f\" width=\"%d\" height=\"%.1f\">"

@@ -9,8 +9,8 @@
 #include "base/units.h"
 
 enum {
-	MOST_ROWS = 50000,
-	ROW_NAME_MOST_BYTES = 128,
+	MAX_ROWS = 50000,
+	ROW_NAME_MAX_BYTES = 128,
 	QUARTER_HOUR_S = 900, /* every time zone's days begin at one */
 };
 
@@ -33,7 +33,7 @@ static struct tally *row_named(struct summary *summary, enum grouping by, const 
 	struct name_set *rows = &summary->rows_by_name[by];
 	name = *name ? name : "(unknown)";
 	struct tally *row = name_set_get(rows, name);
-	if (!row && (rows->name_count >= MOST_ROWS || strlen(name) > ROW_NAME_MOST_BYTES)) {
+	if (!row && (rows->name_count >= MAX_ROWS || strlen(name) > ROW_NAME_MAX_BYTES)) {
 		name = "(others)";
 		row = name_set_get(rows, name);
 	}

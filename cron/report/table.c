@@ -3,7 +3,7 @@
 #include "cron/report/figures.h"
 #include "cron/report/formats.h"
 
-enum { MOST_COLUMNS = 8 };
+enum { MAX_COLUMNS = 8 };
 
 static int characters_in(const char *text)
 {
@@ -17,7 +17,7 @@ static int characters_in(const char *text)
 static void add_table(
     struct text *out, const struct strings *cells, size_t columns, size_t text_columns)
 {
-	int widths[MOST_COLUMNS] = { 0 };
+	int widths[MAX_COLUMNS] = { 0 };
 	FOR_EACH (cell, cells) {
 		int *width = &widths[(size_t)(cell - cells->items) % columns];
 		*cell = string_printable(out->arena, string_as_utf8(out->arena, *cell));

@@ -7,7 +7,7 @@
 #include "backends/sge/sge.h"
 #include "base/units.h"
 
-enum { IDS_PER_COMMAND = 2000, MOST_VERDICTS = 20000 };
+enum { IDS_PER_COMMAND = 2000, MAX_VERDICTS = 20000 };
 
 struct survey {
 	const struct cron_run *run;
@@ -32,7 +32,7 @@ static bool needs_reservation(struct survey *s, const struct sge_request *reques
 	if (known && (size_t)length < sizeof key)
 		return *known;
 	bool verdict = sge_request_needs_reservation(request, site);
-	if ((size_t)length < sizeof key - 1 && s->verdicts.name_count < MOST_VERDICTS)
+	if ((size_t)length < sizeof key - 1 && s->verdicts.name_count < MAX_VERDICTS)
 		name_set_put(&s->verdicts, arena_strdup(s->run->arena, key),
 		    arena_copy(s->run->arena, &verdict, sizeof verdict));
 	return verdict;
@@ -172,7 +172,7 @@ static int64_t *count_of_user(struct name_set *counts, const char *user)
 static struct strings choose(const struct survey *s)
 {
 	int64_t most = s->run->site->cron_max_reservations.number;
-	int64_t most_each = s->run->site->cron_max_reservations_per_user.number;
+	int64_t max_each = s->run->site->cron_max_reservations_per_user.number;
 	struct name_set counts = { .arena = s->run->arena };
 	struct strings chosen = { 0 };
 	int64_t total = 0;
@@ -186,7 +186,7 @@ static struct strings choose(const struct survey *s)
 			job->result = "vanished";
 		} else if (job->reservation == FLAG_OFF) {
 			job->result = "capped";
-			if ((most && total >= most) || (most_each && *count >= most_each))
+			if ((most && total >= most) || (max_each && *count >= max_each))
 				continue;
 			total++;
 			++*count;

@@ -62,19 +62,19 @@ static struct amount verdict_of_rules(
 	/* A list of queues, or a pattern, is nothing that a rule could name. */
 	if (request->queue && string_is_made_of(request->queue, LETTERS DIGITS "_.@+-"))
 		job->queue.text = request->queue;
-	job->shape.cores = if_positive(request->slots, JOB_MOST_CORES);
+	job->shape.cores = if_positive(request->slots, JOB_MAX_CORES);
 	job->shape.whole_nodes = if_positive(request->is_exclusive, 1);
-	job->shape.gpus = if_positive(request->gpus, JOB_MOST_CORES);
+	job->shape.gpus = if_positive(request->gpus, JOB_MAX_CORES);
 	if (setting_is(&site->sge_gpu_per, "slot"))
 		job->shape.gpus = if_positive(
-		    job->shape.gpus.value * larger_of(job->shape.cores.value, 1), JOB_MOST_CORES);
+		    job->shape.gpus.value * larger_of(job->shape.cores.value, 1), JOB_MAX_CORES);
 	if (!job_finish(&(struct term_reader){ &evaluator, site, &unheard },
 	        &(struct requirements){ 0 }, job))
 		return (struct amount){ 0 };
 
 	struct demand *demand = &job->alternatives.items[0];
 	enum scope ram_scope = setting_is(&site->sge_ram_per, "job") ? PER_JOB : PER_CORE;
-	demand->of[RESOURCE_WALL_S][PER_JOB] = if_positive(request->wall_s, JOB_MOST_WALL_S);
+	demand->of[RESOURCE_WALL_S][PER_JOB] = if_positive(request->wall_s, JOB_MAX_WALL_S);
 	demand->of[RESOURCE_RAM_MIB][ram_scope] = if_positive(request->ram_mib, INT32_MAX);
 	demand->of[RESOURCE_VMEM_MIB][PER_CORE] = if_positive(request->vmem_mib, INT32_MAX);
 	const struct plan *plan =

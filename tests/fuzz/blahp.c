@@ -17,7 +17,7 @@ static struct strings fields_of_line(struct arena *a, const char *text)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	struct arena *a = arena_new();
-	for (size_t used = 0; used < size && size < BLAHP_LINE_MOST_BYTES / 2;) {
+	for (size_t used = 0; used < size && size < BLAHP_LINE_MAX_BYTES / 2;) {
 		struct blahp_line line = { .field.arena = a };
 		used += blahp_feed(&line, (const char *)data + used, size - used);
 		struct strings again = fields_of_line(a, blahp_join(a, &line.fields));

@@ -11,11 +11,11 @@
 #include "translators/cluster/snapshot_json.h"
 
 /* The "path" is the file's text. */
-char *read_text(struct arena *a, const char *path, size_t most_bytes, size_t *length)
+char *read_text(struct arena *a, const char *path, size_t max_bytes, size_t *length)
     STANDS_IN_FOR(file_read);
-char *read_text(struct arena *a, const char *path, size_t most_bytes, size_t *length)
+char *read_text(struct arena *a, const char *path, size_t max_bytes, size_t *length)
 {
-	(void)most_bytes;
+	(void)max_bytes;
 	if (length)
 		*length = strlen(path);
 	return arena_strdup(a, path);
@@ -34,11 +34,11 @@ static const struct snapshot *read_cluster(struct arena *a, const char *text, st
 }
 
 /* Whatever keeps a job back is told, with a fix. */
-static void judge(struct arena *a, const struct snapshot *snapshot, struct batch_request request,
-    const char *options)
+static void check_causes(struct arena *a, const struct snapshot *snapshot,
+    struct batch_request request, const char *options)
 {
 	request_add_options(a, &request, options, NOWHERE);
-	struct judgement judgement = judge_request(a, snapshot, &request);
+	struct judgement judgement = judgement_of(a, snapshot, &request);
 	REQUIRE((judgement.verdict == VERDICT_NOW) == !judgement.best->causes.count);
 	FOR_EACH (cause, &judgement.best->causes)
 		REQUIRE(*cause->text && cause->fix);
@@ -55,9 +55,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	if (snapshot) {
 		const struct site *site = site_load(a, NULL, &(struct strings){ 0 }, &d);
 		options += *options != '\0';
-		judge(a, snapshot, (struct batch_request){ .site = site }, "");
-		judge(a, snapshot, (struct batch_request){ .site = site }, options);
-		judge(a, snapshot, (struct batch_request){ .site = site, .is_queued = true },
+		check_causes(a, snapshot, (struct batch_request){ .site = site }, "");
+		check_causes(a, snapshot, (struct batch_request){ .site = site }, options);
+		check_causes(a, snapshot, (struct batch_request){ .site = site, .is_queued = true },
 		    options);
 		audit_site(&(struct audit){ a, site, snapshot, &d });
 		draft_site(a, site, snapshot);

@@ -30,11 +30,11 @@ const struct source *node_file(struct arena *a, const char *path)
 	    : NULL;
 }
 
-char *input_file(struct arena *a, const char *path, size_t most_bytes, size_t *length)
+char *input_file(struct arena *a, const char *path, size_t max_bytes, size_t *length)
     STANDS_IN_FOR(file_read);
-char *input_file(struct arena *a, const char *path, size_t most_bytes, size_t *length)
+char *input_file(struct arena *a, const char *path, size_t max_bytes, size_t *length)
 {
-	*length = strnlen(path, most_bytes);
+	*length = strnlen(path, max_bytes);
 	return arena_strndup(a, path, *length);
 }
 
@@ -71,11 +71,12 @@ static void render(struct arena *a, const struct site *site, const struct job *j
 	const char *fingerprint = job_fingerprint(a, site, job);
 	for (const struct backend *backend = backends; backend->name; backend++) {
 		struct diags d = { .arena = a };
-		struct order order = { .ticket = { .key = "key", .fingerprint = fingerprint },
+		struct prepared_job prepared = { .submit_key = { .key = "key",
+			                             .fingerprint = fingerprint },
 			.is_dry_run = true };
 		const struct submission *submission = NULL;
 		if (translate_job(a, site, job, &(struct choices){ .backend = backend->name },
-		        &order, &submission, &d) == OUTCOME_OK) {
+		        &prepared, &submission, &d) == OUTCOME_OK) {
 			check_directives(a, submission);
 			submission_explain(submission, &d);
 		} else {

@@ -53,21 +53,21 @@ static void ask_scheduler(struct arena *a, const char *name, const char *dialect
 	const struct site *site = site_load(a, NULL, &settings, &d);
 	struct record job = example_record(0);
 	struct record array = example_record(3);
-	struct inquiry *both[] = { &(struct inquiry){ .record = &job },
-		&(struct inquiry){ .record = &array } };
+	struct status_query *both[] = { &(struct status_query){ .record = &job },
+		&(struct status_query){ .record = &array } };
 
-	backend->query(a, site, &(struct inquiries){ both, COUNT_OF(both), COUNT_OF(both) });
-	backend->recall(a, site, both[1]);
-	FOR_EACH (sighting, &both[1]->sightings) {
-		REQUIRE(sighting->task >= EVERY_TASK);
-		REQUIRE(sighting->status.state != STATE_DONE || !sighting->status.exit_code);
-		string_as_utf8(a, sighting->status.reason);
-		string_as_utf8(a, sighting->status.host);
+	backend->query(a, site, &(struct status_queries){ both, COUNT_OF(both), COUNT_OF(both) });
+	backend->query_accounting(a, site, both[1]);
+	FOR_EACH (report, &both[1]->reports) {
+		REQUIRE(report->task >= EVERY_TASK);
+		REQUIRE(report->status.state != STATE_DONE || !report->status.exit_code);
+		string_as_utf8(a, report->status.reason);
+		string_as_utf8(a, report->status.host);
 	}
 	backend->control(a, site, &job, ACTION_CANCEL, &d);
 	backend->find(a, site, &job, &d);
 	struct child_result result = answer(a, &(struct child){ 0 });
-	if (judge_submission(a, &result, &(struct failure_signs){ 0 }, &job, &d) == OUTCOME_OK)
+	if (outcome_of_submission(a, &result, &(struct failure_signs){ 0 }, &job, &d) == OUTCOME_OK)
 		REQUIRE(string_is_made_of(job.native_id, DIGITS));
 	fuzz_print(&d);
 }

@@ -17,11 +17,12 @@ static void translate_jobs(struct arena *a, const struct site *site, struct diag
 	jobs_read(&(struct job_reading){ a, d, site, true }, source_from_text(a, "jobs", jobs_text),
 	    &jobs);
 	FOR_EACH (job, &jobs) {
-		struct order order = { .ticket = { .key = "key", .fingerprint = "print" },
-			.is_dry_run = true };
+		struct prepared_job prepared = {
+			.submit_key = { .key = "key", .fingerprint = "print" }, .is_dry_run = true
+		};
 		const struct submission *submission = NULL;
-		if (translate_job(a, site, *job, &(struct choices){ 0 }, &order, &submission, d) ==
-		    OUTCOME_OK)
+		if (translate_job(a, site, *job, &(struct choices){ 0 }, &prepared, &submission,
+		        d) == OUTCOME_OK)
 			submission_explain(submission, d);
 	}
 }

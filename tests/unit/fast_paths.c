@@ -30,10 +30,11 @@ static void names_match_as_by_strcasecmp(void **state)
 		for (int place = 0; place < 20; place++) {
 			struct name_set set = { .arena = a, .ignores_case = true };
 			char *name = arena_printf(a, "%*s%cEnd", place, "", byte);
-			const char *twin = arena_printf(a, "%*s%ceND", place, "", byte ^ 0x20);
+			const char *second_copy =
+			    arena_printf(a, "%*s%ceND", place, "", byte ^ 0x20);
 			name_set_put(&set, name, name);
-			assert_ptr_equal(
-			    name_set_get(&set, twin), strcasecmp(name, twin) ? NULL : name);
+			assert_ptr_equal(name_set_get(&set, second_copy),
+			    strcasecmp(name, second_copy) ? NULL : name);
 		}
 	}
 	arena_free(a);

@@ -96,10 +96,11 @@ static const char *directives_for(struct arena *a, const struct asked *asked, co
 	assert_true(jobs_read(&(struct job_reading){ a, &d, site, false },
 	    source_from_text(a, "job", asked->jdl), &jobs));
 
-	struct order order = { .ticket = { "key", "print", NULL, 0 }, .is_dry_run = true };
+	struct prepared_job prepared = { .submit_key = { "key", "print", NULL, 0 },
+		.is_dry_run = true };
 	const struct submission *submission;
-	assert_int_equal(
-	    translate_job(a, site, jobs.items[0], &(struct choices){ 0 }, &order, &submission, &d),
+	assert_int_equal(translate_job(a, site, jobs.items[0], &(struct choices){ 0 }, &prepared,
+	                     &submission, &d),
 	    OUTCOME_OK);
 	return arena_strndup(
 	    a, submission->text, (size_t)(strstr(submission->text, "\n\n") - submission->text));

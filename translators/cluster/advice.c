@@ -6,15 +6,15 @@
 #include "base/units.h"
 #include "translators/cluster/request.h"
 
-const struct entity *audit_name(const struct audit *audit, const char *kind,
-    const struct setting *setting, const struct entities *known)
+const struct config *audit_name(const struct audit *audit, const char *kind,
+    const struct setting *setting, const struct configs *known)
 {
-	const struct entity *found = entities_find(known, setting->text);
+	const struct config *found = configs_find(known, setting->text);
 	if (found)
 		return found;
 	diag_error(
 	    audit->diags, setting->at, "site-mismatch", "there is no %s %s", kind, setting->text);
-	diag_hint(audit->diags, "%s", entities_suggest(audit->arena, known, setting->text));
+	diag_hint(audit->diags, "%s", configs_suggest(audit->arena, known, setting->text));
 	return NULL;
 }
 
@@ -52,7 +52,7 @@ static bool is_anywhere(const struct audit *audit, const char *property)
 	const struct snapshot *snapshot = audit->snapshot;
 	const char *name = arena_strndup(a, property, strcspn(property, "="));
 	if (string_equals(snapshot->backend, "sge"))
-		return entities_find(&snapshot->resources, name);
+		return configs_find(&snapshot->resources, name);
 	bool is_true = strcasecmp(property + strlen(name), "=true") == 0;
 	FOR_EACH (node, &snapshot->nodes)
 		if (node_has_property(node, is_true ? name : property) ||
@@ -124,7 +124,7 @@ static void draft_host_size(struct text *out, const struct snapshot *snapshot)
 		FOR_EACH (group, &groups)
 			count += node_total(group, NODE_CORES) == size ? group->count : 0;
 		node_count += candidate->count;
-		if (size <= JOB_MOST_CORES && count * size > best_count * best_size) {
+		if (size <= JOB_MAX_CORES && count * size > best_count * best_size) {
 			best_size = size;
 			best_count = count;
 		}

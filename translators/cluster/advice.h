@@ -17,9 +17,9 @@ const char *draft_site(struct arena *a, const struct site *site, const struct sn
 
 /* For the back ends' parts. */
 
-/* The entity that the setting names; else NULL, and an error says so. */
-const struct entity *audit_name(const struct audit *audit, const char *kind,
-    const struct setting *setting, const struct entities *known);
+/* The config that the setting names; else NULL, and an error says so. */
+const struct config *audit_name(const struct audit *audit, const char *kind,
+    const struct setting *setting, const struct configs *known);
 /* Without a value, the key stands as a comment. */
 void draft_key(struct text *out, const char *key, const char *value, const char *comment);
 /* Carries over how the scheduler was reached, if that was given. */

@@ -7,10 +7,10 @@
 /* Far above any job, and small enough to multiply by a number of nodes. */
 #define ROOM_FOR_ANY INT64_C(1000000000)
 
-/* One pass over an attempt: what keeps it from doing better than `verdict`? */
+/* One pass over a fit: what keeps it from doing better than `verdict`? */
 struct trial {
 	struct arena *arena;
-	struct attempt *attempt;
+	struct queue_fit *fit;
 	enum verdict verdict;
 };
 
@@ -96,22 +96,22 @@ int64_t fit_room(const struct node *node, const struct needs *needs, enum verdic
 
 static int64_t room_on(const struct trial *t, const struct node *node, const struct needs *needs)
 {
-	if (t->verdict == VERDICT_LATER && t->attempt->wants_idle_nodes && !node_is_idle(node))
+	if (t->verdict == VERDICT_LATER && t->fit->wants_idle_nodes && !node_is_idle(node))
 		return 0;
 	int64_t room = fit_room(node, needs, t->verdict);
-	return t->attempt->may_share_nodes ? room : smaller_of(room, 1);
+	return t->fit->may_share_nodes ? room : smaller_of(room, 1);
 }
 
 static int64_t room_in_all(const struct trial *t, const struct needs *needs)
 {
 	int64_t room = 0;
 	int64_t roomiest = 0;
-	FOR_EACH (node, &t->attempt->nodes) {
+	FOR_EACH (node, &t->fit->nodes) {
 		room = smaller_of(room + room_on(t, node, needs) * node->count, ROOM_FOR_ANY);
 		roomiest = larger_of(roomiest, room_on(t, node, needs));
 	}
-	bool is_bounded = t->attempt->may_share_nodes && t->attempt->most_nodes;
-	return is_bounded ? smaller_of(room, roomiest * t->attempt->most_nodes) : room;
+	bool is_bounded = t->fit->may_share_nodes && t->fit->max_nodes;
+	return is_bounded ? smaller_of(room, roomiest * t->fit->max_nodes) : room;
 }
 
 /* NULL if every node is down and only those that are up count. */
@@ -119,7 +119,7 @@ static const struct node *nearest_node(const struct trial *t, const struct needs
 {
 	const struct node *nearest = NULL;
 	double least = 0;
-	FOR_EACH (node, &t->attempt->nodes) {
+	FOR_EACH (node, &t->fit->nodes) {
 		double distance = 0;
 		FOR_EACH (need, needs)
 			distance += shortfall(node, need, t->verdict);
@@ -158,7 +158,7 @@ static const char *tell_nearest(
 static const char *fix_by_repair(const struct trial *t, const struct needs *needs)
 {
 	struct text hosts = { .arena = t->arena };
-	FOR_EACH (node, &t->attempt->nodes)
+	FOR_EACH (node, &t->fit->nodes)
 		if (fit_room(node, needs, VERDICT_NEVER) > fit_room(node, needs, VERDICT_DOWN))
 			text_add_item(&hosts, ",", node->hosts);
 	return arena_printf(
@@ -174,12 +174,12 @@ static void add_cause(const struct trial *t, struct cause cause, const struct ne
 		cause.fix = arena_printf(t->arena, "%s, or %s", fix_by_repair(t, needs), cause.fix);
 	if (cause.origin.remedy && t->verdict != VERDICT_LATER)
 		cause.fix = arena_printf(t->arena, "%s, or %s", cause.fix, cause.origin.remedy);
-	VECTOR_PUSH(t->arena, &t->attempt->causes, cause);
+	VECTOR_PUSH(t->arena, &t->fit->causes, cause);
 }
 
 static const char *no_node(const struct trial *t)
 {
-	const char *place = t->attempt->place;
+	const char *place = t->fit->place;
 	return arena_printf(t->arena, "no %snode%s%s", t->verdict == VERDICT_DOWN ? "working " : "",
 	    place ? " of " : "", place ? place : "");
 }
@@ -220,61 +220,61 @@ static void blame_needs(const struct trial *t, const struct needs *needs)
 	    needs);
 }
 
-static void blame_count(const struct trial *t, const struct share *share, int64_t room)
+static void blame_count(const struct trial *t, const struct piece_group *group, int64_t room)
 {
 	struct arena *a = t->arena;
-	const char *place = t->attempt->place ? t->attempt->place : "the cluster";
+	const char *place = t->fit->place ? t->fit->place : "the cluster";
 	static const char *const when[] = { "", " now", " on working nodes", "" };
-	const char *noun = t->attempt->may_share_nodes ? t->attempt->piece_noun : "node";
+	const char *noun = t->fit->may_share_nodes ? t->fit->piece_noun : "node";
 	struct needs told = { 0 };
-	FOR_EACH (need, &share->needs)
+	FOR_EACH (need, &group->needs)
 		if (!string_equals(need->noun, noun)) /* not "8 slots with 1 slot" */
 			VECTOR_PUSH(a, &told, *need);
 	const char *each = describe_all(a, &told);
-	if (t->verdict == VERDICT_LATER && t->attempt->wants_idle_nodes)
+	if (t->verdict == VERDICT_LATER && t->fit->wants_idle_nodes)
 		noun = "idle node";
 	add_cause(t,
 	    (struct cause){
 	        .text = arena_printf(a, "the job needs %s%s%s, and %s has room for %" PRId64 "%s",
-	            format_count(a, share->count, noun), *each ? " with " : "", each, place, room,
+	            format_count(a, group->count, noun), *each ? " with " : "", each, place, room,
 	            when[t->verdict]),
-	        .origin = t->attempt->layout_origin,
+	        .origin = t->fit->layout_origin,
 	        .fix = arena_printf(a, "ask for at most %s", format_count(a, room, noun)) },
-	    &share->needs);
+	    &group->needs);
 }
 
 /* What has been blamed is taken out of the share, so that it hides no further cause. */
-static void try_share(const struct trial *t, struct share *share)
+static void try_piece_group(const struct trial *t, struct piece_group *group)
 {
 	struct needs met = { 0 };
-	FOR_EACH (need, &share->needs) {
+	FOR_EACH (need, &group->needs) {
 		struct needs alone = { need, 1, 1 };
 		bool is_met = false;
-		FOR_EACH (node, &t->attempt->nodes)
+		FOR_EACH (node, &t->fit->nodes)
 			is_met |= fit_room(node, &alone, t->verdict) > 0;
 		if (is_met)
 			VECTOR_PUSH(t->arena, &met, *need);
 		else
 			blame_needs(t, &alone);
 	}
-	share->needs = met;
+	group->needs = met;
 
 	bool fits_one = false;
-	FOR_EACH (node, &t->attempt->nodes)
+	FOR_EACH (node, &t->fit->nodes)
 		fits_one |= fit_room(node, &met, t->verdict) > 0;
 	int64_t room = room_in_all(t, &met);
-	if (room >= share->count)
+	if (room >= group->count)
 		return;
 	if (fits_one || !met.count)
-		blame_count(t, share, room);
+		blame_count(t, group, room);
 	else
 		blame_needs(t, &met);
-	*share = (struct share){ 0 };
+	*group = (struct piece_group){ 0 };
 }
 
-static int64_t cores_of(const struct share *share)
+static int64_t cores_of(const struct piece_group *group)
 {
-	FOR_EACH (need, &share->needs)
+	FOR_EACH (need, &group->needs)
 		if (string_equals(need->name, NODE_CORES))
 			return need->amount;
 	return 0;
@@ -283,30 +283,30 @@ static int64_t cores_of(const struct share *share)
 /* Each share fits alone. This is exact for two on separate nodes, and generous otherwise. */
 static void try_together(const struct trial *t)
 {
-	struct attempt *attempt = t->attempt;
-	struct need core = need_of_cores(1, attempt->layout_origin);
-	struct share all = { .needs = { &core, 1, 1 } };
+	struct queue_fit *fit = t->fit;
+	struct need core = need_of_cores(1, fit->layout_origin);
+	struct piece_group all = { .needs = { &core, 1, 1 } };
 	int64_t room = 0;
-	FOR_EACH (share, &attempt->shares)
-		all.count += share->count * (attempt->may_share_nodes ? cores_of(share) : 1);
-	FOR_EACH (node, &attempt->nodes) {
+	FOR_EACH (group, &fit->piece_groups)
+		all.count += group->count * (fit->may_share_nodes ? cores_of(group) : 1);
+	FOR_EACH (node, &fit->nodes) {
 		bool is_of_use = false;
-		FOR_EACH (share, &attempt->shares)
-			is_of_use |= share->count && room_on(t, node, &share->needs);
+		FOR_EACH (group, &fit->piece_groups)
+			is_of_use |= group->count && room_on(t, node, &group->needs);
 		room += is_of_use ? room_on(t, node, &all.needs) * node->count : 0;
 	}
 	if (room >= all.count)
 		return;
 	core.origin.text = NULL; /* what is counted is cores, or else nodes of any size */
-	attempt->piece_noun = "core";
+	fit->piece_noun = "core";
 	blame_count(t, &all, room);
-	attempt->shares.count = 0;
+	fit->piece_groups.count = 0;
 }
 
 /* Otherwise every need would be blamed. */
 static bool has_nodes(const struct trial *t)
 {
-	FOR_EACH (node, &t->attempt->nodes)
+	FOR_EACH (node, &t->fit->nodes)
 		if (!node->is_down || t->verdict == VERDICT_NEVER)
 			return true;
 	add_cause(t,
@@ -317,24 +317,24 @@ static bool has_nodes(const struct trial *t)
 	return false;
 }
 
-void fit_attempt(struct arena *a, struct attempt *attempt)
+void fit_to_nodes(struct arena *a, struct queue_fit *fit)
 {
 	for (enum verdict verdict = VERDICT_NEVER; verdict > VERDICT_NOW; verdict--) {
-		struct trial t = { a, attempt, verdict };
-		if (!attempt->shares.count || (verdict == VERDICT_LATER && attempt->causes.count) ||
+		struct trial t = { a, fit, verdict };
+		if (!fit->piece_groups.count || (verdict == VERDICT_LATER && fit->causes.count) ||
 		    !has_nodes(&t))
 			return;
-		FOR_EACH (share, &attempt->shares)
-			try_share(&t, share);
-		if (attempt->shares.count > 1)
+		FOR_EACH (group, &fit->piece_groups)
+			try_piece_group(&t, group);
+		if (fit->piece_groups.count > 1)
 			try_together(&t);
 	}
 }
 
-enum verdict attempt_verdict(const struct attempt *attempt)
+enum verdict fit_verdict(const struct queue_fit *fit)
 {
 	enum verdict worst = VERDICT_NOW;
-	FOR_EACH (cause, &attempt->causes)
+	FOR_EACH (cause, &fit->causes)
 		worst = cause->verdict > worst ? cause->verdict : worst;
 	return worst;
 }

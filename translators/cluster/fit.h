@@ -1,6 +1,6 @@
 /*
  * Whether what a job needs fits a set of nodes, and every reason why not. It knows no scheduler:
- * a back end first turns the job into an attempt. In doubt, a job fits.
+ * a back end first turns the job into a struct queue_fit. In doubt, a job fits.
  */
 #pragma once
 
@@ -32,7 +32,7 @@ struct needs {
 };
 
 /* `count` pieces of a job, each of which must lie on one node. */
-struct share {
+struct piece_group {
 	int64_t count;
 	struct needs needs;
 };
@@ -46,16 +46,16 @@ struct cause {
 };
 
 /* The job in one queue. */
-struct attempt {
+struct queue_fit {
 	const char *place;  /* "queue batch"; NULL where the scheduler has no queues */
 	struct nodes nodes; /* as that queue sees them */
 	struct {
-		VECTOR_OF(struct share);
-	} shares;
+		VECTOR_OF(struct piece_group);
+	} piece_groups;
 	bool may_share_nodes;
 	const char *piece_noun; /* for pieces that share: "task", "slot" or "chunk" */
 	bool wants_idle_nodes;
-	int64_t most_nodes; /* that pieces which share may spread over; 0 for any number */
+	int64_t max_nodes; /* that pieces which share may spread over; 0 for any number */
 	struct origin layout_origin;
 	bool is_fallback;    /* counts only if it does better than the others */
 	bool is_destination; /* routing ends here, so among equals it is the one to tell of */
@@ -76,5 +76,5 @@ struct need need_of_property(struct arena *a, const char *property, struct origi
 int64_t fit_room(const struct node *node, const struct needs *needs, enum verdict verdict);
 
 /* Adds the causes that lie in the nodes. */
-void fit_attempt(struct arena *a, struct attempt *attempt);
-enum verdict attempt_verdict(const struct attempt *attempt);
+void fit_to_nodes(struct arena *a, struct queue_fit *fit);
+enum verdict fit_verdict(const struct queue_fit *fit);

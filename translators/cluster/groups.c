@@ -6,7 +6,7 @@
 #include "base/units.h"
 #include "translators/cluster/snapshot.h"
 
-struct group {
+struct piece_group {
 	struct node node;
 	struct strings hosts;
 };
@@ -26,13 +26,13 @@ struct nodes nodes_grouped(struct arena *a, const struct nodes *nodes)
 {
 	struct name_set by_likeness = { .arena = a };
 	struct {
-		VECTOR_OF(struct group *);
+		VECTOR_OF(struct piece_group *);
 	} groups = { 0 };
 	FOR_EACH (node, nodes) {
 		const char *key = likeness(a, node);
-		struct group *group = name_set_get(&by_likeness, key);
+		struct piece_group *group = name_set_get(&by_likeness, key);
 		if (!group) {
-			group = ARENA_NEW(a, struct group);
+			group = ARENA_NEW(a, struct piece_group);
 			group->node = node_copy(a, node);
 			group->node.count = 0;
 			name_set_put(&by_likeness, key, group);

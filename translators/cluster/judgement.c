@@ -6,54 +6,54 @@
 #include "base/units.h"
 #include "translators/cluster/snapshot_json.h"
 
-static bool is_better(const struct attempt *attempt, const struct attempt *best)
+static bool is_better(const struct queue_fit *fit, const struct queue_fit *best)
 {
-	if (attempt_verdict(attempt) != attempt_verdict(best))
-		return attempt_verdict(attempt) < attempt_verdict(best);
-	if (attempt->is_destination != best->is_destination)
-		return attempt->is_destination;
-	return !attempt->is_fallback && attempt->causes.count < best->causes.count;
+	if (fit_verdict(fit) != fit_verdict(best))
+		return fit_verdict(fit) < fit_verdict(best);
+	if (fit->is_destination != best->is_destination)
+		return fit->is_destination;
+	return !fit->is_fallback && fit->causes.count < best->causes.count;
 }
 
-/* Two shares of a job often fail for one reason. */
-static void drop_repeated_causes(struct attempt *attempt)
+/* Two piece groups of a job often fail for one reason. */
+static void drop_repeated_causes(struct queue_fit *fit)
 {
 	size_t kept = 0;
-	FOR_EACH (cause, &attempt->causes) {
+	FOR_EACH (cause, &fit->causes) {
 		bool is_repeat = false;
 		for (size_t i = 0; i < kept; i++)
-			is_repeat |= string_equals(attempt->causes.items[i].text, cause->text);
+			is_repeat |= string_equals(fit->causes.items[i].text, cause->text);
 		if (!is_repeat)
-			attempt->causes.items[kept++] = *cause;
+			fit->causes.items[kept++] = *cause;
 	}
-	attempt->causes.count = kept;
+	fit->causes.count = kept;
 }
 
-struct judgement judge_request(
+struct judgement judgement_of(
     struct arena *a, const struct snapshot *snapshot, const struct batch_request *request)
 {
 	struct assessment s = { .arena = a, .snapshot = snapshot, .request = request };
 	const struct backend *backend = backend_named(snapshot->backend);
 	if (backend->assess && !request->has_started)
 		backend->assess(&s);
-	if (!s.attempts.count)
-		assessment_add_attempt(&s, NULL);
+	if (!s.fits.count)
+		assessment_add_fit(&s, NULL);
 
-	struct judgement judgement = { .best = s.attempts.items[0], .doubts = s.doubts };
-	FOR_EACH (attempt, &s.attempts) {
-		fit_attempt(a, *attempt);
-		drop_repeated_causes(*attempt);
+	struct judgement judgement = { .best = s.fits.items[0], .doubts = s.doubts };
+	FOR_EACH (fit, &s.fits) {
+		fit_to_nodes(a, *fit);
+		drop_repeated_causes(*fit);
 		if (request->held_reason)
-			attempt_add_cause(&s, *attempt, VERDICT_LATER, (struct origin){ 0 },
+			fit_add_cause(&s, *fit, VERDICT_LATER, (struct origin){ 0 },
 			    "release it, or wait", "%s", request->held_reason);
-		if (is_better(*attempt, judgement.best))
-			judgement.best = *attempt;
+		if (is_better(*fit, judgement.best))
+			judgement.best = *fit;
 	}
-	judgement.verdict = attempt_verdict(judgement.best);
-	FOR_EACH (attempt, &s.attempts)
-		if (judgement.verdict != VERDICT_NOW && *attempt != judgement.best &&
-		    !(*attempt)->is_fallback)
-			VECTOR_PUSH(a, &judgement.others, *attempt);
+	judgement.verdict = fit_verdict(judgement.best);
+	FOR_EACH (fit, &s.fits)
+		if (judgement.verdict != VERDICT_NOW && *fit != judgement.best &&
+		    !(*fit)->is_fallback)
+			VECTOR_PUSH(a, &judgement.others, *fit);
 	return judgement;
 }
 
@@ -94,7 +94,7 @@ static bool is_fresh(
 	return false;
 }
 
-void judge_by_cluster_file(
+void check_against_cluster_file(
     const struct plan *plan, const struct submission *submission, struct diags *d)
 {
 	const struct site *site = plan->site;
@@ -109,7 +109,7 @@ void judge_by_cluster_file(
 		    diags_summary(&unreadable));
 	} else if (snapshot_serves(snapshot, plan->backend)) {
 		struct batch_request request = request_from_submission(a, plan, submission);
-		struct judgement judgement = judge_request(a, snapshot, &request);
+		struct judgement judgement = judgement_of(a, snapshot, &request);
 		bool is_certain = is_fresh(a, site, snapshot, d) && !snapshot->rewriter;
 		if (judgement.verdict >= VERDICT_DOWN)
 			report_causes(a, &judgement, is_certain, d);

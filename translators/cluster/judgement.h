@@ -1,23 +1,23 @@
-/* Whether a job can start: the best of its attempts. No I/O. */
+/* Whether a job can start: the best of its fits. No I/O. */
 #pragma once
 
 #include "translators/cluster/request.h"
 
 struct judgement {
 	enum verdict verdict;
-	const struct attempt *best; /* the one with the best verdict, then the fewest causes */
+	const struct queue_fit *best; /* the one with the best verdict, then the fewest causes */
 	struct {
-		VECTOR_OF(const struct attempt *);
+		VECTOR_OF(const struct queue_fit *);
 	} others; /* only where the job cannot start now, and without repeats of the best */
 	struct strings doubts;
 };
 
-struct judgement judge_request(
+struct judgement judgement_of(
     struct arena *a, const struct snapshot *snapshot, const struct batch_request *request);
 
 /*
  * What submit does with site.cluster_file: refuses a job that can never start, and only warns if
  * the snapshot is stale, missing or not to be trusted. It reads that file and nothing else.
  */
-void judge_by_cluster_file(
+void check_against_cluster_file(
     const struct plan *plan, const struct submission *submission, struct diags *d);

@@ -10,23 +10,23 @@
 #include "translators/cluster/fit.h"
 
 /* The queue, whatever option the scheduler has for it. */
-#define ASK_QUEUE "--queue"
+#define QUEUE_OPTION "--queue"
 
 /* An option such as "-pe" or "--mem", or one resource of a -l list such as "h_rt". */
-struct ask {
+struct scheduler_option {
 	const char *name;
 	const char *value;
 	struct origin origin;
 };
 
-struct asks {
-	VECTOR_OF(struct ask);
+struct scheduler_options {
+	VECTOR_OF(struct scheduler_option);
 };
 
 struct batch_request {
 	const struct site *site;
 	const struct plan *plan; /* NULL unless cebatch translated the job */
-	struct asks asks;
+	struct scheduler_options options;
 	bool is_queued;          /* so the scheduler has admitted it and filled in its defaults */
 	bool is_only_defaults;   /* asks for nothing, to try a queue: how jobs get into it is no
 	                            matter */
@@ -41,8 +41,8 @@ struct assessment {
 	const struct snapshot *snapshot;
 	const struct batch_request *request;
 	struct {
-		VECTOR_OF(struct attempt *);
-	} attempts;
+		VECTOR_OF(struct queue_fit *);
+	} fits;
 	struct strings doubts; /* what could not be judged */
 };
 
@@ -55,26 +55,26 @@ struct batch_request request_from_submission(
     struct arena *a, const struct plan *plan, const struct submission *submission);
 
 /* The last one with any of the blank-separated names; or NULL. */
-const struct ask *request_find(const struct batch_request *request, const char *names);
+const struct scheduler_option *request_find(const struct batch_request *request, const char *names);
 /* Its value as a number that is at least 1, or `fallback`. */
-int64_t ask_count(const struct ask *ask, int64_t fallback);
+int64_t option_count(const struct scheduler_option *option, int64_t fallback);
 
 void assessment_doubt(struct assessment *s, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 /* `place` is "queue batch", say. */
-struct attempt *assessment_add_attempt(struct assessment *s, const char *place);
-void attempt_add_cause(struct assessment *s, struct attempt *attempt, enum verdict verdict,
+struct queue_fit *assessment_add_fit(struct assessment *s, const char *place);
+void fit_add_cause(struct assessment *s, struct queue_fit *fit, enum verdict verdict,
     struct origin origin, const char *fix, const char *format, ...)
     __attribute__((format(printf, 6, 7)));
-/* An attempt that fails because `ask` names none of `known`. `kind` is "queue", say. */
-void assessment_add_unknown(struct assessment *s, struct attempt *attempt, const char *kind,
-    const char *name, struct origin origin, const struct entities *known);
+/* A fit that fails because it names none of `known`. `kind` is "queue", say. */
+void assessment_add_unknown(struct assessment *s, struct queue_fit *fit, const char *kind,
+    const char *name, struct origin origin, const struct configs *known);
 /* Adds a cause if the job is an array of more tasks than the setting, less `spare`, allows. */
-void attempt_check_array(
-    struct assessment *s, struct attempt *attempt, const char *setting, int64_t spare);
+void fit_check_array(
+    struct assessment *s, struct queue_fit *fit, const char *setting, int64_t spare);
 
 /* "did you mean x?" or "the cluster has: x, y". */
-const char *entities_suggest(struct arena *a, const struct entities *known, const char *name);
+const char *configs_suggest(struct arena *a, const struct configs *known, const char *name);
 /* Never overflows: the product stops at CAPACITY_UNBOUNDED. */
 int64_t amount_times(int64_t amount, int64_t times);
 

@@ -140,44 +140,44 @@ int64_t bytes_rounded_up_to_mib(int64_t size_bytes)
 	return divide_up(smaller_of(size_bytes, CAPACITY_UNBOUNDED), MIB_BYTES) * MIB_BYTES;
 }
 
-const char *entity_value(const struct entity *entity, const char *name)
+const char *config_value(const struct config *config, const char *name)
 {
-	for (size_t i = 0; entity && i < entity->count; i++)
-		if (strcmp(entity->items[i].name, name) == 0)
-			return entity->items[i].value;
+	for (size_t i = 0; config && i < config->count; i++)
+		if (strcmp(config->items[i].name, name) == 0)
+			return config->items[i].value;
 	return NULL;
 }
 
-const char *entity_text(const struct entity *entity, const char *name)
+const char *config_text(const struct config *config, const char *name)
 {
-	const char *value = entity_value(entity, name);
+	const char *value = config_value(config, name);
 	return value ? value : "";
 }
 
-void entity_set(struct arena *a, struct entity *entity, const char *name, const char *value)
+void config_set(struct arena *a, struct config *config, const char *name, const char *value)
 {
-	FOR_EACH (fact, entity) {
-		if (strcmp(fact->name, name) == 0) {
-			fact->value = value;
+	FOR_EACH (entry, config) {
+		if (strcmp(entry->name, name) == 0) {
+			entry->value = value;
 			return;
 		}
 	}
-	VECTOR_PUSH(a, entity, (struct fact){ name, value });
+	VECTOR_PUSH(a, config, (struct config_entry){ name, value });
 }
 
-struct entity *entities_find(const struct entities *entities, const char *name)
+struct config *configs_find(const struct configs *configs, const char *name)
 {
-	FOR_EACH (entity, entities)
-		if (string_equals(entity->name, name))
-			return entity;
+	FOR_EACH (config, configs)
+		if (string_equals(config->name, name))
+			return config;
 	return NULL;
 }
 
-struct entity *entities_obtain(struct arena *a, struct entities *entities, const char *name)
+struct config *configs_obtain(struct arena *a, struct configs *configs, const char *name)
 {
-	struct entity *found = entities_find(entities, name);
+	struct config *found = configs_find(configs, name);
 	if (found)
 		return found;
-	VECTOR_PUSH(a, entities, (struct entity){ .name = name });
-	return &entities->items[entities->count - 1];
+	VECTOR_PUSH(a, configs, (struct config){ .name = name });
+	return &configs->items[configs->count - 1];
 }

@@ -45,29 +45,29 @@ struct nodes {
 	VECTOR_OF(struct node);
 };
 
-struct fact {
+struct config_entry {
 	const char *name;
 	const char *value;
 };
 
 /* A queue, a parallel environment, a resource's definition or the server. */
-struct entity {
+struct config {
 	const char *name;
-	VECTOR_OF(struct fact);
+	VECTOR_OF(struct config_entry);
 };
 
-struct entities {
-	VECTOR_OF(struct entity);
+struct configs {
+	VECTOR_OF(struct config);
 };
 
 struct snapshot {
 	const char *backend;
 	const char *dialect; /* of PBS; otherwise NULL */
 	int64_t taken_epoch_s;
-	struct entity settings;
-	struct entities queues;
-	struct entities environments;
-	struct entities resources;
+	struct config settings;
+	struct configs queues;
+	struct configs environments;
+	struct configs resources;
 	struct nodes nodes;
 	struct strings unseen; /* sentences on what the probe could not see */
 	const char *rewriter; /* a plug-in that may change any job, so that no verdict is certain */
@@ -102,11 +102,11 @@ struct node node_copy(struct arena *a, const struct node *node);
 /* What nodes report of their memory differs by a few KiB, which would keep them from grouping. */
 int64_t bytes_rounded_up_to_mib(int64_t size_bytes);
 
-/* NULL if the entity, which may be NULL, has no such fact. */
-const char *entity_value(const struct entity *entity, const char *name);
+/* NULL if the config, which may be NULL, has no such entry. */
+const char *config_value(const struct config *config, const char *name);
 /* The same, but "" for none. */
-const char *entity_text(const struct entity *entity, const char *name);
-void entity_set(struct arena *a, struct entity *entity, const char *name, const char *value);
-struct entity *entities_find(const struct entities *entities, const char *name);
+const char *config_text(const struct config *config, const char *name);
+void config_set(struct arena *a, struct config *config, const char *name, const char *value);
+struct config *configs_find(const struct configs *configs, const char *name);
 /* Finds or adds. Adding may move the others. */
-struct entity *entities_obtain(struct arena *a, struct entities *entities, const char *name);
+struct config *configs_obtain(struct arena *a, struct configs *configs, const char *name);

@@ -9,7 +9,7 @@
 #include "base/json_text.h"
 #include "base/units.h"
 
-enum { SNAPSHOT_MOST_MIB = 64, GROUP_MOST_NODES = 10000000 };
+enum { SNAPSHOT_MAX_MIB = 64, GROUP_MAX_NODES = 10000000 };
 
 static json_t *strings_json(struct arena *a, const struct strings *strings)
 {
@@ -19,21 +19,21 @@ static json_t *strings_json(struct arena *a, const struct strings *strings)
 	return array;
 }
 
-static json_t *entity_json(struct arena *a, const struct entity *entity)
+static json_t *config_json(struct arena *a, const struct config *config)
 {
 	json_t *object = json_object();
-	FOR_EACH (fact, entity)
+	FOR_EACH (entry, config)
 		json_object_set_new(
-		    object, string_as_utf8(a, fact->name), json_from_text(a, fact->value));
+		    object, string_as_utf8(a, entry->name), json_from_text(a, entry->value));
 	return object;
 }
 
-static json_t *entities_json(struct arena *a, const struct entities *entities)
+static json_t *configs_json(struct arena *a, const struct configs *configs)
 {
 	json_t *object = json_object();
-	FOR_EACH (entity, entities)
+	FOR_EACH (config, configs)
 		json_object_set_new(
-		    object, string_as_utf8(a, entity->name), entity_json(a, entity));
+		    object, string_as_utf8(a, config->name), config_json(a, config));
 	return object;
 }
 
@@ -65,10 +65,10 @@ const char *snapshot_to_text(struct arena *a, const struct snapshot *snapshot)
 	    "format", SNAPSHOT_FORMAT, "backend", snapshot->backend, "dialect", snapshot->dialect,
 	    "taken_epoch_seconds", (json_int_t)snapshot->taken_epoch_s, "unseen",
 	    strings_json(a, &snapshot->unseen), "rewriter", json_from_text(a, snapshot->rewriter),
-	    "settings", entity_json(a, &snapshot->settings), "queues",
-	    entities_json(a, &snapshot->queues), "parallel_environments",
-	    entities_json(a, &snapshot->environments), "resources",
-	    entities_json(a, &snapshot->resources), "nodes", groups);
+	    "settings", config_json(a, &snapshot->settings), "queues",
+	    configs_json(a, &snapshot->queues), "parallel_environments",
+	    configs_json(a, &snapshot->environments), "resources",
+	    configs_json(a, &snapshot->resources), "nodes", groups);
 	return arena_printf(a, "%s\n", json_to_text(a, root, JSON_COMPACT));
 }
 
@@ -86,26 +86,26 @@ static struct strings strings_from(struct arena *a, json_t *array)
 	return strings;
 }
 
-static struct entity entity_from(struct arena *a, const char *name, json_t *object)
+static struct config config_from(struct arena *a, const char *name, json_t *object)
 {
-	struct entity entity = { .name = arena_strdup(a, name) };
+	struct config config = { .name = arena_strdup(a, name) };
 	const char *key;
 	json_t *value;
 	json_object_foreach (object, key, value)
-		VECTOR_PUSH(a, &entity,
-		    (struct fact){
+		VECTOR_PUSH(a, &config,
+		    (struct config_entry){
 		        arena_strdup(a, key), arena_strdup(a, json_text_at(value, "")) });
-	return entity;
+	return config;
 }
 
-static struct entities entities_from(struct arena *a, json_t *object)
+static struct configs configs_from(struct arena *a, json_t *object)
 {
-	struct entities entities = { 0 };
+	struct configs configs = { 0 };
 	const char *name;
 	json_t *value;
 	json_object_foreach (object, name, value)
-		VECTOR_PUSH(a, &entities, entity_from(a, name, value));
-	return entities;
+		VECTOR_PUSH(a, &configs, config_from(a, name, value));
+	return configs;
 }
 
 static int64_t integer_at(const json_t *object, const char *key, int64_t most)
@@ -117,7 +117,7 @@ static struct node group_from(struct arena *a, const json_t *object)
 {
 	struct node group = {
 		.hosts = arena_strdup(a, json_text_at(object, "hosts")),
-		.count = integer_at(object, "count", GROUP_MOST_NODES),
+		.count = integer_at(object, "count", GROUP_MAX_NODES),
 		.is_down =
 		    string_equals(json_text_at(object, "state"), node_state_name(NODE_STATE_DOWN)),
 		.group_used_cores = integer_at(object, "used_cores", INT32_MAX),
@@ -142,10 +142,10 @@ static struct snapshot *snapshot_from(struct arena *a, const json_t *root)
 		.backend = text_from(a, json_at(root, "backend")),
 		.dialect = text_from(a, json_at(root, "dialect")),
 		.taken_epoch_s = integer_at(root, "taken_epoch_seconds", CAPACITY_UNBOUNDED),
-		.settings = entity_from(a, "server", json_at(root, "settings")),
-		.queues = entities_from(a, json_at(root, "queues")),
-		.environments = entities_from(a, json_at(root, "parallel_environments")),
-		.resources = entities_from(a, json_at(root, "resources")),
+		.settings = config_from(a, "server", json_at(root, "settings")),
+		.queues = configs_from(a, json_at(root, "queues")),
+		.environments = configs_from(a, json_at(root, "parallel_environments")),
+		.resources = configs_from(a, json_at(root, "resources")),
 		.unseen = strings_from(a, json_at(root, "unseen")),
 		.rewriter = text_from(a, json_at(root, "rewriter")),
 	};
@@ -169,7 +169,7 @@ static const char *damaged_group_field(json_t *group)
 	static const char *const lists[] = { "properties", "queues", "closed_queues" };
 	if (!*json_text_at(group, "hosts"))
 		return "hosts";
-	if (!integer_at(group, "count", GROUP_MOST_NODES))
+	if (!integer_at(group, "count", GROUP_MAX_NODES))
 		return "count";
 	if (!has_only(json_at(group, "total"), JSON_INTEGER))
 		return "total";
@@ -187,11 +187,11 @@ static const char *damaged_field(struct arena *a, json_t *root)
 		return "settings";
 	for (size_t i = 0; i < COUNT_OF(tables); i++) {
 		const char *name;
-		json_t *entity;
+		json_t *config;
 		if (!json_is_object(json_at(root, tables[i])))
 			return tables[i];
-		json_object_foreach (json_at(root, tables[i]), name, entity)
-			if (!has_only(entity, JSON_STRING))
+		json_object_foreach (json_at(root, tables[i]), name, config)
+			if (!has_only(config, JSON_STRING))
 				return arena_printf(a, "%s.%s", tables[i], name);
 	}
 	size_t index = 0;
@@ -205,11 +205,11 @@ static const char *damaged_field(struct arena *a, json_t *root)
 
 struct snapshot *snapshot_read(struct arena *a, const char *path, struct diags *d)
 {
-	size_t most_bytes = (size_t)SNAPSHOT_MOST_MIB * MIB_BYTES;
+	size_t max_bytes = (size_t)SNAPSHOT_MAX_MIB * MIB_BYTES;
 	size_t length;
 	const char *text = string_equals(path, "-")
-	    ? file_read_descriptor(a, STDIN_FILENO, most_bytes, &length)
-	    : file_read(a, path, most_bytes, &length);
+	    ? file_read_descriptor(a, STDIN_FILENO, max_bytes, &length)
+	    : file_read(a, path, max_bytes, &length);
 	if (!text) {
 		diag_error(d, NOWHERE, "unreadable", "cannot read %s: %s", path, strerror(errno));
 		return NULL;

@@ -8,14 +8,14 @@
 #include "translators/job.h"
 
 #define YEAR_2200_EPOCH_S INT64_C(7258118400)
-enum { MOST_DIGITS = 18, MOST_CORES = 100000000 };
+enum { MAX_DIGITS = 18, MAX_CORES = 100000000 };
 
 bool usage_is_plausible(const struct usage *usage)
 {
-	return usage->cores >= 1 && usage->cores <= MOST_CORES && usage->start_epoch_s > 0 &&
+	return usage->cores >= 1 && usage->cores <= MAX_CORES && usage->start_epoch_s > 0 &&
 	    usage->start_epoch_s < YEAR_2200_EPOCH_S && usage->end_epoch_s > 0 &&
-	    usage->end_epoch_s < YEAR_2200_EPOCH_S && usage->wall_s <= (double)JOB_MOST_WALL_S &&
-	    usage->cpu_s <= (double)JOB_MOST_CPU_S;
+	    usage->end_epoch_s < YEAR_2200_EPOCH_S && usage->wall_s <= (double)JOB_MAX_WALL_S &&
+	    usage->cpu_s <= (double)JOB_MAX_CPU_S;
 }
 
 static bool is_digit(char c)
@@ -29,7 +29,7 @@ static const char *read_count(const char *text, int64_t *value)
 	int length = 0;
 	int64_t sum = 0;
 	for (; is_digit(text[length]); length++) {
-		if (length == MOST_DIGITS)
+		if (length == MAX_DIGITS)
 			return NULL;
 		sum = sum * 10 + (text[length] - '0');
 	}
@@ -106,7 +106,7 @@ int64_t usage_count_pbs_cores(const char *exec_host)
 			at = read_count(at + 1, &count);
 			count = is_range ? count - first + 1 : count;
 		}
-		if (!at || count < 0 || count > MOST_CORES)
+		if (!at || count < 0 || count > MAX_CORES)
 			return 0;
 		cores += count;
 	}

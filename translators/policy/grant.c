@@ -87,9 +87,9 @@ void grant_take_limits(struct grant *g, const struct rule *rule)
 		remember(&g->minima[i], &rule->minima[i], rule);
 		remember(&g->maxima[i], &rule->maxima[i], rule);
 	}
-	remember(&g->most_cores, &rule->max_cores, rule);
-	remember(&g->most_hosts, &rule->max_hosts, rule);
-	remember(&g->most_gpus, &rule->max_gpus, rule);
+	remember(&g->max_cores, &rule->max_cores, rule);
+	remember(&g->max_hosts, &rule->max_hosts, rule);
+	remember(&g->max_gpus, &rule->max_gpus, rule);
 }
 
 /* Returns false, after refusing the job, if it asks for more than `most`. */
@@ -238,11 +238,11 @@ void grant_enforce_limits(struct grant *g)
 {
 	enforce_measures(g);
 	const struct layout *layout = &g->plan.sizes.layout;
-	check_most(g, "cores", cores_of(g), "", g->most_cores.setting, "rule", g->most_cores.rule);
+	check_most(g, "cores", cores_of(g), "", g->max_cores.setting, "rule", g->max_cores.rule);
 	check_most(g, "hosts", amount_of(layout->hosts, layout->from, NULL), "",
-	    g->most_hosts.setting, "rule", g->most_hosts.rule);
+	    g->max_hosts.setting, "rule", g->max_hosts.rule);
 	check_most(
-	    g, "GPUs", g->plan.sizes.gpus, "", g->most_gpus.setting, "rule", g->most_gpus.rule);
+	    g, "GPUs", g->plan.sizes.gpus, "", g->max_gpus.setting, "rule", g->max_gpus.rule);
 
 	const struct amount *host_size = &g->shape.host_size;
 	if (host_size->is_set && layout->chunks[0].cores_each > host_size->value) {

@@ -19,9 +19,9 @@ struct grant {
 	bool is_default[RESOURCE_COUNT]; /* so a later rule or a profile may replace it */
 	struct limit minima[MEASURE_COUNT];
 	struct limit maxima[MEASURE_COUNT];
-	struct limit most_cores;
-	struct limit most_hosts;
-	struct limit most_gpus;
+	struct limit max_cores;
+	struct limit max_hosts;
+	struct limit max_gpus;
 };
 
 /* Works out plan.sizes again, after a change. */

@@ -144,11 +144,11 @@ static void apply_rules(struct grant *g, struct jdl_ad *fields)
 /* A name that a job or its submitter gives goes into a directive. */
 static void check_name(struct diags *d, struct label name, const char *what)
 {
-	enum { NAME_MOST_BYTES = 200 };
+	enum { NAME_MAX_BYTES = 200 };
 	if (!name.text)
 		return;
 	if (!string_is_made_of(name.text, LETTERS DIGITS "_.@+-") || *name.text == '-' ||
-	    strlen(name.text) > NAME_MOST_BYTES || strstr(name.text, JOB_PARAMETER_MARK)) {
+	    strlen(name.text) > NAME_MAX_BYTES || strstr(name.text, JOB_PARAMETER_MARK)) {
 		diag_error(d, name.from, "bad-name", "\"%s\" cannot name a %s",
 		    string_excerpt(d->arena, name.text), what);
 		diag_hint(d, "use letters, digits and _ . @ + -; an array's tasks all share one");

@@ -9,7 +9,7 @@
 #include "site/glue.h"
 #include "translators/sizes.h"
 
-enum { MOST_LIST_NESTING = 8 };
+enum { MAX_LIST_NESTING = 8 };
 
 static const struct known_attribute *find_known(const char *name)
 {
@@ -135,7 +135,7 @@ struct amount attribute_flag(const struct attribute_reader *r, const char *name)
 static void add_items(const struct attribute_reader *r, const char *name, struct jdl_value value,
     struct span at, int nesting, struct labels *labels)
 {
-	if (value.kind != JDL_LIST || nesting == MOST_LIST_NESTING) {
+	if (value.kind != JDL_LIST || nesting == MAX_LIST_NESTING) {
 		const char *text = attribute_value_text(r, name, value, at);
 		if (text && *text)
 			VECTOR_PUSH(r->arena, labels, (struct label){ text, at, name });
@@ -167,9 +167,9 @@ struct labels attribute_list(const struct attribute_reader *r, const char *name)
 
 static bool check_path(const struct attribute_reader *r, struct label path)
 {
-	return strlen(path.text) <= JOB_MOST_PATH_BYTES ||
+	return strlen(path.text) <= JOB_MAX_PATH_BYTES ||
 	    diag_error(r->diags, path.from, "too-large",
-	        "a path or URI in %s is longer than %d bytes", path.how, JOB_MOST_PATH_BYTES);
+	        "a path or URI in %s is longer than %d bytes", path.how, JOB_MAX_PATH_BYTES);
 }
 
 struct label attribute_path(const struct attribute_reader *r, const char *name)
@@ -183,9 +183,9 @@ struct label attribute_path(const struct attribute_reader *r, const char *name)
 struct labels attribute_paths(const struct attribute_reader *r, const char *name)
 {
 	struct labels paths = attribute_list(r, name);
-	if (paths.count > JOB_MOST_SANDBOX_ENTRIES) {
-		diag_error(r->diags, paths.items[JOB_MOST_SANDBOX_ENTRIES].from, "too-large",
-		    "%s has more than %d entries", name, JOB_MOST_SANDBOX_ENTRIES);
+	if (paths.count > JOB_MAX_SANDBOX_ENTRIES) {
+		diag_error(r->diags, paths.items[JOB_MAX_SANDBOX_ENTRIES].from, "too-large",
+		    "%s has more than %d entries", name, JOB_MAX_SANDBOX_ENTRIES);
 		diag_hint(r->diags, "use a pattern, or pack the files into an archive");
 		return (struct labels){ 0 };
 	}

@@ -13,9 +13,9 @@
 
 /* So that a small collection cannot name one large file ten thousand times. */
 enum {
-	COLLECTION_MOST_BYTES = 4 * SOURCE_MOST_BYTES,
-	COLLECTION_MOST_STEPS = 10 * JDL_MOST_STEPS,
-	COLLECTION_MOST_WORK_BYTES = 2 * JDL_MOST_WORK_BYTES
+	COLLECTION_MAX_BYTES = 4 * SOURCE_MAX_BYTES,
+	COLLECTION_MAX_STEPS = 10 * JDL_MAX_STEPS,
+	COLLECTION_MAX_WORK_BYTES = 2 * JDL_MAX_WORK_BYTES
 };
 
 struct collection {
@@ -128,18 +128,18 @@ static void read_collection(struct collection *c, struct span type_at)
 	if (written.node)
 		nodes = jdl_evaluate(c->attributes.evaluator, written);
 	size_t count = nodes.kind == JDL_LIST ? nodes.origin.node->items.count : 0;
-	if (count < 1 || count > JOB_MOST_NODES) {
+	if (count < 1 || count > JOB_MAX_NODES) {
 		diag_error(d, at, "out-of-range",
-		    "a collection needs a list of between 1 and %d Nodes", JOB_MOST_NODES);
+		    "a collection needs a list of between 1 and %d Nodes", JOB_MAX_NODES);
 		diag_hint(d, "write Nodes = { [ Executable = ...; ], [ File = \"x.jdl\"; ] };");
 		return;
 	}
 	struct arena *a = c->reading->arena;
 	size_t arena_bytes_before = arena_used_bytes(a);
 	for (size_t position = 0; position < count; position++) {
-		if (c->has_too_many_inputs || c->read_bytes > COLLECTION_MOST_BYTES ||
-		    c->spent_steps > COLLECTION_MOST_STEPS ||
-		    arena_used_bytes(a) - arena_bytes_before > COLLECTION_MOST_WORK_BYTES) {
+		if (c->has_too_many_inputs || c->read_bytes > COLLECTION_MAX_BYTES ||
+		    c->spent_steps > COLLECTION_MAX_STEPS ||
+		    arena_used_bytes(a) - arena_bytes_before > COLLECTION_MAX_WORK_BYTES) {
 			diag_error(
 			    d, at, "too-complex", "the collection's nodes are too large in all");
 			return;

@@ -46,17 +46,17 @@ static void read_job_type(const struct attribute_reader *r, struct job *job)
 
 static void read_shape(const struct attribute_reader *r, struct shape *shape)
 {
-	struct amount old_style = attribute_integer(r, "NodeNumber", 1, JOB_MOST_CORES);
-	shape->cores = attribute_integer(r, "CpuNumber", 1, JOB_MOST_CORES);
+	struct amount old_style = attribute_integer(r, "NodeNumber", 1, JOB_MAX_CORES);
+	shape->cores = attribute_integer(r, "CpuNumber", 1, JOB_MAX_CORES);
 	if (!shape->cores.is_set)
 		shape->cores = old_style;
 	else if (old_style.is_set && old_style.value != shape->cores.value)
 		diag_warning(r->diags, old_style.from, "unused-attribute",
 		    "NodeNumber is an old name for CpuNumber, which wins; HostNumber counts hosts");
-	shape->cores_on_each_host = attribute_integer(r, "SMPGranularity", 1, JOB_MOST_CORES);
-	shape->hosts = attribute_integer(r, "HostNumber", 1, JOB_MOST_CORES);
+	shape->cores_on_each_host = attribute_integer(r, "SMPGranularity", 1, JOB_MAX_CORES);
+	shape->hosts = attribute_integer(r, "HostNumber", 1, JOB_MAX_CORES);
 	shape->whole_nodes = attribute_flag(r, "WholeNodes");
-	shape->gpus = attribute_integer(r, "GPUNumber", 0, JOB_MOST_CORES);
+	shape->gpus = attribute_integer(r, "GPUNumber", 0, JOB_MAX_CORES);
 }
 
 /* Requirements chooses a site. Users often expect it to set limits too. */

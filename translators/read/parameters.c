@@ -5,7 +5,7 @@
 #include "base/units.h"
 #include "translators/read/payload.h"
 
-#define MOST_PARAMETER INT64_C(1000000000000)
+#define MAX_PARAMETER INT64_C(1000000000000)
 
 static const char *read_value(
     const struct attribute_reader *r, struct jdl_value list, size_t position)
@@ -37,21 +37,21 @@ void parameters_read(const struct attribute_reader *r, struct parameters *parame
 	}
 	struct jdl_value list = jdl_evaluate(r->evaluator, written);
 	bool is_list = list.kind == JDL_LIST;
-	struct amount step = attribute_integer(r, "ParameterStep", 1, MOST_PARAMETER);
+	struct amount step = attribute_integer(r, "ParameterStep", 1, MAX_PARAMETER);
 	parameters->step = step.is_set ? step.value : 1;
 	parameters->start =
-	    attribute_integer(r, "ParameterStart", is_list ? 0 : -MOST_PARAMETER, MOST_PARAMETER)
+	    attribute_integer(r, "ParameterStart", is_list ? 0 : -MAX_PARAMETER, MAX_PARAMETER)
 	        .value;
 	int64_t bound = is_list
 	    ? (int64_t)list.origin.node->items.count
-	    : attribute_integer(r, "Parameters", -MOST_PARAMETER, MOST_PARAMETER).value;
+	    : attribute_integer(r, "Parameters", -MAX_PARAMETER, MAX_PARAMETER).value;
 	if (r->diags->error_count > errors_before)
 		return;
 
 	int64_t count = divide_up(larger_of(bound - parameters->start, 0), parameters->step);
-	if (count < 1 || count > JOB_MOST_TASKS) {
+	if (count < 1 || count > JOB_MAX_TASKS) {
 		diag_error(r->diags, parameters->from, "out-of-range",
-		    "an array must have between 1 and %d tasks, not %" PRId64, JOB_MOST_TASKS,
+		    "an array must have between 1 and %d tasks, not %" PRId64, JOB_MAX_TASKS,
 		    count);
 		diag_hint(
 		    r->diags, "a number in Parameters is an exclusive upper bound, not a count");
@@ -80,8 +80,7 @@ bool parameters_count_inputs(const struct job *job, struct task_inputs *total)
 		for (; mark; mark = strstr(mark + 1, JOB_PARAMETER_MARK))
 			total->path_bytes += value_bytes;
 	}
-	return total->files <= JOB_MOST_TASK_INPUTS &&
-	    total->path_bytes <= JOB_MOST_TASK_INPUT_BYTES;
+	return total->files <= JOB_MAX_TASK_INPUTS && total->path_bytes <= JOB_MAX_TASK_INPUT_BYTES;
 }
 
 static void check_targets(const struct attribute_reader *r, const struct job *job)
@@ -104,7 +103,7 @@ void parameters_check_inputs(const struct attribute_reader *r, const struct job 
 		return;
 	diag_refusal(r->diags, job->parameters.from, "too-large",
 	    "the tasks' own inputs pass the limit of %d files or %d MiB of paths",
-	    JOB_MOST_TASK_INPUTS, JOB_MOST_TASK_INPUT_BYTES / MIB_BYTES);
+	    JOB_MAX_TASK_INPUTS, JOB_MAX_TASK_INPUT_BYTES / MIB_BYTES);
 	diag_hint(r->diags, "split the array, or give URIs, which each task fetches itself");
 }
 

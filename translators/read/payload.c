@@ -37,13 +37,13 @@ static void check_source(const struct attribute_reader *r, const struct payload 
 /* Counts text that is about to be split into words, which take far more room. */
 static bool fits(const struct attribute_reader *r, struct label text, size_t *word_bytes)
 {
-	bool did_fit = *word_bytes <= JOB_MOST_WORD_BYTES;
+	bool did_fit = *word_bytes <= JOB_MAX_WORD_BYTES;
 	*word_bytes += strlen(text.text);
-	if (did_fit && *word_bytes > JOB_MOST_WORD_BYTES)
+	if (did_fit && *word_bytes > JOB_MAX_WORD_BYTES)
 		diag_error(r->diags, text.from, "too-large",
 		    "arguments and environment together pass the limit of %d bytes",
-		    JOB_MOST_WORD_BYTES);
-	return *word_bytes <= JOB_MOST_WORD_BYTES;
+		    JOB_MAX_WORD_BYTES);
+	return *word_bytes <= JOB_MAX_WORD_BYTES;
 }
 
 static void read_program(const struct attribute_reader *r, const char *name,

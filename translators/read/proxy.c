@@ -19,7 +19,7 @@
 #define WATCH_LEAKS(is_on) ((void)0)
 #endif
 
-enum { PROXY_MOST_BYTES = 1024 * 1024, NAME_MOST_BYTES = 1024 };
+enum { PROXY_MAX_BYTES = 1024 * 1024, NAME_MAX_BYTES = 1024 };
 
 struct proxy {
 	X509 *leaf;
@@ -62,7 +62,7 @@ static STACK_OF(X509) * read_chain(const char *pem)
 
 static const char *name_text(struct arena *a, const X509_NAME *name)
 {
-	char text[NAME_MOST_BYTES] = "";
+	char text[NAME_MAX_BYTES] = "";
 	X509_NAME_oneline(name, text, sizeof text);
 	return arena_strdup(a, text);
 }
@@ -188,7 +188,7 @@ const struct identity *proxy_read(
     struct arena *a, const struct site *site, const char *path, struct diags *d)
 {
 	size_t length;
-	char *pem = file_read(a, path, PROXY_MOST_BYTES, &length);
+	char *pem = file_read(a, path, PROXY_MAX_BYTES, &length);
 	if (!pem) {
 		diag_error(d, NOWHERE, "unreadable", "cannot read the proxy %s: %s", path,
 		    strerror(errno));

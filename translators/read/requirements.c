@@ -67,10 +67,10 @@ static void collect(struct jdl_evaluator *e, const struct conjunction *all, stru
 
 static bool has_room(const struct term_reader *r, size_t count, struct span at)
 {
-	if (count > REQUIREMENTS_MOST_ALTERNATIVES)
+	if (count > REQUIREMENTS_MAX_ALTERNATIVES)
 		return diag_error(r->diags, at, "too-complex",
 		    "the || of these requirements give more than %d alternatives",
-		    REQUIREMENTS_MOST_ALTERNATIVES);
+		    REQUIREMENTS_MAX_ALTERNATIVES);
 	jdl_spend(r->evaluator, count);
 	return true;
 }
@@ -203,7 +203,7 @@ static struct alternatives expand(
 {
 	struct jdl_evaluator *e = r->evaluator;
 	struct alternatives result = { 0 };
-	e->is_exhausted |= ++e->depth > JDL_MOST_DEPTH + JDL_MOST_DEPTH / 2;
+	e->is_exhausted |= ++e->depth > JDL_MAX_DEPTH + JDL_MAX_DEPTH / 2;
 	if (jdl_spend(e, 1))
 		result = expand_node(r, expression, is_negated);
 	e->depth--;

@@ -3,7 +3,7 @@
 
 #include "translators/read/terms.h"
 
-enum { REQUIREMENTS_MOST_ALTERNATIVES = 256 };
+enum { REQUIREMENTS_MAX_ALTERNATIVES = 256 };
 
 struct requirements {
 	VECTOR_OF(struct jdl_bound);

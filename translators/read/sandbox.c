@@ -90,7 +90,7 @@ static bool is_endless_pattern(struct arena *a, const char *path)
 	struct strings parts = strings_split(a, first_wildcard, "/");
 	FOR_EACH (part, &parts)
 		levels += strpbrk(*part, "*?[") != NULL;
-	return levels > JOB_MOST_PATTERN_LEVELS || strings_contain(&parts, "..");
+	return levels > JOB_MAX_PATTERN_LEVELS || strings_contain(&parts, "..");
 }
 
 const char *sandbox_input_name(struct arena *a, const struct input *input)
@@ -123,7 +123,7 @@ static void read_inputs(const struct attribute_reader *r, struct payload *payloa
 		else if (!location.is_remote && is_endless_pattern(r->arena, location.address))
 			diag_refusal(r->diags, entry->from, "too-complex",
 			    "a pattern may have wildcards on %d levels, and no .. after one",
-			    JOB_MOST_PATTERN_LEVELS);
+			    JOB_MAX_PATTERN_LEVELS);
 		check_unique(r, &names, name, *entry);
 		VECTOR_PUSH(r->arena, &payload->inputs,
 		    (struct input){

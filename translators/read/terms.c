@@ -228,8 +228,7 @@ static void compare_with_site(
 
 static bool read_request(const struct term_reader *r, const struct comparison *c, struct term *term)
 {
-	static const int64_t most[] = { JOB_MOST_WALL_S, JOB_MOST_CPU_S, JOB_MOST_MIB,
-		JOB_MOST_MIB };
+	static const int64_t most[] = { JOB_MAX_WALL_S, JOB_MAX_CPU_S, JOB_MAX_MIB, JOB_MAX_MIB };
 	/* So that 0.1 minutes is 6 s, although no double is exactly 0.1. */
 	static const double binary_noise = 1e-6;
 	struct arena *a = r->evaluator->arena;

@@ -5,7 +5,7 @@
 #include "backends/common/http/transfer.h"
 #include "base/json_path.h"
 
-enum { MOST_REDIRECTS = 4, QUOTED_MOST_BYTES = 400 };
+enum { MAX_REDIRECTS = 4, QUOTED_MAX_BYTES = 400 };
 
 /* Mesos and Myriad explain in plain text, Marathon in JSON, and a proxy in front in HTML. */
 static const char *explanation(struct arena *a, const struct http_reply *reply)
@@ -19,7 +19,7 @@ static const char *explanation(struct arena *a, const struct http_reply *reply)
 			text_printf(&words, "\n%s: %s", json_text_at(detail, "path"),
 			    json_text_at(error, ""));
 	json_decref(body);
-	const char *start = arena_printf(a, "%.*s", QUOTED_MOST_BYTES, text_string(&words));
+	const char *start = arena_printf(a, "%.*s", QUOTED_MAX_BYTES, text_string(&words));
 	return string_printable(a, string_one_line(a, string_as_utf8(a, start)));
 }
 
@@ -40,7 +40,7 @@ static void describe(struct arena *a, const struct http_service *service, struct
 	if (more && *more)
 		text_printf(&words, ": %s", more);
 	if (has_moved(reply) && reply->location)
-		text_printf(&words, ": it points to %.*s", QUOTED_MOST_BYTES, reply->location);
+		text_printf(&words, ": it points to %.*s", QUOTED_MAX_BYTES, reply->location);
 	if (reply->status == HTTP_UNAUTHORIZED && service->authorization &&
 	    !strings_contain(&service->origins, reply->origin))
 		text_add(&words, " (the site file does not name it, so it got no credentials)");
@@ -57,7 +57,7 @@ static struct http_reply follow_redirects(struct arena *a, const struct http_ser
 			*stream = t;
 		else
 			transfer_close(t);
-		origin = reply.status == HTTP_REDIRECT && reply.location && hops < MOST_REDIRECTS
+		origin = reply.status == HTTP_REDIRECT && reply.location && hops < MAX_REDIRECTS
 		    ? http_redirect_origin(a, service, origin, reply.location)
 		    : NULL;
 		if (origin)

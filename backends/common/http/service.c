@@ -104,7 +104,7 @@ struct http_service *http_service_new(
 	service->name = keys->name;
 	service->ca_file = site->http_ca_file.text;
 	service->timeout_s = site->site_timeout_seconds.number;
-	service->most_reply_bytes = site->http_reply_mib.number * MIB_BYTES;
+	service->max_reply_bytes = site->http_reply_mib.number * MIB_BYTES;
 
 	struct strings urls =
 	    strings_split(a, keys->urls->text ? keys->urls->text : "", BLANKS ",");

@@ -10,7 +10,7 @@ struct http_service {
 	const char *authorization; /* a header line, which goes to `origins` alone; may be NULL */
 	const char *ca_file;
 	int64_t timeout_s;
-	int64_t most_reply_bytes;
+	int64_t max_reply_bytes;
 	const char *leader;    /* the origin that answered last; it is tried first */
 	bool is_misconfigured; /* the last GET failed in a way that waiting will not mend */
 };

@@ -8,7 +8,7 @@
 #include "base/files.h"
 #include "base/units.h"
 
-enum { MOST_CONNECT_S = 10, POLL_MS = 1000 };
+enum { MAX_CONNECT_S = 10, POLL_MS = 1000 };
 
 struct transfer {
 	struct arena *arena;
@@ -54,7 +54,7 @@ static size_t take_body(char *bytes, size_t size, size_t count, void *transfer)
 	size_t length = size * count;
 	if (t->request.body_fd && t->status == HTTP_OK)
 		return file_write_all(t->request.body_fd, bytes, length) ? length : 0;
-	t->is_too_large = (int64_t)(t->body.length + length) > t->service->most_reply_bytes;
+	t->is_too_large = (int64_t)(t->body.length + length) > t->service->max_reply_bytes;
 	if (t->is_too_large)
 		return 0;
 	text_add_bytes(&t->body, bytes, length);
@@ -95,7 +95,7 @@ static void set_connection(struct transfer *t)
 	curl_easy_setopt(t->easy, CURLOPT_PROXY, ""); /* $http_proxy must not get the credentials */
 	curl_easy_setopt(t->easy, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
 	curl_easy_setopt(
-	    t->easy, CURLOPT_CONNECTTIMEOUT, (long)smaller_of(timeout_s, MOST_CONNECT_S));
+	    t->easy, CURLOPT_CONNECTTIMEOUT, (long)smaller_of(timeout_s, MAX_CONNECT_S));
 	if (t->request.body_fd) {
 		curl_easy_setopt(t->easy, CURLOPT_LOW_SPEED_LIMIT, 1L);
 		curl_easy_setopt(t->easy, CURLOPT_LOW_SPEED_TIME, timeout_s);
@@ -150,7 +150,7 @@ static const char *failure_words(struct arena *a, const struct transfer *t)
 {
 	if (t->is_too_large)
 		return arena_printf(a, "the reply is larger than %" PRId64 " MiB (http.reply_mib)",
-		    t->service->most_reply_bytes / MIB_BYTES);
+		    t->service->max_reply_bytes / MIB_BYTES);
 	if (!t->is_done)
 		return arena_printf(a, "no answer in %" PRId64 " s", t->service->timeout_s);
 	return arena_strdup(a, *t->error ? t->error : curl_easy_strerror(t->result));
