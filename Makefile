@@ -30,16 +30,14 @@ FULL_LIBS = $(LEAN_LIBS) $(shell $(PKG_CONFIG) --libs $(FULL_PACKAGES)) -lvomsap
 
 SOURCE_DIRS := $(wildcard base jdl site translators store backends jobs gateway cron cmd)
 SOURCES := $(sort $(shell find $(SOURCE_DIRS) -name '*.c'))
-# See base/full_only.h.
-TWICE := $(shell grep -l '"base/full_only.h"' $(SOURCES))
-ONCE := $(filter-out $(TWICE) cmd/main.c,$(SOURCES))
+LIBRARY_SOURCES := $(filter-out cmd/main.c,$(SOURCES))
+BACKENDS := $(shell sed -n 's/^BACKEND(\([a-z0-9_]*\),.*/\1/p' backends/backends.def)
+BACKEND_KEYS := $(wildcard $(BACKENDS:%=backends/%/keys.def))
 # Scripts, style sheets and the like become C strings: a/b.sh is `embedded_a_b_sh`.
 EMBEDDED := $(sort $(shell find $(SOURCE_DIRS) -name '*.sh' -o -name '*.css'))
 GENERATED := jdl/grammar.c jdl/lexer.c $(EMBEDDED:%=%.c)
 
 LIBRARY := $(BUILD)/libcebatch.a
-LEAN_OBJECTS := $(TWICE:%.c=$(BUILD)/obj/%.o)
-FULL_OBJECTS := $(TWICE:%.c=$(BUILD)/obj/%.full.o)
 PROGRAM := $(BUILD)/bin/cebatch
 LIBEXEC := $(BUILD)/libexec/cebatch
 
@@ -49,16 +47,17 @@ LIBEXEC := $(BUILD)/libexec/cebatch
 
 all: $(PROGRAM) $(LIBEXEC)/cebatch-full
 
-$(PROGRAM): $(BUILD)/obj/cmd/main.o $(LEAN_OBJECTS) $(LIBRARY)
-	@mkdir -p $(@D)
-	$(LINK) -o $@ $^ $(LEAN_LIBS)
-
-$(LIBEXEC)/cebatch-full: $(BUILD)/obj/cmd/main.o $(FULL_OBJECTS) $(LIBRARY)
+$(PROGRAM): $(BUILD)/obj/cmd/main.o $(LIBRARY)
 	@mkdir -p $(@D)
 	$(LINK) -o $@ $^ $(FULL_LIBS)
 
+# Sites' sudoers files know the program by this name.
+$(LIBEXEC)/cebatch-full: | $(PROGRAM)
+	@mkdir -p $(@D)
+	@ln -sf ../../bin/cebatch $@
+
 # q, because objects from different folders may share a name.
-$(LIBRARY): $(ONCE:%.c=$(BUILD)/obj/%.o) $(GENERATED:%.c=$(BUILD)/gen/%.o)
+$(LIBRARY): $(LIBRARY_SOURCES:%.c=$(BUILD)/obj/%.o) $(GENERATED:%.c=$(BUILD)/gen/%.o)
 	@rm -f $@
 	@$(AR) qcs $@ $^
 
@@ -67,15 +66,18 @@ $(BUILD)/obj/%.o: %.c | $(BUILD)/gen/jdl/grammar.c
 	@$(SHOW_PROGRESS) "CC $<"
 	@$(COMPILE) -c -o $@ $<
 
-$(BUILD)/obj/%.full.o: %.c | $(BUILD)/gen/jdl/grammar.c
-	@mkdir -p $(@D)
-	@$(COMPILE) -DCEBATCH_FULL -c -o $@ $<
-
 $(BUILD)/gen/%.o: $(BUILD)/gen/%.c | $(BUILD)/gen/jdl/grammar.c
 	@$(COMPILE) -Wno-unused-parameter -Wno-unused-function -Wno-missing-prototypes \
 		-Wno-unused-but-set-variable -c -o $@ $<
 
-$(BUILD)/gen/jdl/grammar.c: jdl/grammar.y
+# What the folders above backends/ may know of the schedulers: their names and their site keys.
+$(BUILD)/gen/table/names.h: backends/backends.def $(BACKEND_KEYS)
+	@mkdir -p $(@D)
+	@cp $< $(@D)
+	@cat $(BACKEND_KEYS) >$(@D)/keys.def
+	@echo '#define BACKEND_NAMES "$(BACKENDS)"' >$@
+
+$(BUILD)/gen/jdl/grammar.c: jdl/grammar.y | $(BUILD)/gen/table/names.h
 	@mkdir -p $(@D)
 	bison -Wall -Werror --defines=$(@:.c=.h) -o $@ $<
 

@@ -1,4 +1,4 @@
-/* What a scheduler must provide. A new one is a folder here and a row in table.c. */
+/* What a scheduler must provide. A new one is a folder here and a row in backends.def. */
 #pragma once
 
 #include "backends/common/submission.h"
@@ -41,15 +41,26 @@ struct submit_call {
 enum search { SEARCH_FOUND, SEARCH_ABSENT, SEARCH_FAILED };
 enum action { ACTION_CANCEL, ACTION_HOLD, ACTION_RELEASE };
 
+enum backend_capability {
+	BACKEND_SERVES_BLAH = 1 << 0,         /* gateways know it by its name */
+	BACKEND_NUMBERS_JOBS = 1 << 1,        /* a script that goes in twice gets two numbers */
+	BACKEND_RUNS_ON_THIS_HOST = 1 << 2,   /* so a job sees the spool, whatever the site says */
+	BACKEND_KEEPS_ENDED_JOBS = 1 << 3,    /* until they are cancelled */
+	BACKEND_LOSES_SIGHT_OF_JOBS = 1 << 4, /* so one whose state is unknown may still run */
+	BACKEND_STARTS_RANKS = 1 << 5,        /* on every host of a job, as `run` needs */
+	BACKEND_STARTS_NO_PROGRAMS = 1 << 6,  /* so none inherits signals that we have blocked */
+	BACKEND_PROVES_ABSENCE = 1 << 7,      /* `find` misses only a job that never ran */
+};
+
 struct backend {
 	const char *name;
-	const char *stamp_format; /* for strftime: the middle part of an id */
+	unsigned capabilities;
+	const char *directive_prefix; /* "#PBS"; NULL where a job is no script */
+	const char *stamp_format;     /* for strftime: the middle part of an id */
 
 	/* Does no I/O. What the scheduler cannot express is reported in d. */
 	const struct submission *(*render)(
 	    struct arena *a, const struct prepared_job *prepared, struct diags *d);
-
-	/* The next four are NULL in the lean program if they need a large library. */
 
 	/* OK, REFUSED, TRY_LATER (it certainly did not go in) or UNKNOWN. */
 	enum outcome (*submit)(
@@ -86,13 +97,12 @@ struct backend {
 	    struct diags *d);
 	/* Writes that section. */
 	void (*draft)(struct text *out, const struct site *site, const struct snapshot *snapshot);
-
-	bool lingers; /* a job stays in the scheduler after its end, until it is cancelled */
-	bool absence_is_proof; /* `find` says SEARCH_ABSENT only of a job that never ran */
 };
 
-/* Ends with a row that has no name. */
-extern const struct backend backends[];
+/* Ends with NULL. */
+extern const struct backend *const backends[];
 
 /* NULL for an unknown name. */
 const struct backend *backend_named(const char *name);
+/* False for NULL. */
+bool backend_has(const struct backend *backend, enum backend_capability capability);

@@ -9,10 +9,8 @@ static enum outcome blah(struct invocation *call)
 	const struct site *site = blah_config_apply(call->arena, call->site, call->diags);
 	if (!site)
 		return OUTCOME_BAD_SITE;
-	enum script_end end = script_run(call->arena, site, &call->operands, call->diags);
-	if (end == SCRIPT_NEEDS_FULL_PROGRAM)
-		command_use_full_program(call);
-	return end == SCRIPT_SUCCEEDED ? OUTCOME_OK : OUTCOME_JOB_FAILED;
+	return script_run(call->arena, site, &call->operands, call->diags) ? OUTCOME_OK
+	                                                                   : OUTCOME_JOB_FAILED;
 }
 
 const struct command blah_command = {

@@ -18,7 +18,9 @@ static struct strings worker_command(const struct invocation *call)
 	const char *site_path = command_site_path(call);
 	const char *blah_config = blah_config_path(a, call->site);
 	struct strings argv = { 0 };
-	strings_add(a, &argv, self ? self : call->argv[0]);
+	const char *prefix = path_directory(a, path_directory(a, self ? self : call->argv[0]));
+	/* Sites' sudoers files know the program by this name. */
+	strings_add(a, &argv, path_join(a, prefix, "libexec/cebatch/cebatch-full"));
 	strings_add(a, &argv, "blahpd");
 	strings_add(a, &argv, "--worker");
 	if (site_path)

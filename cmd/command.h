@@ -51,7 +51,7 @@ struct command {
 struct command_entry {
 	const char *name;
 	const char *summary;
-	const struct command *command; /* NULL in the lean program if only the full one has it */
+	const struct command *command;
 };
 
 /* Both end with a row that has no name. */
@@ -82,9 +82,5 @@ struct site *command_load_site(const struct invocation *call, const char *path);
 const struct source *command_read_source(
     struct arena *a, const char *path, enum outcome *outcome, struct diags *d);
 
-/* From --proxy or $X509_USER_PROXY; NULL without one. May start the full program, so call it first.
- */
+/* From --proxy or $X509_USER_PROXY; NULL without one.  */
 enum outcome command_read_proxy(const struct invocation *call, const struct identity **identity);
-
-/* Starts this command again in the full program. Call it before anything is read or changed. */
-_Noreturn void command_use_full_program(const struct invocation *call);

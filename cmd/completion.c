@@ -40,7 +40,6 @@ void completion_print_bash(const struct invocation *call)
 	struct arena *a = call->arena;
 	struct text names = { .arena = a };
 	struct text keys = { .arena = a };
-	reference_need_all_commands(call);
 	printf("%s\n_cebatch_words() {\n\tcase $1 in\n", embedded_cmd_completion_sh);
 	for (const struct command_entry *entry = commands; entry->name; entry++) {
 		text_add_item(&names, " ", entry->name);

@@ -1,12 +1,10 @@
-/* What commands start from: the site file, input files, the proxy, the right program. */
+/* What commands start from: the site file, input files, the proxy. */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sysexits.h>
 #include <unistd.h>
 
 #include "base/files.h"
-#include "base/full_only.h"
 #include "base/units.h"
 #include "cmd/context.h"
 #include "translators/read/proxy.h"
@@ -55,32 +53,16 @@ struct site *command_load_site(const struct invocation *call, const char *path)
 	return site;
 }
 
-void command_use_full_program(const struct invocation *call)
-{
-	struct arena *a = call->arena;
-	const char *self = file_read_link(a, "/proc/self/exe");
-	const char *full = path_join(
-	    a, path_directory(a, self ? self : call->argv[0]), "../libexec/cebatch/cebatch-full");
-	execv(full, call->argv);
-	diag_error(
-	    call->diags, NOWHERE, "installation", "cannot run %s: %s", full, strerror(errno));
-	diags_print(call->diags, stderr);
-	exit(EX_OSFILE);
-}
-
 enum outcome command_read_proxy(const struct invocation *call, const struct identity **identity)
 {
-	__typeof__(proxy_read) *reader = FULL_ONLY(proxy_read);
 	const char *path =
 	    option_is_given(call, "proxy") ? option_text(call, "proxy") : getenv("X509_USER_PROXY");
 	*identity = NULL;
 	if (!path || !*path)
 		return OUTCOME_OK;
-	if (!reader)
-		command_use_full_program(call);
 
 	size_t errors_before = call->diags->error_count;
-	*identity = reader(call->arena, call->site, path, call->diags);
+	*identity = proxy_read(call->arena, call->site, path, call->diags);
 	if (call->diags->error_count > errors_before)
 		return access(path, R_OK) == 0 ? OUTCOME_REFUSED : OUTCOME_NO_INPUT;
 	setenv("X509_USER_PROXY", path, true); /* for the tools that fetch results */

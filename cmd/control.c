@@ -1,7 +1,6 @@
 /* cancel, hold and release. */
 #include <stdio.h>
 
-#include "base/full_only.h"
 #include "cmd/job_list.h"
 #include "cmd/mesos/cancel_app.h"
 #include "jobs/control.h"
@@ -15,7 +14,8 @@ static enum outcome control(struct invocation *call, enum action action)
 	FOR_EACH (job, &jobs) {
 		bool is_in_queue = !job_state_is_final(job->whole.state) &&
 		    (job->whole.state != STATE_UNKNOWN ||
-		        backend_named(job->record->backend)->lingers);
+		        backend_has(
+		            backend_named(job->record->backend), BACKEND_LOSES_SIGHT_OF_JOBS));
 		if (is_in_queue && option_is_given(call, "dry-run"))
 			printf("would %s %s, which is %s\n", action_name(action),
 			    record_id(call->arena, job->record), job_state_name(job->whole.state));
@@ -28,18 +28,15 @@ static enum outcome control(struct invocation *call, enum action action)
 
 static enum outcome cancel(struct invocation *call)
 {
-	__typeof__(cancel_app) *app_canceller = FULL_ONLY(cancel_app);
 	struct strings app_ids = { 0 };
 	struct strings job_ids = { 0 };
 	FOR_EACH (id, &call->operands)
 		strings_add(call->arena, **id == '/' ? &app_ids : &job_ids, *id);
-	if (app_ids.count && !app_canceller)
-		command_use_full_program(call);
 	call->operands = job_ids;
 	enum outcome outcome =
 	    job_ids.count || !app_ids.count ? control(call, ACTION_CANCEL) : OUTCOME_OK;
 	for (size_t i = 0; i < app_ids.count && outcome != OUTCOME_USAGE; i++)
-		outcome = outcome_combine(outcome, app_canceller(call, app_ids.items[i]));
+		outcome = outcome_combine(outcome, cancel_app(call, app_ids.items[i]));
 	return outcome;
 }
 

@@ -10,17 +10,6 @@
 
 enum { RESULT_POLL_MS = 50, FIRST_QUERY_PAUSE_MS = 200, MAX_SILENT_S = 900 };
 
-static void find_statuses(const struct invocation *call, struct job_list *jobs)
-{
-	FOR_EACH (job, jobs) {
-		const struct backend *backend = backend_named(job->record->backend);
-		bool has_files_on_node = backend && backend->lingers && !job->record->is_shared;
-		if (backend && !backend->query && (!job->record->ended.count || has_files_on_node))
-			command_use_full_program(call);
-	}
-	status_find(call->arena, call->site, jobs->items, jobs->count);
-}
-
 enum outcome job_list_from_operands(const struct invocation *call, struct job_list *jobs)
 {
 	if (!call->operands.count)
@@ -39,7 +28,7 @@ enum outcome job_list_from_operands(const struct invocation *call, struct job_li
 			    record->backend);
 		VECTOR_PUSH(call->arena, jobs, (struct job_status){ .record = record });
 	}
-	find_statuses(call, jobs);
+	status_find(call->arena, call->site, jobs->items, jobs->count);
 	return OUTCOME_OK;
 }
 
@@ -65,7 +54,7 @@ enum outcome job_list_of_account(const struct invocation *call, struct job_list 
 	}
 	if (jobs->count)
 		qsort(jobs->items, jobs->count, sizeof *jobs->items, compare_ages);
-	find_statuses(call, jobs);
+	status_find(call->arena, call->site, jobs->items, jobs->count);
 	return call->diags->error_count ? OUTCOME_NO_INPUT : OUTCOME_OK;
 }
 

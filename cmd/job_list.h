@@ -8,7 +8,7 @@ struct job_list {
 	VECTOR_OF(struct job_status);
 };
 
-/* The jobs whose ids are the operands, with their statuses. May start the full program. */
+/* The jobs whose ids are the operands, with their statuses. */
 enum outcome job_list_from_operands(const struct invocation *call, struct job_list *jobs);
 /* The same for all the account's jobs, the oldest first. */
 enum outcome job_list_of_account(const struct invocation *call, struct job_list *jobs);

@@ -68,8 +68,6 @@ static enum outcome run_command(struct invocation *call, int argc, char **argv)
 	enum outcome outcome = find_command(call, words[0]);
 	if (outcome != OUTCOME_OK)
 		return outcome;
-	if (!call->entry->command)
-		command_use_full_program(call);
 	outcome = command_parse(call, argc - 1, words);
 	if (outcome != OUTCOME_OK)
 		return outcome;

@@ -71,7 +71,6 @@ static void print_command(struct arena *a, const struct command_entry *entry)
 void manual_print_program(const struct invocation *call)
 {
 	struct arena *a = call->arena;
-	reference_need_all_commands(call);
 	print_title(
 	    "CEBATCH", 1, "cebatch \\- translate grid job descriptions into batch submissions");
 	puts(".SH SYNOPSIS\n\\fBcebatch\\fR \\fICOMMAND\\fR [\\fIOPTION\\fR]... "

@@ -8,13 +8,6 @@
 #include "translators/read/attributes.h"
 #include "translators/sizes.h"
 
-void reference_need_all_commands(const struct invocation *call)
-{
-	for (const struct command_entry *entry = commands; entry->name; entry++)
-		if (!entry->command)
-			command_use_full_program(call);
-}
-
 bool site_key_opens_section(const struct site_key *key)
 {
 	for (const struct site_key *earlier = site_keys; earlier < key; earlier++)
@@ -97,7 +90,6 @@ static void print_options(struct arena *a, const struct command_option *option)
 
 static void print_commands(const struct invocation *call)
 {
-	reference_need_all_commands(call);
 	puts("### Every command");
 	print_options(call->arena, common_options);
 	for (const struct command_entry *entry = commands; entry->name; entry++) {

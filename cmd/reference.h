@@ -4,8 +4,6 @@
 #include "cmd/command.h"
 #include "site/keys.h"
 
-/* Starts the full program if this one lacks a command. */
-void reference_need_all_commands(const struct invocation *call);
 /* The keys of a section need not stand together in the table. */
 bool site_key_opens_section(const struct site_key *key);
 /* " NAME" for sections such as [rule NAME], else "". */

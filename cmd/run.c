@@ -175,7 +175,8 @@ static bool check_plan(
 	if (!prepared->is_shared)
 		return diag_error(call->diags, call->site->site_shared_filesystem.at,
 		    "not-supported", "run needs a spool_dir that the nodes share with this host");
-	if (r->nodes > 1 && !backend_named(prepared->plan->backend)->lingers)
+	if (r->nodes > 1 &&
+	    !backend_has(backend_named(prepared->plan->backend), BACKEND_STARTS_RANKS))
 		return diag_error(call->diags, NOWHERE, "not-supported",
 		    "run starts tasks on several nodes only with mesos or marathon, not with %s",
 		    prepared->plan->backend);
@@ -195,8 +196,6 @@ static enum outcome run(struct invocation *call)
 	struct request request = { .nodes = 1, .ranks_each = 1 };
 	struct prepared_job prepared = { .is_dry_run = option_is_given(call, "dry-run") };
 	const struct backend *backend = backend_named(call->site->site_backend.text);
-	if (!prepared.is_dry_run && (!backend->submit || !backend->query))
-		command_use_full_program(call);
 	enum outcome outcome = read_request(call, &request);
 	if (outcome != OUTCOME_OK)
 		return outcome;
@@ -221,9 +220,8 @@ static enum outcome run(struct invocation *call)
 		return OUTCOME_OK;
 	}
 
-	/* Other back ends start programs, which must not inherit blocked signals. */
 	struct record *record;
-	if (backend->lingers)
+	if (backend_has(backend, BACKEND_STARTS_NO_PROGRAMS))
 		interrupt_defer();
 	outcome = submit_once(a, &prepared, submission, &record, call->diags);
 	interrupt_defer();

@@ -28,16 +28,6 @@ struct submitter {
 	struct diags remarks;
 };
 
-/* Decided before any input is read, because standard input cannot be read twice. */
-static void choose_program(const struct invocation *call)
-{
-	for (const struct backend *backend = backends;
-	     backend->name && !option_is_given(call, "dry-run"); backend++)
-		if (site_enables(call->site, backend->name) &&
-		    (!backend->submit || (option_is_given(call, "wait") && !backend->query)))
-			command_use_full_program(call);
-}
-
 static struct submitter read_submitter(const struct invocation *call)
 {
 	struct submitter submitter = { .remarks = diags_scratch(call->diags) };
@@ -209,7 +199,6 @@ static enum outcome submit(struct invocation *call)
 		    KEY_CHOSEN_MAX_BYTES);
 	if (string_equals(option_text(call, "output-dir"), ""))
 		return usage_error(call, "--output-dir needs a directory");
-	choose_program(call);
 
 	struct submitter submitter = read_submitter(call);
 	struct candidates candidates = { 0 };

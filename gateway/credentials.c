@@ -8,24 +8,10 @@
 #include <unistd.h>
 
 #include "base/files.h"
-#include "base/full_only.h"
 #include "translators/read/proxy.h"
 
 /* In the job's directory: a link to the file that its proxy was copied from. */
 #define ORIGIN_LINK "proxy.origin"
-
-bool credentials_can_be_read(void)
-{
-	__typeof__(proxy_read) *reader = FULL_ONLY(proxy_read);
-	return reader != NULL;
-}
-
-static const struct identity *read_proxy(
-    struct arena *a, const struct site *site, const char *path, struct diags *d)
-{
-	__typeof__(proxy_read) *reader = FULL_ONLY(proxy_read);
-	return reader ? reader(a, site, path, d) : NULL;
-}
 
 const struct identity *credentials_read(const struct attribute_reader *r, const char *copy)
 {
@@ -39,7 +25,7 @@ const struct identity *credentials_read(const struct attribute_reader *r, const 
 	}
 	const char *path = copy ? copy : named.text;
 	struct diags problems = diags_scratch(r->diags);
-	const struct identity *identity = read_proxy(r->arena, r->site, path, &problems);
+	const struct identity *identity = proxy_read(r->arena, r->site, path, &problems);
 	if (identity || is_required || access(path, R_OK) != 0) {
 		diags_append(r->diags, &problems);
 		return identity;
@@ -101,12 +87,12 @@ bool credentials_renew(struct arena *a, const struct site *site, const struct re
 	if (!target)
 		return diag_error(d, NOWHERE, "proxy-not-renewed",
 		    "%s has ended, or has no proxy that can be reached", record_id(a, record));
-	const struct identity *fresh = read_proxy(a, site, path, d);
+	const struct identity *fresh = proxy_read(a, site, path, d);
 	if (!fresh)
 		return false;
 	if (fresh->expires_epoch_s <= time(NULL))
 		return diag_error(d, NOWHERE, "proxy-expired", "the new proxy has expired");
-	const struct identity *old = read_proxy(a, site, target, &(struct diags){ .arena = a });
+	const struct identity *old = proxy_read(a, site, target, &(struct diags){ .arena = a });
 	if (old && !string_equals(old->subject, fresh->subject))
 		return diag_error(d, NOWHERE, "proxy-not-renewed",
 		    "the job belongs to %s, and the new proxy to %s", old->subject, fresh->subject);
@@ -132,8 +118,8 @@ void credentials_follow_origin(
 	if (!origin)
 		return;
 	struct diags unheard = { .arena = a };
-	const struct identity *offered = read_proxy(a, site, origin, &unheard);
-	const struct identity *held = offered ? read_proxy(a, site, copy, &unheard) : NULL;
+	const struct identity *offered = proxy_read(a, site, origin, &unheard);
+	const struct identity *held = offered ? proxy_read(a, site, copy, &unheard) : NULL;
 	if (held && offered->expires_epoch_s > held->expires_epoch_s)
 		credentials_renew(a, site, record, origin, &unheard);
 }

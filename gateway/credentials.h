@@ -4,9 +4,6 @@
 #include "gateway/request.h"
 #include "jobs/status.h"
 
-/* False in the lean program, which must then hand over any request that has a proxy. */
-bool credentials_can_be_read(void);
-
 /* NULL without a proxy, or with an error in r->diags. `copy` is read instead if it is not NULL. */
 const struct identity *credentials_read(const struct attribute_reader *r, const char *copy);
 

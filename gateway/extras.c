@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "backends/backend.h"
 #include "backends/wrapper/shell.h"
 #include "base/child.h"
 #include "gateway/lists.h"
@@ -77,13 +78,6 @@ static const char *run_hook(
 	return result.out;
 }
 
-static const char *directive_prefix(const char *batch_system)
-{
-	if (string_equals(batch_system, "sge"))
-		return "#$";
-	return string_equals(batch_system, "pbs") ? "#PBS" : "#SBATCH";
-}
-
 /* A queue replaces the job's own, as it does in BLAH. */
 static void add_lines(const struct attribute_reader *r, const char *prefix, const char *text,
     struct span from, struct rule *rule)
@@ -123,7 +117,7 @@ const struct site *extras_apply(
 		return NULL;
 	}
 
-	const char *prefix = directive_prefix(request->batch_system);
+	const char *prefix = backend_named(request->batch_system)->directive_prefix;
 	struct rule *rule = ARENA_NEW(a, struct rule);
 	rule->name = "from the gateway";
 	if (hook->text)

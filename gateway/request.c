@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "backends/backend.h"
 #include "base/files.h"
 #include "base/units.h"
 #include "gateway/environment.h"
@@ -13,8 +14,7 @@
 
 bool is_batch_system(const char *name)
 {
-	return string_equals(name, "sge") || string_equals(name, "pbs") ||
-	    string_equals(name, "slurm");
+	return backend_has(backend_named(name), BACKEND_SERVES_BLAH);
 }
 
 struct attribute_reader request_reader(

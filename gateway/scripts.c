@@ -20,28 +20,26 @@ struct script {
 	const struct strings *argv;
 };
 
-static enum script_end submit(const struct script *s)
+static bool submit(const struct script *s)
 {
 	struct request request = { .batch_system = s->batch_system };
 	if (!flags_read(s->arena, s->argv, &request, s->diags))
-		return SCRIPT_FAILED;
-	if (jdl_ad_find(request.ad, "x509UserProxy") && !credentials_can_be_read())
-		return SCRIPT_NEEDS_FULL_PROGRAM;
+		return false;
 	if (request.is_dry_run) {
 		const struct submission *submission =
 		    gateway_render(s->arena, s->site, &request, s->diags);
 		fputs(submission ? submission->text : "", stdout);
-		return submission ? SCRIPT_SUCCEEDED : SCRIPT_FAILED;
+		return submission != NULL;
 	}
 	const struct record *record = gateway_submit(s->arena, s->site, &request, s->diags);
 	if (!record)
-		return SCRIPT_FAILED;
+		return false;
 	struct attribute_reader r = request_reader(s->arena, s->site, request.ad, s->diags);
 	credentials_remember_origin(s->arena, record, request_path(&r, "x509UserProxy").text);
 	if (!s->site->gateway_job_registry.text)
 		credentials_link_for_blah(s->arena, record);
 	printf("BLAHP_JOBID_PREFIX%s\n", record_id(s->arena, record));
-	return SCRIPT_SUCCEEDED;
+	return true;
 }
 
 /* Some scripts get ids without the batch system. NULL if there is no id. */
@@ -63,7 +61,7 @@ static const struct gateway_job *find_jobs(const struct script *s, size_t most, 
 	return ids.count ? gateway_jobs_find(s->arena, s->site, &ids) : NULL;
 }
 
-static enum script_end status(const struct script *s)
+static bool status(const struct script *s)
 {
 	struct arena *a = s->arena;
 	if (strings_contain(s->argv, "-n")) {
@@ -73,7 +71,7 @@ static enum script_end status(const struct script *s)
 		else
 			diag_error(
 			    s->diags, NOWHERE, "blah-config", "async_notification_port is not set");
-		return address ? SCRIPT_SUCCEEDED : SCRIPT_FAILED;
+		return address != NULL;
 	}
 	size_t count;
 	const struct gateway_job *jobs = find_jobs(s, SIZE_MAX, &count);
@@ -89,10 +87,10 @@ static enum script_end status(const struct script *s)
 		    gateway_job_attributes(a, &jobs[i], strings_contain(s->argv, "-w"));
 		printf("0[%s]\n", strings_join(a, &attributes, ";"));
 	}
-	return jobs ? SCRIPT_SUCCEEDED : SCRIPT_FAILED;
+	return jobs != NULL;
 }
 
-static enum script_end cancel(const struct script *s)
+static bool cancel(const struct script *s)
 {
 	size_t count;
 	const struct gateway_job *jobs = find_jobs(s, SIZE_MAX, &count);
@@ -104,35 +102,35 @@ static enum script_end cancel(const struct script *s)
 		printf(" %d %s\n", problem != NULL,
 		    blahp_escape(s->arena, problem ? problem : "No error"));
 	}
-	return jobs ? SCRIPT_SUCCEEDED : SCRIPT_FAILED;
+	return jobs != NULL;
 }
 
-static enum script_end control(const struct script *s, enum action action)
+static bool control(const struct script *s, enum action action)
 {
 	size_t count;
 	const struct gateway_job *job = find_jobs(s, 1, &count);
 	const char *problem = job ? gateway_job_control(s->arena, s->site, job, action) : NULL;
 	if (problem)
 		diag_error(s->diags, NOWHERE, "bad-request", "%s", problem);
-	return job && !problem ? SCRIPT_SUCCEEDED : SCRIPT_FAILED;
+	return job && !problem;
 }
 
-static enum script_end hold(const struct script *s)
+static bool hold(const struct script *s)
 {
 	return control(s, ACTION_HOLD);
 }
 
-static enum script_end resume(const struct script *s)
+static bool resume(const struct script *s)
 {
 	return control(s, ACTION_RELEASE);
 }
 
-static enum script_end ping(const struct script *s)
+static bool ping(const struct script *s)
 {
 	const char *problem = gateway_ping(s->arena, s->site, s->batch_system);
 	printf(
 	    "%d %s\n", problem != NULL, problem ? string_one_line(s->arena, problem) : "No error");
-	return SCRIPT_SUCCEEDED;
+	return true;
 }
 
 /* BLAH itself writes the name, the queue and the cores. */
@@ -149,7 +147,7 @@ static bool is_for_hook(const char *directive)
 }
 
 /* What gateway/hook.in runs, with its shell's variables on standard input. */
-static enum script_end hook(const struct script *s)
+static bool hook(const struct script *s)
 {
 	struct arena *a = s->arena;
 	const struct source *src = source_read(a, "-");
@@ -175,26 +173,25 @@ static enum script_end hook(const struct script *s)
 	site.gateway_require_proxy = site.gateway_site_hook = (struct setting){ 0 };
 	const struct submission *submission = gateway_render(a, &site, &request, s->diags);
 	if (!submission)
-		return SCRIPT_FAILED;
+		return false;
 	FOR_EACH (directive, &submission->directives)
 		if (is_for_hook(directive->text))
 			printf("%s%s\n", submission->prefix, directive->text);
-	return SCRIPT_SUCCEEDED;
+	return true;
 }
 
 static const struct kind {
 	const char *ending;
-	enum script_end (*run)(const struct script *s);
-	bool asks_scheduler;
+	bool (*run)(const struct script *s);
 } kinds[] = {
-	{ "_submit.sh", submit, false },
-	{ "_status.sh", status, true },
-	{ "_status.py", status, true },
-	{ "_cancel.sh", cancel, true },
-	{ "_hold.sh", hold, true },
-	{ "_resume.sh", resume, true },
-	{ "_ping.sh", ping, true },
-	{ "_hook", hook, false },
+	{ "_submit.sh", submit },
+	{ "_status.sh", status },
+	{ "_status.py", status },
+	{ "_cancel.sh", cancel },
+	{ "_hold.sh", hold },
+	{ "_resume.sh", resume },
+	{ "_ping.sh", ping },
+	{ "_hook", hook },
 };
 
 static const struct kind *find_kind(struct arena *a, const char *name, const char **batch_system)
@@ -212,14 +209,10 @@ bool is_script_name(struct arena *a, const char *name)
 	return find_kind(a, name, &batch_system) != NULL;
 }
 
-enum script_end script_run(
+bool script_run(
     struct arena *a, const struct site *site, const struct strings *argv, struct diags *d)
 {
 	struct script s = { a, d, site, NULL, argv };
 	const struct kind *kind = find_kind(a, argv->items[0], &s.batch_system);
-	if (!kind)
-		return SCRIPT_FAILED;
-	/* Only the full program reads proxies, and an id may be of any batch system. */
-	return kind->asks_scheduler && !credentials_can_be_read() ? SCRIPT_NEEDS_FULL_PROGRAM
-	                                                          : kind->run(&s);
+	return kind && kind->run(&s);
 }

@@ -69,7 +69,7 @@ enum outcome control_job(struct arena *a, const struct site *site, const struct 
 	}
 	/* A job on an agent that is out of reach must not go on when the agent returns. */
 	if (action == ACTION_CANCEL && record->key && record->native_id && !job->has_failed_query &&
-	    backend_named(record->backend)->lingers)
+	    backend_has(backend_named(record->backend), BACKEND_LOSES_SIGHT_OF_JOBS))
 		return cancel(a, site, job, d);
 	if (action == ACTION_CANCEL && has_just_left(job)) {
 		diag_note(d, NOWHERE, "already-ended", "%s has already left the queue", id);

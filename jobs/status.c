@@ -77,7 +77,9 @@ static void follow_second_copy(struct arena *a, const struct site *site, struct 
 {
 	const struct record *record = e->job->record;
 	const char *own_number = leading_number(a, record->native_id);
-	for (int64_t task = 0; task < record_task_total(record) && !e->backend->lingers; task++) {
+	for (int64_t task = 0;
+	     task < record_task_total(record) && backend_has(e->backend, BACKEND_NUMBERS_JOBS);
+	     task++) {
 		struct start_marker marker = { 0 };
 		e->runs_in_second_copy[task] = e->has_started[task] &&
 		    e->results[task].weight < RESULT_LIMIT &&
@@ -255,7 +257,7 @@ static void remember(struct arena *a, const struct site *site, const struct evid
 	    record->ended_epoch_s != before.ended_epoch_s;
 	bool is_stored = has_changed && record_update(a, site, record, copy_progress);
 	/* Only now may the scheduler forget the job. If it cannot be told, the sweep will. */
-	if (is_stored && record->ended.count && e->backend->lingers)
+	if (is_stored && record->ended.count && backend_has(e->backend, BACKEND_KEEPS_ENDED_JOBS))
 		e->backend->control(a, site, record, ACTION_CANCEL, &(struct diags){ .arena = a });
 }
 
@@ -341,7 +343,8 @@ void status_find(struct arena *a, const struct site *site, struct job_status *jo
 		if (open_case(a, site, &evidence))
 			VECTOR_PUSH(a, &open, evidence);
 	}
-	for (const struct backend *backend = backends; backend->name; backend++) {
+	for (const struct backend *const *row = backends; *row; row++) {
+		const struct backend *backend = *row;
 		struct status_queries queries = { 0 };
 		FOR_EACH (e, &open)
 			if (e->backend == backend && has_open_task(e))

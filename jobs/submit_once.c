@@ -126,7 +126,7 @@ static enum outcome examine(struct arena *a, const struct site *site,
 		return report_unknown(submit_key,
 		    "an earlier attempt was cut short, and the scheduler cannot be asked", d);
 	if (*record && !(*record)->is_shared &&
-	    !backend_named((*record)->backend)->absence_is_proof)
+	    !backend_has(backend_named((*record)->backend), BACKEND_PROVES_ABSENCE))
 		return report_unknown(submit_key,
 		    "an earlier attempt was cut short, and it may have run and left the queue", d);
 	return OUTCOME_OK;

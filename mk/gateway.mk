@@ -1,4 +1,4 @@
-# What BLAH and gateways call: links to the lean program, and the hooks that BLAH sources.
+# What BLAH and gateways call: links to the program, and the hooks that BLAH sources.
 BATCH_SYSTEMS := sge pbs slurm
 GATEWAY_LINKS := $(addprefix $(LIBEXEC)/,blahpd pbs_status.py slurm_status.py \
 	$(foreach verb,submit status cancel hold resume ping,$(BATCH_SYSTEMS:%=%_$(verb).sh)))

@@ -3,8 +3,7 @@
 
 #include "base/diag.h"
 #include "base/text.h"
-
-#define BACKEND_NAMES "sge pbs slurm mesos marathon local"
+#include "table/names.h"
 
 struct jdl_ad;
 struct jdl_node;

@@ -1,4 +1,4 @@
-/* Marathon's REST API. Only the full program has it. */
+/* Marathon's REST API. */
 #pragma once
 
 #include "backends/common/http/http.h"

@@ -1,4 +1,4 @@
-/* A job as a Marathon app. Only rendering is in the lean program. */
+/* A job as a Marathon app. */
 #pragma once
 
 #include "backends/backend.h"

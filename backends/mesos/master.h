@@ -1,4 +1,4 @@
-/* The Mesos master's endpoints that need no subscription. Only the full program has them. */
+/* The Mesos master's endpoints that need no subscription. */
 #pragma once
 
 #include "backends/common/http/http.h"

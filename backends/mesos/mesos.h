@@ -1,4 +1,4 @@
-/* Mesos, with one framework for each job. Only rendering is in the lean program. */
+/* Mesos, with one framework for each job. */
 #pragma once
 
 #include "backends/backend.h"

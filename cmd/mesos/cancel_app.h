@@ -1,4 +1,4 @@
-/* `cancel /mrun/2026-12-25`: any Marathon app, by its id. Only the full program has it. */
+/* `cancel /mrun/2026-12-25`: any Marathon app, by its id. */
 #pragma once
 
 #include "cmd/command.h"

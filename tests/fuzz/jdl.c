@@ -69,7 +69,8 @@ static void describe(struct arena *a, const struct site *site, const struct job 
 static void render(struct arena *a, const struct site *site, const struct job *job)
 {
 	const char *fingerprint = job_fingerprint(a, site, job);
-	for (const struct backend *backend = backends; backend->name; backend++) {
+	for (const struct backend *const *row = backends; *row; row++) {
+		const struct backend *backend = *row;
 		struct diags d = { .arena = a };
 		struct prepared_job prepared = { .submit_key = { .key = "key",
 			                             .fingerprint = fingerprint },

@@ -11,23 +11,32 @@
 #include "translators/policy/grant.h"
 #include "translators/sizes.h"
 
+static const char *backend_of_batch_system(struct arena *a, const char *batch_system)
+{
+	static const struct {
+		const char *backend;
+		const char *batch_systems;
+	} rows[] = {
+#define BACKEND(name, batch_systems) { #name, batch_systems },
+#include "table/backends.def"
+	};
+	for (size_t i = 0; i < COUNT_OF(rows); i++) {
+		struct strings names = strings_split(a, rows[i].batch_systems, " ");
+		FOR_EACH (name, &names)
+			if (strcasecmp(*name, batch_system) == 0)
+				return rows[i].backend;
+	}
+	return NULL;
+}
+
 static const char *choose_backend(
     const struct site *site, const struct job *job, const struct choices *choices, struct diags *d)
 {
-	static const struct {
-		const char *written;
-		const char *backend;
-	} batch_systems[] = { { "sge", "sge" }, { "ge", "sge" }, { "gridengine", "sge" },
-		{ "pbs", "pbs" }, { "torque", "pbs" }, { "openpbs", "pbs" }, { "pbspro", "pbs" },
-		{ "slurm", "slurm" }, { "mesos", "mesos" }, { "marathon", "marathon" } };
 	const struct label *asked = &job->batch_system;
 	if (!asked->text)
 		return choices->backend ? choices->backend : site->site_backend.text;
 
-	const char *backend = NULL;
-	for (size_t i = 0; i < COUNT_OF(batch_systems); i++)
-		if (strcasecmp(batch_systems[i].written, asked->text) == 0)
-			backend = batch_systems[i].backend;
+	const char *backend = backend_of_batch_system(d->arena, asked->text);
 	if (choices->backend) {
 		if (!string_equals(backend, choices->backend))
 			diag_note(d, asked->from, "replaced",

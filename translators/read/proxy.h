@@ -1,4 +1,4 @@
-/* Reads an X.509 proxy. Needs OpenSSL and libvomsapi, so only the full program has it. */
+/* Reads an X.509 proxy. */
 #pragma once
 
 #include "site/site.h"

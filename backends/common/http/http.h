@@ -1,4 +1,4 @@
-/* JSON over HTTP, to whichever of a service's servers leads. Only the full program has it. */
+/* JSON over HTTP, to whichever of a service's servers leads. */
 #pragma once
 
 #include <jansson.h>

@@ -1,0 +1,24 @@
+#include "backends/backend.h"
+
+#define BACKEND(name, batch_systems) extern const struct backend name##_backend;
+#include "backends/backends.def"
+#undef BACKEND
+
+const struct backend *const backends[] = {
+#define BACKEND(name, batch_systems) &name##_backend,
+#include "backends/backends.def"
+	NULL,
+};
+
+const struct backend *backend_named(const char *name)
+{
+	for (const struct backend *const *backend = backends; *backend; backend++)
+		if (string_equals((*backend)->name, name))
+			return *backend;
+	return NULL;
+}
+
+bool backend_has(const struct backend *backend, enum backend_capability capability)
+{
+	return backend && (backend->capabilities & capability);
+}

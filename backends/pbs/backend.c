@@ -1,0 +1,21 @@
+#include "backends/backend.h"
+#include "backends/pbs/cluster.h"
+#include "backends/pbs/pbs.h"
+
+const struct backend pbs_backend = {
+	.name = "pbs",
+	.capabilities = BACKEND_SERVES_BLAH | BACKEND_NUMBERS_JOBS,
+	.directive_prefix = "#PBS",
+	.stamp_format = "%Y%m%d",
+	.render = pbs_render,
+	.submit = pbs_submit,
+	.find = pbs_find,
+	.query = pbs_query,
+	.control = pbs_control,
+	.query_accounting = pbs_query_accounting,
+	.probe = pbs_probe,
+	.read_job = pbs_read_job,
+	.assess = pbs_assess,
+	.audit = pbs_audit,
+	.draft = pbs_draft,
+};
