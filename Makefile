@@ -31,7 +31,7 @@ FULL_LIBS = $(LEAN_LIBS) $(shell $(PKG_CONFIG) --libs $(FULL_PACKAGES)) -lvomsap
 SOURCE_DIRS := $(wildcard base jdl site translators store backends jobs gateway cron cmd)
 SOURCES := $(sort $(shell find $(SOURCE_DIRS) -name '*.c'))
 LIBRARY_SOURCES := $(filter-out cmd/main.c,$(SOURCES))
-BACKENDS := $(shell sed -n 's/^BACKEND(\([a-z0-9_]*\),.*/\1/p' backends/backends.def)
+BACKENDS := $(shell sed -n 's/^BACKEND.\([a-z0-9_]*\),.*/\1/p' backends/backends.def)
 BACKEND_KEYS := $(wildcard $(BACKENDS:%=backends/%/keys.def))
 # Scripts, style sheets and the like become C strings: a/b.sh is `embedded_a_b_sh`.
 EMBEDDED := $(sort $(shell find $(SOURCE_DIRS) -name '*.sh' -o -name '*.css'))
