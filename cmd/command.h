@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/outcome.h"
+#include "base/table.h"
 #include "site/site.h"
 #include "translators/job.h"
 
@@ -68,6 +69,9 @@ const struct strings *option_values(const struct invocation *call, const char *n
 /* Leaves `value` alone if the option is absent. False means that a usage error is reported. */
 bool option_integer(
     const struct invocation *call, const char *name, int64_t least, int64_t most, int64_t *value);
+
+/* For the command's results, by --json and --quiet. `columns` is NULL if they are sentences. */
+struct table command_table(const struct invocation *call, const struct column *columns);
 
 enum outcome usage_error(const struct invocation *call, const char *format, ...)
     __attribute__((format(printf, 2, 3)));

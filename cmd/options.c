@@ -125,3 +125,11 @@ bool option_integer(
 	    least, most, string_excerpt(call->arena, text));
 	return false;
 }
+
+struct table command_table(const struct invocation *call, const struct column *columns)
+{
+	return (struct table){ .arena = call->arena,
+		.columns = columns,
+		.is_json = option_is_given(call, "json"),
+		.is_quiet = option_is_given(call, "quiet") };
+}

@@ -4,19 +4,13 @@
 #include "base/units.h"
 #include "cmd/cron_command.h"
 
-static void print_job(const struct invocation *call, const struct waiting_job *job)
+static void print_job(const struct table *table, const struct waiting_job *job)
 {
-	struct arena *a = arena_new();
-	if (option_is_given(call, "json"))
-		puts(json_to_text(a,
-		    json_pack("{s:s, s:o, s:I, s:s}", "id", job->id, "user",
-		        json_from_text(a, job->user), "slots", (json_int_t)job->slots, "result",
-		        job->result),
-		    JSON_COMPACT));
-	else if (!option_is_given(call, "quiet"))
-		printf("%s %s (%s, %s)\n", job->result, job->id, string_printable(a, job->user),
-		    format_count(a, job->slots, "slot"));
-	arena_free(a);
+	struct arena *a = table->arena;
+	json_t *row = json_pack("{s:s, s:o, s:I, s:s}", "id", job->id, "user",
+	    json_from_text(a, job->user), "slots", (json_int_t)job->slots, "result", job->result);
+	table_say(table, row, "%s %s (%s, %s)", job->result, job->id, job->user,
+	    format_count(a, job->slots, "slot"));
 }
 
 static enum outcome reserve(struct invocation *call)
@@ -28,9 +22,10 @@ static enum outcome reserve(struct invocation *call)
 	enum outcome outcome = cron_run_lock(&run, "reserve");
 	if (outcome == OUTCOME_OK)
 		outcome = reserve_run(&run, &jobs);
+	struct table table = command_table(call, NULL);
 	FOR_EACH (job, &jobs)
 		if (job->result)
-			print_job(call, job);
+			print_job(&table, job);
 	return outcome;
 }
 

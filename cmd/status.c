@@ -1,10 +1,13 @@
-#include <inttypes.h>
-#include <stdio.h>
-#include <string.h>
-
 #include "base/json_text.h"
-#include "base/units.h"
 #include "cmd/job_list.h"
+
+static const struct column columns[] = {
+	{ .heading = "ID", .key = "title" },
+	{ .heading = "STATE", .key = "state", .min_width = 9 },
+	{ .heading = "EXIT", .key = "exit_code", .is_right_aligned = true },
+	{ .heading = "REASON", .key = "reason", .if_absent = "" },
+	{ 0 },
+};
 
 static json_t *task_as_json(struct arena *a, const struct task_status *task)
 {
@@ -13,7 +16,7 @@ static json_t *task_as_json(struct arena *a, const struct task_status *task)
 	    json_from_text(a, task->reason), "host", json_from_text(a, task->host));
 }
 
-static void print_json(struct arena *a, const struct job_status *job)
+static json_t *job_as_json(struct arena *a, const struct job_status *job)
 {
 	const struct record *record = job->record;
 	json_t *object = json_pack("{s:o}", "id", json_from_text(a, record_id(a, record)));
@@ -29,37 +32,20 @@ static void print_json(struct arena *a, const struct job_status *job)
 		}
 		json_object_set_new(object, "tasks", tasks);
 	}
-	puts(json_to_text(a, object, JSON_COMPACT));
+	return object;
 }
 
-static const char *title_of(struct arena *a, const struct record *record)
+static void add_job(struct table *table, const struct job_status *job, bool has_task_rows)
 {
-	return record->native_id ? record_id(a, record) : arena_printf(a, "(key %s)", record->key);
-}
-
-static void print_row(
-    struct arena *a, int title_width, const char *title, const struct task_status *task)
-{
-	printf("%-*s  %-9s  %4s%s%s\n", title_width, title, job_state_name(task->state),
-	    task->has_exit_code ? format_integer(a, task->exit_code) : "-",
-	    task->reason ? "  " : "", string_printable(a, task->reason ? task->reason : ""));
-}
-
-static void print_table(struct arena *a, const struct job_list *jobs, bool shows_tasks)
-{
-	int title_width = (int)strlen("ID");
-	FOR_EACH (job, jobs)
-		title_width =
-		    (int)larger_of(title_width, (int64_t)strlen(title_of(a, job->record)));
-	if (jobs->count)
-		printf("%-*s  %-9s  %4s  %s\n", title_width, "ID", "STATE", "EXIT", "REASON");
-	FOR_EACH (job, jobs) {
-		print_row(a, title_width, title_of(a, job->record), &job->whole);
-		for (size_t i = 0; shows_tasks && job->record->task_count && i < job->tasks.count;
-		     i++)
-			print_row(
-			    a, title_width, arena_printf(a, "  task %zu", i), &job->tasks.items[i]);
-	}
+	struct arena *a = table->arena;
+	const struct record *record = job->record;
+	const char *title =
+	    record->native_id ? record_id(a, record) : arena_printf(a, "(key %s)", record->key);
+	table_add(
+	    table, job_as_json(a, job), json_pack("{s:o}", "title", json_from_text(a, title)));
+	for (size_t i = 0; has_task_rows && record->task_count && i < job->tasks.count; i++)
+		table_add(table, task_as_json(a, &job->tasks.items[i]),
+		    json_pack("{s:s}", "title", arena_printf(a, "  task %zu", i)));
 }
 
 static enum outcome status(struct invocation *call)
@@ -71,17 +57,17 @@ static enum outcome status(struct invocation *call)
 	if (outcome != OUTCOME_OK && has_ids)
 		return outcome;
 
-	if (!option_is_given(call, "json"))
-		print_table(call->arena, &jobs, has_ids);
+	struct table table = command_table(call, columns);
 	FOR_EACH (job, &jobs) {
-		if (option_is_given(call, "json"))
-			print_json(call->arena, job);
+		add_job(&table, job, has_ids && !table.is_json);
 		if (job->has_failed_query && outcome == OUTCOME_OK) {
 			diag_error(
 			    call->diags, NOWHERE, "scheduler-unavailable", "%s", job->whole.reason);
 			outcome = OUTCOME_TRY_LATER;
 		}
 	}
+	if (jobs.count)
+		table_print(&table);
 	return outcome;
 }
 

@@ -5,14 +5,10 @@
 
 static void print_event(const void *context, const char *event, const char *id)
 {
-	const struct invocation *call = context;
-	struct arena *a = call->arena;
-	if (option_is_given(call, "json"))
-		puts(json_to_text(a,
-		    json_pack("{s:o, s:s}", "id", json_from_text(a, id), "result", event),
-		    JSON_COMPACT));
-	else if (!option_is_given(call, "quiet"))
-		printf("%s %s\n", event, string_printable(a, id));
+	struct table table = command_table(context, NULL);
+	json_t *row =
+	    json_pack("{s:o, s:s}", "id", json_from_text(table.arena, id), "result", event);
+	table_say(&table, row, "%s %s", event, id);
 	fflush(stdout);
 }
 

@@ -1,28 +1,28 @@
-#include <inttypes.h>
 #include <string.h>
 
 #include "backends/mesos/myriad.h"
-#include "base/json_text.h"
 #include "base/units.h"
 #include "cmd/command.h"
 
-static void print_profile(const struct invocation *call, const struct myriad_profile *profile)
+static const struct column columns[] = {
+	{ .heading = "PROFILE", .key = "profile", .min_width = 15 },
+	{ .heading = "CPUS", .key = "cpus", .min_width = 6, .is_right_aligned = true },
+	{ .heading = "MIB", .key = "ram_mib", .min_width = 7, .is_right_aligned = true },
+	{ .heading = "PENDING", .key = "pending", .is_right_aligned = true },
+	{ .heading = "STAGING", .key = "staging", .is_right_aligned = true },
+	{ .heading = "ACTIVE", .key = "active", .min_width = 7, .is_right_aligned = true },
+	{ .heading = "KILLABLE", .key = "killable", .is_right_aligned = true },
+	{ 0 },
+};
+
+static json_t *profile_as_json(const struct myriad_profile *profile)
 {
-	struct arena *a = call->arena;
-	if (option_is_given(call, "json")) {
-		json_t *row = json_pack("{s:s, s:f, s:I}", "profile", profile->name, "cpus",
-		    profile->cpus, "ram_mib", (json_int_t)profile->ram_mib);
-		for (enum manager_state state = 0; state < MANAGER_STATE_COUNT; state++)
-			json_object_set_new(
-			    row, manager_state_name(state), json_integer(profile->managers[state]));
-		puts(json_to_text(a, row, JSON_COMPACT | JSON_REAL_PRECISION(12)));
-		return;
-	}
-	printf("%-16s %6.10g %8.0f", string_printable(a, profile->name), profile->cpus,
-	    profile->ram_mib);
+	json_t *row = json_pack("{s:s, s:f, s:I}", "profile", profile->name, "cpus", profile->cpus,
+	    "ram_mib", (json_int_t)profile->ram_mib);
 	for (enum manager_state state = 0; state < MANAGER_STATE_COUNT; state++)
-		printf(" %8" PRId64, profile->managers[state]);
-	putchar('\n');
+		json_object_set_new(
+		    row, manager_state_name(state), json_integer(profile->managers[state]));
+	return row;
 }
 
 static enum outcome list(const struct invocation *call)
@@ -37,10 +37,10 @@ static enum outcome list(const struct invocation *call)
 	if (!myriad || !myriad_read_profiles(a, myriad, &profiles, call->diags) ||
 	    !myriad_count_managers(a, myriad, &profiles, call->diags))
 		return http_failure(myriad);
-	if (!option_is_given(call, "json"))
-		puts("PROFILE            CPUS      MIB  PENDING  STAGING   ACTIVE KILLABLE");
+	struct table table = command_table(call, columns);
 	FOR_EACH (profile, &profiles)
-		print_profile(call, profile);
+		table_add(&table, profile_as_json(profile), NULL);
+	table_print(&table);
 	return OUTCOME_OK;
 }
 

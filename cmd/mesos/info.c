@@ -1,21 +1,42 @@
 #include "cmd/mesos/info.h"
 
-#include <inttypes.h>
-#include <stdlib.h>
-
 #include "backends/marathon/apps.h"
 #include "backends/marathon/marathon.h"
 #include "backends/mesos/master.h"
 #include "backends/mesos/overview.h"
 #include "base/host_list.h"
 #include "base/json_path.h"
-#include "base/json_text.h"
 #include "base/units.h"
 
-static const char *shown(struct arena *a, const char *text)
-{
-	return *text ? string_printable(a, text) : "-";
-}
+static const struct column framework_columns[] = {
+	{ .heading = "FRAMEWORK", .key = "name", .min_width = 47 },
+	{ .heading = "NODES", .key = "nodes", .is_right_aligned = true },
+	{ .heading = "CPUS", .key = "cpus", .min_width = 6, .is_right_aligned = true },
+	{ .heading = "USER", .key = "user", .min_width = 11 },
+	{ .heading = "HOSTS", .key = "hosts" },
+	{ 0 },
+};
+
+static const struct column app_columns[] = {
+	{ .heading = "MARATHON JOB", .key = "id", .min_width = 47 },
+	{ .heading = "NODES", .key = "nodes", .is_right_aligned = true },
+	{ .heading = "CPUS USED/HELD", .key = "cpus", .is_right_aligned = true },
+	{ .heading = "USER", .key = "user", .min_width = 11 },
+	{ .heading = "HOSTS", .key = "hosts" },
+	{ 0 },
+};
+
+static const struct column node_columns[] = {
+	{ .heading = "STATE", .key = "state", .min_width = 11 },
+	{ .heading = "NODES", .key = "nodes", .is_right_aligned = true },
+	{ .heading = "CPUS",
+	    .key = "cpus",
+	    .min_width = 6,
+	    .is_right_aligned = true,
+	    .if_absent = "?" },
+	{ .heading = "HOSTS", .key = "hosts" },
+	{ 0 },
+};
 
 static json_t *amount_json(double amount)
 {
@@ -23,37 +44,33 @@ static json_t *amount_json(double amount)
 	return is_whole ? json_integer((json_int_t)amount) : json_real(amount);
 }
 
-static void print_json(struct arena *a, json_t *row)
+static void print_after_blank_line(const struct table *table)
 {
-	puts(json_to_text(a, row, JSON_COMPACT | JSON_REAL_PRECISION(12)));
+	if (!table->is_json)
+		putchar('\n');
+	table_print(table);
 }
 
 static void print_frameworks(const struct invocation *call, const json_t *state)
 {
 	struct arena *a = call->arena;
-	if (!option_is_given(call, "json"))
-		printf("%-48s %5s %7s  %-12s %s\n", "FRAMEWORK", "NODES", "CPUS", "USER", "HOSTS");
+	struct table table = command_table(call, framework_columns);
 	/* Not only the active ones: a job's framework is inactive while its tasks run. */
 	JSON_FOR_EACH (framework, json_at(state, "frameworks")) {
 		struct strings hosts = overview_framework_hosts(a, state, framework);
-		const char *name = json_text_at(framework, "name");
-		const char *user = json_text_at(framework, "user");
-		double cpus = json_number_at(framework, "used_resources.cpus");
-		if (option_is_given(call, "json"))
-			print_json(a,
-			    json_pack("{s:s, s:s, s:s, s:s, s:I, s:o, s:s}", "kind", "framework",
-			        "id", json_text_at(framework, "id"), "name", name, "user", user,
-			        "nodes", (json_int_t)hosts.count, "cpus", amount_json(cpus),
-			        "hosts", host_list_compress(a, &hosts)));
-		else
-			printf("%-48s %5zu %7.10g  %-12s %s\n", shown(a, name), hosts.count, cpus,
-			    shown(a, user), shown(a, host_list_compress(a, &hosts)));
+		json_t *row = json_pack("{s:s, s:s, s:s, s:s, s:I, s:o, s:s}", "kind", "framework",
+		    "id", json_text_at(framework, "id"), "name", json_text_at(framework, "name"),
+		    "user", json_text_at(framework, "user"), "nodes", (json_int_t)hosts.count,
+		    "cpus", amount_json(json_number_at(framework, "used_resources.cpus")), "hosts",
+		    host_list_compress(a, &hosts));
+		table_add(&table, row, NULL);
 	}
+	table_print(&table);
 }
 
-static void print_app(const struct invocation *call, const json_t *app)
+static void add_app(struct table *table, const json_t *app)
 {
-	struct arena *a = call->arena;
+	struct arena *a = table->arena;
 	struct strings hosts = { 0 };
 	JSON_FOR_EACH (task, json_at(app, "tasks"))
 		if (!strings_contain(&hosts, json_text_at(task, "host")))
@@ -63,18 +80,13 @@ static void print_app(const struct invocation *call, const json_t *app)
 	bool uses_less = parse_integer(json_text_at(app, "labels." MARATHON_LABEL_CPUS), &asked) &&
 	    (double)asked < held;
 	double used = uses_less ? (double)asked : held;
-	const char *id = json_text_at(app, "id");
 	const char *user = json_text_at(app, "user");
-	if (option_is_given(call, "json"))
-		print_json(a,
-		    json_pack("{s:s, s:s, s:s?, s:I, s:o, s:o, s:s}", "kind", "app", "id", id,
-		        "user", *user ? user : NULL, "nodes", (json_int_t)hosts.count, "cpus_used",
-		        amount_json(used), "cpus_held", amount_json(held), "hosts",
-		        host_list_compress(a, &hosts)));
-	else
-		printf("%-48s %5zu %14s  %-12s %s\n", shown(a, id), hosts.count,
-		    arena_printf(a, "%.10g/%.10g", used, held), shown(a, user),
-		    shown(a, host_list_compress(a, &hosts)));
+	json_t *row = json_pack("{s:s, s:s, s:s?, s:I, s:o, s:o, s:s}", "kind", "app", "id",
+	    json_text_at(app, "id"), "user", *user ? user : NULL, "nodes", (json_int_t)hosts.count,
+	    "cpus_used", amount_json(used), "cpus_held", amount_json(held), "hosts",
+	    host_list_compress(a, &hosts));
+	table_add(
+	    table, row, json_pack("{s:s}", "cpus", arena_printf(a, "%.10g/%.10g", used, held)));
 }
 
 static enum outcome print_apps(const struct invocation *call)
@@ -84,32 +96,23 @@ static enum outcome print_apps(const struct invocation *call)
 	    marathon ? marathon_list_apps(call->arena, marathon, false, call->diags) : NULL;
 	if (!listing)
 		return http_failure(marathon);
-	if (!option_is_given(call, "json"))
-		printf("\n%-48s %5s %14s  %-12s %s\n", "MARATHON JOB", "NODES", "CPUS USED/HELD",
-		    "USER", "HOSTS");
+	struct table table = command_table(call, app_columns);
 	JSON_FOR_EACH (app, json_at(listing, "apps"))
-		print_app(call, app);
+		add_app(&table, app);
+	print_after_blank_line(&table);
 	json_decref(listing);
 	return OUTCOME_OK;
 }
 
-static void print_group(
-    const struct invocation *call, const char *name, const struct node_group *group)
+static void add_group(struct table *table, const char *name, const struct node_group *group)
 {
-	struct arena *a = call->arena;
-	const char *hosts = host_list_compress(a, &group->hosts);
-	int64_t count = (int64_t)group->hosts.count + group->unnamed_count;
-	if (option_is_given(call, "json"))
-		print_json(a,
-		    json_pack("{s:s, s:s, s:I, s:o, s:o, s:s}", "kind", "nodes", "state", name,
-		        "nodes", (json_int_t)count, "cpus",
-		        group->has_unknown_cpus ? json_null() : amount_json(group->cpus),
-		        "cpus_used", amount_json(group->used_cpus), "hosts", hosts));
-	else
-		printf("%-12s %5" PRId64 " %7s  %s%s\n", name, count,
-		    group->has_unknown_cpus ? "?" : arena_printf(a, "%.10g", group->cpus),
-		    shown(a, hosts),
-		    group->unnamed_count ? " (set mesos.nodes to name lost agents)" : "");
+	const char *hosts = host_list_compress(table->arena, &group->hosts);
+	json_t *row = json_pack("{s:s, s:s, s:I, s:o, s:o, s:s}", "kind", "nodes", "state", name,
+	    "nodes", (json_int_t)group->hosts.count + group->unnamed_count, "cpus",
+	    group->has_unknown_cpus ? json_null() : amount_json(group->cpus), "cpus_used",
+	    amount_json(group->used_cpus), "hosts", hosts);
+	const char *advice = group->unnamed_count ? " (set mesos.nodes to name lost agents)" : "";
+	table_add(table, row, json_pack("{s:s+}", "hosts", *hosts ? hosts : "-", advice));
 }
 
 static void print_nodes(
@@ -126,10 +129,10 @@ static void print_nodes(
 		    "machines that are down for maintenance may be missing: %s",
 		    diags_summary(&unheard));
 	overview_group_nodes(a, state, maintenance, expected, groups);
-	if (!option_is_given(call, "json"))
-		printf("\n%-12s %5s %7s  %s\n", "STATE", "NODES", "CPUS", "HOSTS");
-	for (enum node_class class = 0; class < NODE_CLASS_COUNT; class ++)
-		print_group(call, node_class_name(class), &groups[class]);
+	struct table table = command_table(call, node_columns);
+	for (enum node_class kind = 0; kind < NODE_CLASS_COUNT; kind++)
+		add_group(&table, node_class_name(kind), &groups[kind]);
+	print_after_blank_line(&table);
 	json_decref(maintenance);
 }
 

@@ -9,7 +9,6 @@
 #include "backends/mesos/tasks.h"
 #include "base/files.h"
 #include "base/json_path.h"
-#include "base/json_text.h"
 #include "cmd/command.h"
 #include "jobs/status.h"
 #include "store/result.h"
@@ -49,14 +48,13 @@ static enum outcome sweep_away(const struct invocation *call, struct http_servic
 		return OUTCOME_OK;
 	enum outcome outcome =
 	    is_dry_run ? OUTCOME_OK : remove_from(a, service, leftover->id, call->diags);
-	if (outcome == OUTCOME_OK && option_is_given(call, "json"))
-		puts(json_to_text(a,
+	struct table table = command_table(call, NULL);
+	if (outcome == OUTCOME_OK)
+		table_say(&table,
 		    json_pack("{s:s, s:s, s:s}", "kind", leftover->kind, "id", leftover->id,
 		        "reason", leftover->why),
-		    JSON_COMPACT));
-	else if (outcome == OUTCOME_OK && !option_is_given(call, "quiet"))
-		printf("%s the %s %s: %s\n", is_dry_run ? "would remove" : "removed",
-		    leftover->kind, string_printable(a, leftover->id), leftover->why);
+		    "%s the %s %s: %s", is_dry_run ? "would remove" : "removed", leftover->kind,
+		    leftover->id, leftover->why);
 	return outcome;
 }
 

@@ -1,38 +1,22 @@
 /* The report for a terminal. */
-#include "base/units.h"
+#include "base/table.h"
 #include "cron/report/figures.h"
 #include "cron/report/formats.h"
 
-enum { MAX_COLUMNS = 8 };
-
-static int characters_in(const char *text)
-{
-	int count = 0;
-	for (; *text; text++)
-		count += (*text & 0xc0) != 0x80;
-	return count;
-}
-
-/* `cells` holds row after row. The first `text_columns` are set to the left, the others right. */
+/* `cells` starts with the headings. The first `text_columns` are set to the left, the others right.
+ */
 static void add_table(
-    struct text *out, const struct strings *cells, size_t columns, size_t text_columns)
+    struct text *out, const struct strings *cells, size_t column_count, size_t text_columns)
 {
-	int widths[MAX_COLUMNS] = { 0 };
-	FOR_EACH (cell, cells) {
-		int *width = &widths[(size_t)(cell - cells->items) % columns];
-		*cell = string_printable(out->arena, string_as_utf8(out->arena, *cell));
-		*width = (int)larger_of(*width, characters_in(*cell));
-	}
-	text_add_char(out, '\n');
-	FOR_EACH (cell, cells) {
-		size_t column = (size_t)(cell - cells->items) % columns;
-		int padding = widths[column] - characters_in(*cell);
-		if (column < text_columns)
-			text_printf(out, "%s%*s", *cell, padding, "");
-		else
-			text_printf(out, "%*s%s", padding, "", *cell);
-		text_add(out, column == columns - 1 ? "\n" : "  ");
-	}
+	struct column *columns = arena_alloc(out->arena, (column_count + 1) * sizeof *columns);
+	for (size_t i = 0; i < column_count; i++)
+		columns[i] = (struct column){ .heading = cells->items[i],
+			.is_right_aligned = i >= text_columns };
+	struct table table = { .arena = out->arena,
+		.columns = columns,
+		.cells = {
+		    .items = cells->items + column_count, .count = cells->count - column_count } };
+	text_printf(out, "\n%s", table_as_text(&table));
 }
 
 static void add_grouping(struct text *out, const struct summary *summary, enum grouping by)
