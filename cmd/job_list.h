@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cmd/command.h"
-#include "jobs/status.h"
+#include "jobs/observe.h"
 
 struct job_list {
 	VECTOR_OF(struct job_status);

@@ -10,7 +10,7 @@
 #include "base/interrupt.h"
 #include "base/units.h"
 #include "cmd/run_watch.h"
-#include "jobs/submit_once.h"
+#include "jobs/submit.h"
 #include "jobs/translate.h"
 #include "store/store.h"
 #include "translators/fields.h"

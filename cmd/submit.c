@@ -6,7 +6,7 @@
 #include "base/units.h"
 #include "cmd/job_list.h"
 #include "jobs/outputs.h"
-#include "jobs/submit_once.h"
+#include "jobs/submit.h"
 #include "jobs/translate.h"
 #include "translators/fields.h"
 #include "translators/read/job_reader.h"

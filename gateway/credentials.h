@@ -2,7 +2,7 @@
 #pragma once
 
 #include "gateway/request.h"
-#include "jobs/status.h"
+#include "jobs/observe.h"
 
 /* NULL without a proxy, or with an error in r->diags. `copy` is read instead if it is not NULL. */
 const struct identity *credentials_read(const struct attribute_reader *r, const char *copy);

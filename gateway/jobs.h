@@ -1,7 +1,7 @@
 /* Status and control in BLAH's terms. */
 #pragma once
 
-#include "jobs/status.h"
+#include "jobs/observe.h"
 
 enum blah_status { BLAH_UNKNOWN, BLAH_IDLE, BLAH_RUNNING, BLAH_REMOVED, BLAH_COMPLETED, BLAH_HELD };
 

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "gateway/request.h"
-#include "jobs/status.h"
+#include "jobs/observe.h"
 
 /* Reads Cmd, the streams and the Transfer attributes. Adds each destination to be delivered to. */
 void staging_read(

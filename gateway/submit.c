@@ -10,7 +10,7 @@
 #include "gateway/credentials.h"
 #include "gateway/extras.h"
 #include "gateway/staging.h"
-#include "jobs/submit_once.h"
+#include "jobs/submit.h"
 #include "jobs/translate.h"
 #include "translators/fields.h"
 

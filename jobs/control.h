@@ -1,7 +1,7 @@
 /* Cancels, holds and releases jobs, with the same meaning on every back end. */
 #pragma once
 
-#include "jobs/status.h"
+#include "jobs/observe.h"
 
 const char *action_name(enum action action);
 

@@ -1,7 +1,7 @@
 /* Brings a job's files to its owner. */
 #pragma once
 
-#include "jobs/status.h"
+#include "jobs/observe.h"
 
 /* Moves what an ended task has left in the spool to the job's output directory. */
 void outputs_salvage(struct arena *a, const struct record *record, int64_t task);

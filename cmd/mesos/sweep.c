@@ -10,7 +10,7 @@
 #include "base/files.h"
 #include "base/json_path.h"
 #include "cmd/command.h"
-#include "jobs/status.h"
+#include "jobs/observe.h"
 #include "store/result.h"
 #include "store/store.h"
 

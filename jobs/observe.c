@@ -1,4 +1,4 @@
-#include "jobs/status.h"
+#include "jobs/observe.h"
 
 #include <inttypes.h>
 #include <time.h>
@@ -7,7 +7,7 @@
 #include "base/files.h"
 #include "base/units.h"
 #include "jobs/outputs.h"
-#include "jobs/submit_once.h"
+#include "jobs/submit.h"
 #include "store/result.h"
 
 struct evidence {

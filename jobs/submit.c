@@ -1,4 +1,4 @@
-#include "jobs/submit_once.h"
+#include "jobs/submit.h"
 
 #include <errno.h>
 #include <inttypes.h>
