@@ -11,7 +11,7 @@ SGE_BIN=/usr/lib/gridengine
 common_setup() {
     cd "$BATS_TEST_TMPDIR" || return
     unset X509_USER_PROXY
-    export PATH=$BUILD/bin:$PATH CEBATCH_SITE=$PWD/site.conf
+    export PATH=$BUILD/bin:$ROOT/tests/lib/bin:$PATH CEBATCH_SITE=$PWD/site.conf
     site '[site]' "state_dir = $PWD/state" 'poll_seconds = 1'
 }
 
