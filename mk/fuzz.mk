@@ -10,7 +10,7 @@ FUZZ_BUILD := $(BUILD)/fuzz
 .PHONY: fuzzers fuzz fuzz-smoke
 
 fuzzers:
-	@tools/install-packages tools/packages/build.txt tools/packages/fuzz.txt
+	@tools/install-packages tools/packages/build.txt tools/packages/test.txt
 	@$(MAKE) --no-print-directory -s -j$$(nproc) BUILD=$(FUZZ_BUILD) CC=clang CFLAGS='-O1 -g' \
 		SANITIZE=fuzzer-no-link,address,undefined $(FUZZERS:%=$(FUZZ_BUILD)/fuzzers/%)
 
@@ -18,9 +18,11 @@ fuzz: fuzzers
 	@tests/fuzz/run $(FUZZ_BUILD) $(FUZZ_BUILD)/corpus '-max_total_time=$(FUZZ_SECONDS)' $(FUZZERS)
 
 # From the seeds alone, with a fixed seed for the mutations.
-fuzz-smoke: fuzzers
-	@rm -rf $(FUZZ_BUILD)/smoke
-	@tests/fuzz/run $(FUZZ_BUILD) $(FUZZ_BUILD)/smoke '-seed=1 -runs=$(FUZZ_SMOKE_RUNS)' $(FUZZERS)
+fuzz-smoke:
+	@tools/install-packages tools/packages/build.txt tools/packages/test.txt
+	@$(MAKE) --no-print-directory -s -j$$(nproc) $(SANITIZED) $(FUZZERS:%=$(SANITIZED_BUILD)/fuzzers/%)
+	@rm -rf $(SANITIZED_BUILD)/smoke
+	@tests/fuzz/run $(SANITIZED_BUILD) $(SANITIZED_BUILD)/smoke '-seed=1 -runs=$(FUZZ_SMOKE_RUNS)' $(FUZZERS)
 
 # See STANDS_IN_FOR in tests/fuzz/fuzz.h.
 $(BUILD)/fuzzers/%: $(BUILD)/obj/tests/fuzz/%.o $(FULL_OBJECTS) $(LIBRARY)

@@ -54,4 +54,5 @@ deb:
 
 check-install:
 	@tools/install-packages tools/packages/build.txt tools/packages/install.txt
-	@tests/check-install
+	@$(MAKE) --no-print-directory -s -j$$(nproc) all
+	@tests/check-install $(PROGRAM)

@@ -1,21 +1,39 @@
 # TESTS narrows a run: make check TESTS=tests/fast/jdl.bats
-
+TESTS ?= $(wildcard tests/live/*.bats tests/mock/*.bats) $(FAST_TESTS)
+FAST_TESTS := $(wildcard tests/fast/*.bats tests/unit/*.c)
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/*.c))
 
-.PHONY: test check check-sanitized unit-tests demo
+# `make test` runs each test under the sanitizers, except those about the source and its build.
+SOURCE_TESTS := tests/fast/project.bats
+# These run on the optimised build too: memory can be capped only there.
+OPTIMISED_TESTS := $(SOURCE_TESTS) $(wildcard tests/*/limits.bats tests/unit/*.c)
+
+# Unoptimised, it compiles seven times as fast. The counters let `make fuzz-smoke` use it too.
+SANITIZED_BUILD := $(BUILD)/sanitized
+SANITIZED := BUILD=$(SANITIZED_BUILD) CC=clang SANITIZE=address,undefined WERROR= \
+	CFLAGS='-O0 -g1 -fsanitize-coverage=inline-8bit-counters,pc-table'
+
+.PHONY: test check check-fast check-sanitized sanitized unit-tests demo
 
 test:
 	@tools/install-packages tools/packages/build.txt tools/packages/test.txt
 	@tools/install-packages --if-possible tools/packages/test-optional.txt
-	@$(MAKE) --no-print-directory -j$$(nproc) check
-	@$(MAKE) --no-print-directory -j$$(nproc) check-sanitized
+	@echo 'Building $(BUILD) and $(SANITIZED_BUILD)'
+	@$(MAKE) --no-print-directory -s -j$$(nproc) all unit-tests sanitized
+	@tests/run $(SANITIZED_BUILD) $(filter-out $(SOURCE_TESTS),$(TESTS)) \
+		$(BUILD) $(filter $(OPTIMISED_TESTS),$(TESTS))
 
 check: all unit-tests
 	@tests/run $(BUILD) $(TESTS)
 
-check-sanitized:
-	@$(MAKE) --no-print-directory BUILD=$(BUILD)/sanitized SANITIZE=address,undefined \
-		CFLAGS='-O1 -g' check
+check-fast: all unit-tests
+	@tests/run $(BUILD) $(FAST_TESTS)
+
+check-sanitized: sanitized
+	@tests/run $(SANITIZED_BUILD) $(filter-out $(SOURCE_TESTS),$(TESTS))
+
+sanitized:
+	@$(MAKE) --no-print-directory $(SANITIZED) all unit-tests
 
 unit-tests: $(UNIT_TESTS)
 

@@ -15,7 +15,7 @@ server() {
 
 # judged FILTER OPTION...: one job.jdl on cluster.json, through jq.
 judged() {
-    cebatch check --json --cluster cluster.json "${@:2}" job.jdl 2>/dev/null | jq -r "$1"
+    exiting '0 1' cebatch check --json --cluster cluster.json "${@:2}" job.jdl 2>/dev/null | jq -r "$1"
 }
 
 minutes() {
@@ -123,18 +123,6 @@ never | resources_default.pvmem = 16000mb of queue batch | wn01, which has 1996 
     run -64 cebatch probe --qmgr "$CASE/qmgr-print-server.txt"
 }
 
-@test "a live probe asks qmgr and pbsnodes, says that neednodes may be hidden, and reports a server that is down" {
-    site 'backend = pbs' '[pbs]' "bin_dir = $PWD/bin"
-    stand_in pbsnodes "cat '$RECORDED/torque-6/pbsnodes_-a.out'"
-    stand_in qmgr "cat '$RECORDED/torque-6/qmgr_-c_p_s.as-user.out'"
-    run -0 --separate-stderr cebatch probe
-    contains "$stderr" 'hides from all but managers'
-    contains "$(jq -r '.unseen[]' <<<"$output")" neednodes
-    equals "$(cebatch info --json | jq -r '"\(.state) \(.hosts) \(.cpus_used)"' | tail -n 2 | xargs)" 'busy gpu01,wn0[1-2] 13 down gpu02 0'
-    stand_in qmgr "cat '$RECORDED/torque-6/qmgr.server-down.err' >&2; exit 111"
-    run -75 cebatch probe
-}
-
 @test "routing takes the first destination that fits, and maxima name the limit" {
     for name in torque-2 torque-6 openpbs; do
         server $name
@@ -208,13 +196,6 @@ never | resources_default.pvmem = 16000mb of queue batch | wn01, which has 1996 
     for default in mem pvmem neednodes; do
         contains "$output" "from:    resources_default.$default"
     done
-    server openpbs
-    site '[pbs]' "bin_dir = $PWD/bin"
-    stand_in qstat "cat '$RECORDED/openpbs/qstat_-f.oversized-defaults.out'"
-    run cebatch check --cluster cluster.json --job pbs/20261225/181
-    contains "$output" 'from:    resources_default.mem = 64000mb of queue oversized-defaults'
-    contains "$output" 'Insufficient amount of resource: mem'
-    lacks "$output" pvmem
 }
 
 @test "on OpenPBS a job's own select keeps an oversized default out of its chunk" {
@@ -233,4 +214,14 @@ never | resources_default.pvmem = 16000mb of queue batch | wn01, which has 1996 
     cebatch init --cluster cluster.json >openpbs.conf
     has_line "$(cat openpbs.conf)" 'dialect = openpbs' 'gpu_resource = ngpus'
     run -0 cebatch check --config --cluster cluster.json --site openpbs.conf
+}
+
+@test "identical nodes are grouped, whatever their load" {
+    printf 'create queue q\nset queue q enabled = True\n' >qmgr.txt
+    for number in $(seq 1000); do
+        printf 'n%04d\n state = free\n np = 16\n jobs = 0-%d/1.ce\n status = physmem=%dkb\n\n' \
+            "$number" $((number % 15)) $((4000000 + number % 7))
+    done >nodes.txt
+    run -0 --separate-stderr cebatch probe --qmgr qmgr.txt --pbsnodes nodes.txt
+    equals "$(jq -c '.nodes[] | [.hosts, .count, .used_cores, .most_free.cores]' <<<"$output")" '["n[0001-1000]",1000,7985,15]'
 }

@@ -9,7 +9,7 @@ gives() {
     equals "$1 is $(cebatch describe job.jdl | jq -r .name)" "$1 is $2"
 }
 
-@test "as in HTCondor" {
+@test "expressions have the values that HTCondor gives them" {
     gives '5 ?: 1 - 1' 4
     gives '5 ? : 1 - 1' 5
     gives '9 ?: 5 < 3' false
@@ -21,7 +21,7 @@ gives() {
     gives '-0.0' -0.0
 }
 
-@test "the deliberate differences of docs/classads.md" {
+@test "expressions differ from HTCondor's where the manual says so" {
     gives '9223372036854775807 + 2' error
     gives 'int(1e308)' error
     gives '-2.5 / 0' error

@@ -6,7 +6,7 @@ load ../lib/common
 
 # offers WORD...: what completion offers for the last word.
 offers() {
-    . <(cebatch reference bash-completion)
+    . <(exiting 0 cebatch reference bash-completion)
     COMP_WORDS=(cebatch "$@")
     COMP_CWORD=$#
     _cebatch || true

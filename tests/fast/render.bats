@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # shellcheck disable=SC2016,SC2154
-# The directives for each scheduler. "Row n" is a case that BLAH 1.19 gets wrong or loses.
+# The directives for each scheduler.
 
 load ../lib/common
 load ../lib/translate
@@ -14,7 +14,7 @@ setup() {
     site '[sge]' 'pe = smp' 'pe_multi_host = mpi'
 }
 
-@test "the design's table, on all four" {
+@test "cores, times and memory become the directives of all four schedulers" {
     requires "$W > 31 && $CPU > 120 && $RAM > 8000 && $VMEM > 12000" 'CpuNumber = 4;'
     equals "$(directives job.jdl)" '-pe smp 4 -R y -l h_rt=1860 -l h_cpu=1800 -l h_rss=2000M -l h_vmem=3000M'
     equals "$(directives "${TORQUE[@]}" job.jdl)" '-l nodes=1:ppn=4 -l mem=8000mb -l vmem=12000mb -l walltime=00:31:00 -l cput=02:00:00'
@@ -23,26 +23,26 @@ setup() {
     equals "$(remarks "${SLURM[@]}" job.jdl | grep -c 'warning.*not-enforced')" 2
 }
 
-@test "rows 1, 2 and 4: four limits for each slot, and the WLCG wiki's result" {
+@test "four limits are divided among the slots, and settings give the WLCG wiki's result" {
     equals "$(directives "$CASES/four-limits.jdl")" '-pe smp 3 -R y -l h_rt=1500 -l h_cpu=780 -l h_rss=1681M -l h_vmem=1679M'
     wiki=(--set sge.limits=soft --set site.cpu_time=core --set site.memory=core --set sge.pe= "$CASES/four-limits.jdl")
     equals "$(directives "${wiki[@]}")" '-pe * 3 -R y -l s_rt=1500 -l s_cpu=2340 -l s_rss=5041M -l s_vmem=5037M'
     contains "$(remarks "${wiki[@]}")" '[wildcard-pe]'
 }
 
-@test "a pilot's equalities" {
+@test "a pilot's equalities are requests" {
     equals "$(directives "$CASES/pilot-equality.jdl")" '-pe smp 8 -R y -l h_rt=86400 -l h_cpu=86400 -l h_rss=2000M -l h_vmem=6000M'
     equals "$(directives --backend pbs "$CASES/pilot-equality.jdl")" '-l nodes=1:ppn=8 -l mem=16000mb -l vmem=48000mb -l walltime=24:00:00 -l cput=192:00:00'
 }
 
-@test "rows 13 and 16: times round up and do not wrap" {
+@test "times round up and do not wrap" {
     contains "$(directives --backend pbs "$CASES/fractional-minutes.jdl")" 'walltime=30:00:30'
     contains "$(directives "${SLURM[@]}" "$CASES/fractional-minutes.jdl")" '--time=1801'
     requires 'Walltime == 59'
     contains "$(directives "${SLURM[@]}" job.jdl)" '--time=1'
 }
 
-@test "two hosts" {
+@test "a job on two hosts gets its cores and memory on each" {
     file=$CASES/two-hosts.jdl
     equals "$(directives --backend pbs "$file")" '-l nodes=2:ppn=4 -l mem=12000mb'
     equals "$(directives "${OPENPBS[@]}" "$file")" '-l select=2:ncpus=4:mpiprocs=4:mem=6000mb -l place=scatter'
@@ -55,7 +55,7 @@ setup() {
     refused no-multi-host --set sge.pe_multi_host=
 }
 
-@test "row 15: uneven layouts have no empty part" {
+@test "uneven layouts have no empty part" {
     job 'CpuNumber = 10; SMPGranularity = 4;'
     equals "$(directives --backend pbs job.jdl)" '-l nodes=2:ppn=4+1:ppn=2'
     contains "$(remarks --backend pbs job.jdl)" '[maui-multi-part]'
@@ -66,7 +66,7 @@ setup() {
     equals "$(directives --backend pbs job.jdl)" '-l nodes=2:ppn=1'
 }
 
-@test "cores anywhere" {
+@test "an MPI job's cores may land on any hosts" {
     requires "$RAM > 1000" 'JobType = "MPICH"; CpuNumber = 6;'
     equals "$(directives --backend pbs job.jdl)" '-l nodes=6 -l mem=6000mb'
     equals "$(directives "${OPENPBS[@]}" job.jdl)" '-l select=6:ncpus=1:mpiprocs=1:mem=1000mb -l place=free'
@@ -75,7 +75,7 @@ setup() {
     equals "$(directives --strict "${SLURM[@]}" --set site.memory=core job.jdl)" '--ntasks=6 --mem-per-cpu=1000M'
 }
 
-@test "row 14: whole nodes" {
+@test "whole nodes are exclusive on every scheduler" {
     job 'WholeNodes = true; HostNumber = 2; SMPGranularity = 8;'
     equals "$(directives job.jdl)" '-pe mpi 16 -R y -l exclusive=true'
     equals "$(directives --backend pbs --set site.cores_per_host=12 job.jdl)" '-l nodes=2:ppn=12 -W x=NACCESSPOLICY:SINGLEJOB'
@@ -86,7 +86,7 @@ setup() {
     equals "$(directives --backend pbs --set pbs.scheduler=pbs_sched --set pbs.node_exclusive=yes job.jdl)" '-l nodes=1:ppn=1 -n'
 }
 
-@test "row 17: GPUs" {
+@test "GPUs are requested as each scheduler counts them" {
     job 'CpuNumber = 2; GPUNumber = "2";'
     contains "$(directives job.jdl)" '-l gpu=1'
     contains "$(directives --set sge.gpu_per=job job.jdl)" '-l gpu=2'
@@ -99,14 +99,14 @@ setup() {
     contains "$(remarks job.jdl)" 'takes 4 on a host instead of 1'
 }
 
-@test "row 21: queue, project and cores survive an output name with a space" {
+@test "queue, project and cores survive an output name with a space" {
     job 'StdOutput = "my out.txt"; QueueName = "long"; BatchProject = "p1"; NodeNumber = 4;'
     equals "$(directives job.jdl)" '-pe smp 4 -R y -q long -P p1'
     equals "$(directives --backend pbs --queue short job.jdl)" '-l nodes=1:ppn=4 -q short -A p1'
     contains "$(directives "${SLURM[@]}" job.jdl)" '--partition=long --account=p1'
 }
 
-@test "Grid Engine: both limits, another RAM resource, and no reservation" {
+@test "Grid Engine: the site chooses the kind of limit, the RAM resource and when to reserve" {
     requires "$W > 1 && $RAM > 1000" 'CpuNumber = 4;'
     equals "$(directives --set sge.limits=both --set sge.grace_seconds=30 --set sge.reserve_from_cores=0 job.jdl)" \
         '-pe smp 4 -l h_rt=90 -l s_rt=60 -l h_rss=250M -l s_rss=250M'
@@ -156,36 +156,11 @@ setup() {
     contains "$(remarks --explain job.jdl)" '8000 MiB on each host; / 4 slots = 2000 MiB for each'
 }
 
-@test "a dry run is the submission, byte for byte, and changes nothing" {
-    script_job true 'CpuNumber = 2;'
-    stand_in qsub 'cat >submitted; echo 77'
-    stand_in sbatch 'cat >submitted; echo 77'
-    for backend in sge pbs slurm; do
-        cebatch submit --dry-run --backend "$backend" --id "$backend" job.jdl >"dry.$backend"
-    done
-    [[ ! -e state ]]
-    for backend in sge pbs slurm; do
-        cebatch submit --backend "$backend" --set "$backend.bin_dir=$PWD/bin" --id "$backend" job.jdl
-        cmp "dry.$backend" submitted
-    done
-}
-
 @test "a missing input is a warning in a dry run and an error in a submission" {
     job 'InputSandbox = "absent.txt";'
     run -0 cebatch submit --dry-run job.jdl
     contains "$output" 'warning: cannot read the input absent.txt'
     run -66 cebatch submit --backend local job.jdl
-}
-
-@test "notices before the id, and array or cluster suffixes, are still one submission" {
-    stand_in qsub 'printf "warning: 2 options\n77.1-3:1\n"'
-    stand_in sbatch 'printf "sbatch: 1 notice\n77;cluster\n"'
-    for backend in sge slurm; do
-        run -0 --separate-stderr cebatch submit --backend "$backend" --set "$backend.bin_dir=$PWD/bin" "$CASES/parametric.jdl"
-        [[ $output =~ ^$backend/[0-9]+/77$ ]]
-        contains "$stderr" '[scheduler-notice]'
-    done
-    equals "$(wc -l <calls)" 2
 }
 
 @test "Grid Engine: RAM and virtual memory in one resource give the larger, once" {
@@ -229,4 +204,16 @@ setup() {
     for row in 'sge|-l scratch=1 -p -5' 'sge|-R y' 'pbs|-W group_list=g' 'slurm|--export=ALL'; do
         equals "$(remarks --backend "${row%|*}" --set "rule.r.directive=${row#*|}" job.jdl)" ''
     done
+}
+
+@test "tasks or nodes that would overwrite each other's output are warned" {
+    job 'JobType = "Parametric"; OutputSandbox = "o"; Parameters = 2; OutputSandboxBaseDestURI = "file:///results";'
+    refused output-overwritten --strict
+    sed -i 's|/results|&/_PARAM_|' job.jdl
+    cebatch submit --dry-run --strict job.jdl >/dev/null
+    job 'Type = "Collection"; OutputSandboxBaseDestURI = "file:///results";' \
+        'Nodes = { [Executable = "/bin/true"; OutputSandbox = "a"], [Executable = "/bin/true"; OutputSandbox = "sub/a"] };'
+    refused output-overwritten --strict
+    sed -i 's|sub/a|b|' job.jdl
+    cebatch submit --dry-run --strict job.jdl >/dev/null
 }

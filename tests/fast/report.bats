@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # shellcheck disable=SC2016,SC2154
-# report on files and on recorded replies.
+# report on accounting files.
 load ../lib/common
 
 RECORDED=$ROOT/tests/recorded/accounting-cron
@@ -18,7 +18,7 @@ setup() {
 }
 
 # figures FILTER ARGUMENT...
-figures() { cebatch report --json "${@:2}" | jq -c "$1"; }
+figures() { exiting 0 cebatch report --json "${@:2}" | jq -c "$1"; }
 
 # job_of USER NAME: adds a job that wastes an hour.
 job_of() { printf '9|%s|g|q|1||2026-03-01T10:00:00|2026-03-01T11:00:00|00:00:00|%s\n' "$1" "$2" >>acct; }
@@ -111,9 +111,6 @@ END
     equals "$(figures .jobs --accounting days)" 9
     equals "$(cat days/* | figures .jobs --accounting -)" 9
     equals "$(figures .jobs --set "cron.accounting=$PWD/days")" 9
-    stand_in sacct "cat '$RECORDED/sacct'"
-    equals "$(figures .jobs --backend slurm --set "slurm.bin_dir=$PWD/bin" --since 2026-03-01)" 4
-    contains "$(cat calls)" '--starttime 2026-03-01T00:00:00'
 }
 
 @test "mistakes get an error and no report" {
@@ -284,30 +281,4 @@ print(*sorted(row[1] for row in csv.reader(sys.stdin) if row[0] == "user" and le
     slow='{ cat acct; sleep 1.5; cat acct; sleep 0.7; cat acct; } | cebatch report --json - >/dev/null'
     contains "$(script -qec "$slow" /dev/null </dev/null)" 'reading standard input: '
     equals "$(sh -c "$slow" 2>&1)" ''
-}
-
-@test "--running reads the recorded lists of Torque and OpenPBS" {
-    site '[site]' 'backend = pbs' '[pbs]' "bin_dir = $PWD/bin"
-    stand_in qstat 'cat listing'
-    while read -r server expected; do
-        sed 's/used.cput = 00:00:00/used.cput = 00:00:18/' "$RECORDED/replies/$server/qstat_-f.out" >listing
-        equals "$server $(figures '[.jobs, .bad_lines, .jobs_without_cpu_time, .by_user[].user,
-            (.by_cores[] | .cores, (.efficiency // -1 | . * 100 | round))]' --running)" "$server $expected"
-    done <<'END'
-torque2 [2,0,1,"user01",4,75,8,-100]
-torque6 [2,0,0,"user01",4,50,8,17]
-openpbs [2,0,0,"user01",4,25,8,9]
-END
-    has_line "$(cebatch report --running --prometheus)" 'cebatch_running_jobs 2'
-    cebatch report --running --html page.html
-    lacks "$(cat page.html)" 'Cores in use'
-    stand_in qstat 'echo "cannot connect to server" >&2; exit 111'
-    run -75 cebatch report --running
-}
-
-@test "--running counts each of Slurm's steps once" {
-    stand_in squeue "cat '$RECORDED/replies/slurm/squeue.out'"
-    stand_in sstat "sed '/^5/s/00$/07/' '$RECORDED/replies/slurm/sstat.out'"
-    equals "$(figures '[.by_cores[] | .cores, .jobs, .cpu_seconds]' --running --backend slurm --set "slurm.bin_dir=$PWD/bin")" \
-        '[1,2,7,2,1,8,4,1,10]'
 }

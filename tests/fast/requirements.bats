@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # shellcheck disable=SC2016,SC2154
-# The logic of CERequirements. "Row n" is a case that BLAH 1.19 gets wrong or loses.
+# The logic of CERequirements.
 
 load ../lib/common
 load ../lib/translate
@@ -21,19 +21,19 @@ wall_is() {
     equals "$(described .wall_seconds)" 3600
 }
 
-@test "row 8: arithmetic, fractions, parentheses and lower case" {
+@test "arithmetic, fractions, parentheses and lower case" {
     wall_is 7200 "$W > 2*60" "$W > (120)" "${W,,} > 120" "$W >= Hours * 60" "$W / 60 >= self.Hours" "$W - 20 > 100"
     wall_is 5430 "$W > 90.5"
     wall_is 6 "$W > 0.1"
     equals "$(described .wall_seconds "$CASES/fractional-minutes.jdl")" 108030
 }
 
-@test "row 5: && takes the largest request" {
+@test "&& takes the largest request" {
     wall_is 36000 "$W > 600 && $W > 30" "$W > 30 && $W > 600" "$W == 600 && Walltime == 60"
     equals "$(described .wall_seconds "$CASES/two-bounds.jdl")" 36000
 }
 
-@test "row 6: || takes the first alternative that the site can satisfy, and no limit last" {
+@test "|| takes the first alternative that the site can satisfy, and no limit last" {
     wall_is 36000 "$W > 600 || $W > 10" "$W == 0 || $W >= 600"
     equals "$(described .wall_seconds "$CASES/zero-means-unlimited.jdl")" 36000
     site '[glue]' 'GlueCEPolicyMaxWallClockTime = 300' "${TAGS#other.} = {\"B\"}"
@@ -50,7 +50,7 @@ wall_is() {
     equals "$(directives job.jdl)" '-l h_rt=600'
 }
 
-@test "row 7: ! is pushed inward, and an upper bound alone requests nothing" {
+@test "! is pushed inward, and an upper bound alone requests nothing" {
     wall_is 36000 "!($W <= 600)" "!($W < 600 || $RAM < 5)"
     wall_is null "!($W > 600)" "$W < 60" "$W > 0" "$W != 5"
     requires "$W < 60"
@@ -66,7 +66,7 @@ wall_is() {
     wall_is 3600 "$W >= 60 && $W <= 60"
 }
 
-@test "rows 9, 10 and 24: broken expressions are refused, not dropped" {
+@test "broken expressions are refused, not dropped" {
     requires "$W = 60" && refused syntax
     contains "$stderr" 'compare with =='
     requires "$W > 60 &&" && refused syntax
@@ -75,14 +75,14 @@ wall_is() {
     requires 'Member("SW1")' && refused bad-expression
 }
 
-@test "row 11: GLUE 2 names keep their units and scope, dotted or not" {
+@test "GLUE 2 names keep their units and scope, dotted or not" {
     wall_is 3600 'other.GLUE2ComputingShareMaxWallTime > 3600' 'other.GLUE2.Computing.Share.MaxWallTime > 3600' \
         'other.GlueCEPolicyMaxObtainableWallClockTime > 60' 'Walltime == 3600' 'WALLTIME == "01:00:00"'
     requires 'other.GLUE2ComputingShareMaxCPUTime > 100 && other.GLUE2ComputingShareMaxMainMemory > 9000' 'CpuNumber = 8; SMPGranularity = 4;'
     equals "$(described '[.cpu_seconds, .ram_mib]')" '[800,4500]'
 }
 
-@test "row 12: negative and overflowing requests never reach a scheduler" {
+@test "negative and overflowing requests never reach a scheduler" {
     for expression in "$W > 99999999999999999999" "$W > -5" "$RAM > 1e30" "$W > 1e999"; do
         requires "$expression" && refused out-of-range
     done

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # shellcheck disable=SC2016,SC2154
 # The wrapper and the job store, on the local back end.
+# Tests at a time: 8
 
 load ../lib/common
 load ../lib/translate
@@ -110,13 +111,6 @@ setup() {
     run -76 cebatch submit --id old job.jdl
 }
 
-@test "the submission's line reaches /dev/log" {
-    unshare --mount true 2>/dev/null || skip 'a private /dev/log needs privilege'
-    job
-    run -0 unshare --mount python3 "$ROOT/tests/lib/capture_syslog.py" bash -c 'cebatch submit --wait --id k job.jdl >id'
-    [[ $output == '<14>'*' cebatch['*"]: submitted key=k user=$(id -un) vo=- id=$(cat id) "* ]]
-}
-
 # ends_of SCRIPT OUTPUTS: submits the script twice, to end by itself and to be killed with its wrapper.
 ends_of() {
     printf '#!/bin/bash\n%s\n[ -z "$1" ] || kill -KILL $PPID\n' "$1" >payload.sh
@@ -206,4 +200,10 @@ ends_of() {
     cebatch submit --dry-run --id k --output-dir out job.jdl >script
     run -3 bash -c 'exec -a sh bash script'
     equals "$(cat out/r out/b_r | xargs)" 'x y x y'
+}
+
+@test "the local back end is one node, which starts everything" {
+    job 'CpuNumber = 999;'
+    equals "$(cebatch check --backend local job.jdl 2>/dev/null)" 'job.jdl: can start now'
+    equals "$(cebatch info --backend local --json | jq -r 'select(.nodes > 0).hosts')" localhost
 }

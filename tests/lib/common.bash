@@ -8,9 +8,22 @@ SHARED=$ROOT/../shared
 # Debian's qsub on PATH is a slow shell wrapper around these.
 SGE_BIN=/usr/lib/gridengine
 
+# Bats notes where each command stands, in case it fails. That took most of the suite's CPU time.
+trace_only_failures() {
+    trap - DEBUG
+    trap note_failure ERR
+}
+
+note_failure() {
+    bats_capture_stack_trace
+    BATS_DEBUG_LAST_STACK_TRACE_IS_VALID=1
+}
+
 common_setup() {
+    trace_only_failures
     cd "$BATS_TEST_TMPDIR" || return
     unset X509_USER_PROXY
+    # lib/bin makes jq mean gojq, and python3 the system's own: both start ten times as fast.
     export PATH=$BUILD/bin:$ROOT/tests/lib/bin:$PATH CEBATCH_SITE=$PWD/site.conf
     site '[site]' "state_dir = $PWD/state" 'poll_seconds = 1'
 }
@@ -96,21 +109,42 @@ fail() {
     return 1
 }
 
+is_sanitized() {
+    grep -qa __asan_init "$BUILD/bin/cebatch"
+}
+
+# exiting 'STATUS...' COMMAND...: for helpers, whose status a pipe or "$(...)" would lose.
+# Any other status fails the next assertion.
+exiting() {
+    local exit_status=0
+    "${@:2}" || exit_status=$?
+    [[ " $1 " == *" $exit_status "* ]] || echo "exit status $exit_status from: ${*:2}" >>"$BATS_TEST_TMPDIR.faults"
+    return "$exit_status"
+}
+
+has_no_faults() {
+    [[ ! -e $BATS_TEST_TMPDIR.faults ]] || fail "$(<"$BATS_TEST_TMPDIR.faults")"
+}
+
 equals() {
+    has_no_faults || return
     [[ $1 == "$2" ]] || fail "expected: $2"$'\n'"     got: $1"
 }
 
 contains() {
+    has_no_faults || return
     [[ $1 == *"$2"* ]] || fail "expected to find: $2"$'\n'"in: $1"
 }
 
 lacks() {
+    has_no_faults || return
     [[ $1 != *"$2"* ]] || fail "did not expect: $2"$'\n'"in: $1"
 }
 
 # has_line TEXT LINE...
 has_line() {
     local line
+    has_no_faults || return
     for line in "${@:2}"; do
         grep -qxF -- "$line" <<<"$1" || fail "no line: $line"$'\n'"in: $(head -n 30 <<<"$1")" || return
     done
@@ -127,7 +161,7 @@ eventually() {
 
 # field ID NAME: one field of the job's status.
 field() {
-    cebatch status --json "$1" | jq -r ".$2"
+    exiting '0 75' cebatch status --json "$1" | jq -r ".$2"
 }
 
 is_in_state() {

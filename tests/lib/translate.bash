@@ -15,20 +15,20 @@ requires() {
 
 # described JQ_FILTER [FILE]
 described() {
-    cebatch describe "${2:-job.jdl}" 2>/dev/null | jq -c "$1"
+    exiting 0 cebatch describe "${2:-job.jdl}" 2>/dev/null | jq -c "$1"
 }
 
 # directives [OPTION]... FILE: those that ask for resources, on one line and without their prefix.
 directives() {
     local script
-    script=$(cebatch submit --dry-run "$@" 2>/dev/null) || return
+    script=$(exiting 0 cebatch submit --dry-run "$@" 2>/dev/null) || return
     sed -nE '/^$/q; s/^#(\$|PBS|SBATCH) //p' <<<"$script" |
         grep -vE '^(-N |-ac |-S |-v CEBATCH|--job-name|--comment|--export|--no-requeue)' | paste -sd ' '
 }
 
 # remarks [OPTION]... FILE: the diagnostics of a dry run.
 remarks() {
-    { cebatch submit --dry-run "$@" >/dev/null || true; } 2>&1
+    { exiting '0 65' cebatch submit --dry-run "$@" >/dev/null || true; } 2>&1
 }
 
 # refused CODE [OPTION]...: a dry run of job.jdl exits 65 with this diagnostic, and prints no script.

@@ -47,7 +47,7 @@ is_empty() {
 }
 
 verdict() {
-    cebatch check --json "$@" | jq -r .verdict
+    exiting '0 1' cebatch check --json "$@" | jq -r .verdict
 }
 
 @test "over 120 random jobs, the verdict is what Grid Engine then does" {

@@ -44,7 +44,7 @@ is_idle() {
 }
 
 verdict() {
-    cebatch check --json "$@" | jq -r .verdict
+    exiting '0 1' cebatch check --json "$@" | jq -r .verdict
 }
 
 @test "over 120 random jobs, the verdict is what Slurm then does" {

@@ -7,6 +7,7 @@
 #   CONFORMANCE_HOSTS=3           if it has several hosts with 4 free cores each
 #   CONFORMANCE_DOWN='NAME=value' variables under which the scheduler's commands cannot reach it,
 #                                 or `cebatch --set ...` options that do the same
+# Tests at a time: 3
 
 load ../lib/common
 

@@ -20,7 +20,7 @@ waits() { qstat -s p | grep -q "^ *$1 "; }
 runs() { qstat -s r | grep -q "^ *$1 "; }
 has_flag() { qstat -j "$1" | grep -q '^reserve: *y'; }
 is_idle() { [[ -z $(qstat -u '*') ]]; }
-results() { cebatch reserve --json "$@" | jq -r '.id + ":" + .result' | xargs; }
+results() { exiting 0 cebatch reserve --json "$@" | jq -r '.id + ":" + .result' | xargs; }
 
 # scheduler_has KEY VALUE, until the test ends.
 scheduler_has() {

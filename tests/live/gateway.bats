@@ -1,98 +1,9 @@
 #!/usr/bin/env bats
-# shellcheck disable=SC2016,SC2154,SC2030,SC2031
-# Exchanges that were recorded with BLAH 1.19.0, and the lives of jobs on live schedulers.
+# shellcheck disable=SC2016,SC2034,SC2154,SC2030,SC2031
+# The lives of gateways' jobs on live schedulers, some as they were recorded with BLAH 1.19.0.
 load ../lib/common
 load ../lib/gateway
-
-RECORDED=$ROOT/tests/recorded/blahp-gateway
-
-# What a gateway acts on: request id, code, field count, the words of a success and a job's status.
-essence() {
-    awk '{ print $1, $2, NF ($2 == 0 ? " " $3 : "") ($2 == 0 && NF == 5 ? " " $4 : "") }' <<<"${1//\\ /_}"
-}
-
-at_comment() { :; }
-
-# replay NUMBER [SED_SCRIPT]: `differences` has the essence of each result that is meant to differ.
-replay() {
-    local line request expected is_pending=''
-    while IFS= read -r line; do
-        line=${line//@WORK@/$PWD}
-        [[ ! $line =~ ^'> '.*(sge/2026[0-9]+/4711) ]] || line=${line/"${BASH_REMATCH[1]}"/$id}
-        case $line in
-        '#'*) at_comment "$line" ;;
-        '> '*) request=${line#> } ;;
-        '< $GahpVersion'*) ;;
-        '< R') hear && equals "$reply" R ;;
-        '< S') say "$request" && equals "$reply" S && is_pending=yes ;;
-        '< S '[01]) [[ -n $is_pending ]] || { say RESULTS && equals "$reply" "${line#< }"; } ;;
-        '< S $Gahp'*) say "$request" && [[ $reply == 'S $GahpVersion: 1.19.0 Mar 31 2008 '*',new_esc_format) $' ]] ;;
-        '< S ASYNC'*) say "$request" && equals "${reply/ BLAH_PING/}" "${line#< }" ;;
-        '< '[SE]' '*) say "$request" && equals "< $reply" "${line%\\r}" ;;
-        '< '[0-9]*)
-            await_result || return
-            is_pending=''
-            [[ $reply != *error\ sge/* ]] || id=${reply##* }
-            expected=$(essence "${line#< }")
-            equals "$(essence "$reply")" "${differences[${expected%% *}]:-$expected}"
-            ;;
-        esac || return
-    done < <(sed "${2:-}" "$RECORDED/$1"-*.txt)
-}
-
-@test "recorded: the greeting" {
-    start_daemon
-    [[ $reply == '$GahpVersion: 1.19.0 Mar 31 2008 cebatch\ '*'\ blahpd\ (poly,new_esc_format) $' ]]
-    replay 01
-    wait "$daemon"
-}
-
-@test "recorded: errors, but with whole results, no false success and no crash" {
-    stand_in_schedulers
-    start_daemon
-    differences=([5]='5 1 4' [8]='8 255 3' [11]='11 1 5')
-    replay 04 '/BLAH_PING/,+1d'
-    await_result
-    equals "$(shape "$reply")" '13 1 4'
-}
-
-@test "recorded: PBS and Slurm" {
-    stand_in_schedulers
-    at_comment() {
-        case $1 in
-        *'#PBS -m n') has_line "$(<script)" '#PBS -q long' '#PBS -l walltime=01:00:00' '#PBS -l nodes=2:ppn=4+1:ppn=2' ;;
-        *ntasks-per-node*) has_line "$(<script)" '#SBATCH --partition=long' '#SBATCH --time=60' '#SBATCH --mem=2000M' ;;
-        esac
-    }
-    start_daemon
-    replay 05
-}
-
-@test "recorded: what BLAH's daemon gave its scripts makes the job that our daemon makes" {
-    stand_in_schedulers
-    cp /bin/true show.sh
-    make_credential proxy Ann 1
-    limits() { grep -E '^#(\$|PBS|SBATCH) (-[lqR] |-pe |--(time|mem|part|n|cpus))'; }
-    start_daemon
-    compared=0
-    while IFS= read -r line; do
-        case $line in
-        '> BLAH_JOB_SUBMIT'*)
-            ask "${line#> }"
-            id=${reply##* }
-            : >wishes
-            ;;
-        '# script arguments: '*) mapfile -t flags < <(grep -oP '\[\K[^]]*' <<<"$line" | sed 's/.*ce-req-file.*/wishes/') ;;
-        '# -C file: '*) echo "${line#*: }" >>wishes ;;
-        '# directive: '*' -m n' | *ntasks-per-node*)
-            equals "$("$LIBEXEC/${id%%/*}_submit.sh" -d "${flags[@]}" | limits)" "$(limits <script)"
-            (($(limits <script | wc -l) >= 4))
-            compared=$((compared + 1))
-            ;;
-        esac
-    done < <(sed "s|@WORK@|$PWD|g" "$RECORDED"/0[235]-*.txt)
-    equals "$compared" 4
-}
+load ../lib/replay
 
 # The recorded jobs ask for a queue that the cell lacks, and wait until they are let go.
 jobs_wait_on_gridengine() {
@@ -103,7 +14,7 @@ jobs_wait_on_gridengine() {
     site '[gateway]' "sudo = $PWD/bin/sudo" '[rule waits]' 'queue = all.q' 'directive = -a 203701010000'
 }
 
-@test "recorded: HTCondor's job, asynchronously, on a live Grid Engine" {
+@test "HTCondor's recorded job gets BLAH's replies, asynchronously, on a live Grid Engine" {
     jobs_wait_on_gridengine
     at_comment() {
         case $1 in
@@ -117,7 +28,7 @@ jobs_wait_on_gridengine() {
     replay 02
 }
 
-@test "recorded: CREAM's job, by polling, on a live Grid Engine" {
+@test "CREAM's recorded job gets BLAH's replies, by polling, on a live Grid Engine" {
     jobs_wait_on_gridengine
     at_comment() {
         [[ $1 == *' -m n' ]] || return 0
@@ -131,7 +42,7 @@ jobs_wait_on_gridengine() {
     await_state "$id" cancelled
 }
 
-@test "recorded: the notifier's port and the registry, on a live Grid Engine" {
+@test "the notifier's port is told and the job is registered, on a live Grid Engine" {
     jobs_wait_on_gridengine
     stand_in blah_job_registry_add :
     printf '%s\n' "job_registry=$PWD/db" "blah_sbin_directory=$PWD/bin" supported_lrms=sge \

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # shellcheck disable=SC2016,SC2154
-# What only a real Grid Engine can show. "Row n" is a case that BLAH 1.19 gets wrong or loses.
+# What only a real Grid Engine can show.
 
 load ../lib/common
 load ../lib/translate
@@ -47,7 +47,7 @@ teardown() {
     equals "${id##*/}" "$number"
 }
 
-@test "rows 18 to 20, and the cases, run as they say" {
+@test "awkward arguments and variables reach the job as they were written" {
     cebatch submit --wait --output-dir out "$CASES/brackets-and-comments.jdl" "$CASES/awkward-environment.jdl"
     equals "$(cat out/0/out)" '[123 #x a;b http://h/p'
     has_line "$(cat out/1/env.out)" 'EVENTS=[(1L, 2L)]' 'LIST=a,b c' 'VO=x:/x/Role=admin'
@@ -88,7 +88,7 @@ teardown() {
     equals "$(cat hard/cpu/stdout soft/cpu/stdout | xargs)" 'early early'
 }
 
-@test "row 22: qsub's own words reach the user, and the key stays free" {
+@test "qsub's own words reach the user, and the key stays free" {
     job 'QueueName = "nope";'
     run -65 cebatch submit --id k job.jdl
     contains "$output" 'unknown queue "nope"'
@@ -141,7 +141,7 @@ teardown() {
     equals "$(field "$id" reason)" 'killed at the wall time limit of 2 s'
 }
 
-@test "row 23: no failed, hanging or garbled query means done" {
+@test "no failed, hanging or garbled query means done" {
     job
     id=$(cebatch submit --hold job.jdl)
     stand_in qacct 'exit 1'

@@ -48,18 +48,6 @@ echo_array() {
     equals "$(cebatch output --output-dir got "$id" | xargs)" 'got/0/of-fine got/1/of-crash got/2/of-slow'
 }
 
-@test "tasks or nodes that would overwrite each other's output are warned" {
-    echo_array 'Parameters = 2; OutputSandboxBaseDestURI = "file:///results";'
-    refused output-overwritten --strict
-    sed -i 's|/results|&/_PARAM_|' job.jdl
-    cebatch submit --dry-run --strict job.jdl >/dev/null
-    job 'Type = "Collection"; OutputSandboxBaseDestURI = "file:///results";' \
-        'Nodes = { [Executable = "/bin/true"; OutputSandbox = "a"], [Executable = "/bin/true"; OutputSandbox = "sub/a"] };'
-    refused output-overwritten --strict
-    sed -i 's|sub/a|b|' job.jdl
-    cebatch submit --dry-run --strict job.jdl >/dev/null
-}
-
 @test "a collection whose last node the site refuses submits nothing" {
     site '[rule narrow]' 'when = cores > 1' 'refuse = one core only'
     job 'Type = "Collection"; Nodes = { [Executable = "/bin/true"], [Executable = "/bin/true"; CpuNumber = 2] };'

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # shellcheck disable=SC2154
-# Snapshots, site.cluster_file, diff, and check on Mesos and on this machine.
+# Snapshots, site.cluster_file, and check on Mesos.
 
 load ../lib/common
 load ../lib/mesos
@@ -99,44 +99,6 @@ stored_cluster() {
     done
 }
 
-@test "identical nodes are grouped, whatever their load" {
-    printf 'create queue q\nset queue q enabled = True\n' >qmgr.txt
-    for number in $(seq 1000); do
-        printf 'n%04d\n state = free\n np = 16\n jobs = 0-%d/1.ce\n status = physmem=%dkb\n\n' \
-            "$number" $((number % 15)) $((4000000 + number % 7))
-    done >nodes.txt
-    run -0 --separate-stderr cebatch probe --qmgr qmgr.txt --pbsnodes nodes.txt
-    equals "$(jq -c '.nodes[] | [.hosts, .count, .used_cores, .most_free.cores]' <<<"$output")" '["n[0001-1000]",1000,7985,15]'
-}
-
-@test "diff lists the jobs whose directives change, and those that are newly refused" {
-    printf '%s\n' '[sge]' 'pe = smp' >old.conf
-    printf '%s\n' '[site]' 'state_dir = /elsewhere' '[sge]' 'pe = threads' '[rule big]' 'max_cores = 8' >new.conf
-    for cores in 1 4 16; do
-        job "CpuNumber = $cores;" && mv job.jdl "$cores.jdl"
-    done
-    run -0 cebatch diff old.conf new.conf 1.jdl 4.jdl 16.jdl
-    equals "${lines[*]:0:5}" '4.jdl   - #$ -pe smp 4   + #$ -pe threads 4 16.jdl   - accepted'
-    contains "${lines[5]}" '+ refused: '
-    equals "${lines[6]}" '2 of 3 jobs would change'
-    equals "$(cebatch diff --json old.conf new.conf 1.jdl 4.jdl | jq -c '[.subject, .old.directives, .new.directives]')" \
-        '["4.jdl",["#$ -pe smp 4"],["#$ -pe threads 4"]]'
-    equals "$(cebatch diff old.conf old.conf ./*.jdl)" '0 of 3 jobs would change'
-}
-
-@test "diff reports a broken job and goes on, and stops at a broken site file" {
-    echo '[site]' >old.conf
-    printf '%s\n' '[site]' 'backend = slurm' >new.conf
-    job
-    echo 'Executable = ;' >broken.jdl
-    run -65 cebatch diff old.conf new.conf broken.jdl job.jdl
-    contains "$output" 'broken.jdl:1:'
-    has_line "$output" '  - back end sge' '  + back end slurm'
-    echo 'nonsense' >>new.conf
-    run -78 cebatch diff old.conf new.conf job.jdl
-    run -64 cebatch diff old.conf job.jdl
-}
-
 @test "on Mesos and Marathon, a job is fitted to the agents of a real master's state" {
     start_servers
     site '[site]' 'backend = mesos' '[rule r]' 'when = name == "far"' 'node_property = rack:r9'
@@ -160,10 +122,4 @@ END
     run -1 cebatch check job.jdl
     has_line "$(cebatch init)" 'backend = mesos' 'cores_per_host = 4' "masters = $MASTER"
     run -64 cebatch check --job 5
-}
-
-@test "the local back end is one node, which starts everything" {
-    job 'CpuNumber = 999;'
-    equals "$(cebatch check --backend local job.jdl 2>/dev/null)" 'job.jdl: can start now'
-    equals "$(cebatch info --backend local --json | jq -r 'select(.nodes > 0).hosts')" localhost
 }

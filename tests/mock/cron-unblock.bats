@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # shellcheck disable=SC2016
 # unblock on stand-ins for a PBS server. A file in held/ is a hold, named JOB.TYPE.
+# Tests at a time: 3
 load ../lib/common
 
 REPLIES=$ROOT/tests/recorded/accounting-cron/replies

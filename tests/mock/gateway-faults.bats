@@ -35,35 +35,35 @@ job_prints() {
     equals "$(<out)" "$2"
 }
 
-@test "1: RAM is resident memory, with a unit" {
+@test "RAM is resident memory, with a unit" {
     renders sge "CERequirements=\"$RAM > 2000\"" '#$ -l h_rss=2000M'
     lacks "$(<script)" _vmem=
 }
 
-@test "2: virtual memory and RequestMemory are requested" {
+@test "virtual memory and RequestMemory are requested" {
     renders sge 'CERequirements="other.GlueHostMainMemoryVirtualSize > 4000"' '#$ -l h_vmem=4000M'
     renders sge RequestMemory=2000 '#$ -l h_rss=2000M'
 }
 
-@test "3: the hook works where sh is dash" {
+@test "the hook works where sh is dash" {
     run -0 dash -c "GlueCEPolicyMaxWallClockTime_Min='31'; . $LIBEXEC/sge_local_submit_attributes.sh"
     equals "$output" '#$ -l h_rt=1860'
 }
 
-@test "4: several cores get a reservation" {
+@test "several cores get a reservation" {
     renders sge NodeNumber=4 '#$ -pe smp 4' '#$ -R y'
 }
 
-@test "5: && takes the largest request" {
+@test "&& takes the largest request" {
     wall_time "$W > 600 && $W > 30" 36000
 }
 
-@test "6: || takes the first alternative" {
+@test "|| takes the first alternative" {
     wall_time "$W > 600 || $W > 10" 36000
     wall_time "$W > 10 || $W > 600" 600
 }
 
-@test "7: what is negated is no wish" {
+@test "what is negated is no wish" {
     no_wall_time "!($W > 600)"
     kill "$daemon"
     site '[glue]' 'Software = {"C"}'
@@ -72,7 +72,7 @@ job_prints() {
     renders sge 'CERequirements=!Member("D", other.Software)' '#!/bin/sh'
 }
 
-@test "8: arithmetic, fractions, brackets and lower case count, and an upper bound is reported" {
+@test "arithmetic, fractions, brackets and lower case count, and an upper bound is reported" {
     wall_time "$W > 2*60" 7200
     wall_time "$W > 90.5" 5430
     wall_time "$W > (60)" 3600
@@ -80,77 +80,77 @@ job_prints() {
     no_wall_time "$W < 60"
 }
 
-@test "9: a syntax error refuses the job" {
+@test "a syntax error refuses the job" {
     never_submits "CERequirements=\"$W = 60\"" 'cannot stand inside'
     never_submits "CERequirements=\"$W > 60 &&\"" 'expected a value'
 }
 
-@test "10: so does a forgotten operator" {
+@test "a forgotten operator refuses the job" {
     never_submits "CERequirements=\"$W > 60 $RAM > 5\"" 'missing operator'
 }
 
-@test "11: GLUE 2 and the obtainable time are known" {
+@test "GLUE 2 and the obtainable time are known" {
     wall_time 'other.GLUE2ComputingShareMaxWallTime > 3600' 3600
     wall_time 'other.GLUE2.ComputingShare.MaxWallTime > 3600' 3600
     wall_time 'other.GlueCEPolicyMaxObtainableWallClockTime > 60' 3600
 }
 
-@test "12: a number that overflows refuses the job" {
+@test "a number that overflows refuses the job" {
     never_submits "CERequirements=\"$W > 99999999999999999999\"" 'must be between'
 }
 
-@test "13: PBS and Slurm get time and memory" {
+@test "PBS and Slurm get time and memory" {
     renders pbs "CERequirements=$W > 31 && $RAM > 2000" '#PBS -l walltime=00:31:00' '#PBS -l mem=2000mb'
     renders slurm "CERequirements=$W > 31 && $RAM > 2000" '#SBATCH --time=31' '#SBATCH --mem=2000M'
 }
 
-@test "14: whole nodes are requested" {
+@test "whole nodes are requested" {
     renders sge 'WholeNodes=true;HostNumber=2;SMPGranularity=8' '#$ -pe mpi 16' '#$ -l exclusive=true'
     renders slurm WholeNodes=true '#SBATCH --exclusive'
     renders pbs WholeNodes=true '#PBS -W x=NACCESSPOLICY:SINGLEJOB'
 }
 
-@test "15: PBS gets no empty chunks" {
+@test "PBS gets no empty chunks" {
     renders pbs 'NodeNumber=2;SMPGranularity=4' '#PBS -l nodes=1:ppn=2'
     renders pbs 'NodeNumber=2;HostNumber=4' '#PBS -l nodes=2:ppn=1'
 }
 
-@test "16: Slurm's minutes are rounded up" {
+@test "Slurm's minutes are rounded up" {
     renders slurm BatchRuntime=59 '#SBATCH --time=1'
     renders slurm BatchRuntime=119 '#SBATCH --time=2'
 }
 
-@test "17: GPUs are requested, by a number or a string" {
+@test "GPUs are requested, by a number or a string" {
     renders sge GPUNumber=2 '#$ -l gpu=2'
     renders sge 'GPUNumber="2"' '#$ -l gpu=2'
 }
 
-@test "18: new-style arguments stay text" {
+@test "new-style arguments stay text" {
     job_prints "Arguments=\"'cost \$5' 'a&b' '(x)' a  b 'it''s' ''\"" "[cost \$5][a&b][(x)][a][b][it's][][][]"
 }
 
-@test "19: old-style arguments are grouped by quotes, and an open one is a whole error" {
+@test "old-style arguments are grouped by quotes, and an open one is a whole error" {
     job_prints "Args=\"a 'b c' d\"" '[a][b c][d][][]'
     never_submits "Args=\"it's\"" 'never close'
 }
 
-@test "20: environment values stay text" {
+@test "environment values stay text" {
     job_prints 'Environment="V=a\"b U=$HOME"' '[a"b][$HOME]'
     job_prints 'Env="V=a\"b c;U=$HOME"' '[a"b c][$HOME]'
 }
 
-@test "21: a blank in a file name loses nothing" {
+@test "a blank in a file name loses nothing" {
     make_show
     renders sge 'Cmd="show";Out="my out.txt";Queue="long";NodeNumber=4' '#$ -q long' '#$ -pe smp 4'
     run_script
     equals "$(<'my out.txt')" '[][]'
 }
 
-@test "22: qsub's reason is passed on" {
+@test "qsub's reason is passed on" {
     refuses 'Queue="nosuch"' 'unknown queue nosuch'
 }
 
-@test "23: a failed query is no status" {
+@test "a failed query is no status" {
     submit sge ''
     ask "BLAH_JOB_STATUS 2 $id"
     equals "$(shape "$reply")" '2 1 5'
@@ -159,12 +159,12 @@ job_prints() {
     [[ $output == 1*'unable to contact qmaster'* ]]
 }
 
-@test "24: Member with one argument is an error, and the daemon lives on" {
+@test "Member with one argument is an error, and the daemon lives on" {
     never_submits 'CERequirements="Member(\"SW1\")"' 'cannot take 1 argument'
     renders sge '' '#!/bin/sh'
 }
 
-@test "25: arguments and environments of any length are safe" {
+@test "arguments and environments of any length are safe" {
     long=$(printf '%020000d' 0)
     job_prints 'Arguments="a";Environment="V="' '[a][][]'
     job_prints "Arguments=\"$long\";Environment=\"V=$long\"" "[$long][$long][]"

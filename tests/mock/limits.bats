@@ -11,7 +11,7 @@ teardown() {
 
 # The cap is on CPU time, which a busy machine does not change. Sanitizers need far more of both.
 capped() (
-    if ldd "$BUILD/bin/cebatch" | grep -q libasan; then
+    if is_sanitized; then
         ulimit -t 120
     else
         ulimit -t 10 -v $((1024 * 1024))
@@ -123,7 +123,7 @@ for n in range(int(sys.argv[1])):
     refused bad-expression
 }
 
-@test "numbers, strings and lists that double at each step" {
+@test "numbers, strings and lists that double at each step are refused" {
     job "A0 = 0; $(repeat 100 'A@ = A~ + A~;') CpuNumber = A100;"
     refused bad-expression
     job "A0 = \"ab\"; $(repeat 100 'A@ = strcat(A~, A~);') Arguments = A100;"
@@ -132,7 +132,7 @@ for n in range(int(sys.argv[1])):
     refused bad-expression
 }
 
-@test "requirements that double at each step" {
+@test "requirements that double at each step are refused" {
     local first
     for first in 'other.GlueHostMainMemoryRAMSize > 1' 'other.Unknown' \
         "other.GlueHostMainMemoryRAMSize > {$(repeat 200 '1, ')}" \

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # shellcheck disable=SC2016,SC2154
 # The marathon back end and flex, against stand-ins.
+# Tests at a time: 3
 
 load ../lib/common
 load ../lib/mesos

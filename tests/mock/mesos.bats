@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # shellcheck disable=SC2016,SC2154
 # The mesos back end, against a stand-in that runs the tasks.
+# Tests at a time: 4
 
 load ../lib/common
 load ../lib/mesos
@@ -306,7 +307,7 @@ TASK='.accept.operations[0].launch.task_infos[0]'
     await_state "$id" "done"
 }
 
-@test "recorded endings: exit code, signal, wall time" {
+@test "a real master's endings tell an exit code, a signal and the wall time apart" {
     recorded=$(tail -n 1 "$ROOT/tests/recorded/mesos-master/get-tasks-four-endings.reply.http" | jq -c '.get_tasks.tasks[] |= (.task_id.value = "cebatch.0.0")')
     server set "$(jq '{canned: {"/api/v1": {status: 200, body: tojson}, "/tasks": {status: 200,
         body: ({tasks: [.get_tasks.tasks[] | {id: .task_id.value, framework_id: .framework_id.value, state}]} | tojson)}}}' <<<"$recorded")"

@@ -32,7 +32,7 @@ replies() {
 
 # states NUMBER...
 states() {
-    pbs status --json "${@/#/pbs/20261225/}" | jq -r '"\(.state):\(.exit_code)"' | xargs
+    exiting 0 pbs status --json "${@/#/pbs/20261225/}" | jq -r '"\(.state):\(.exit_code)"' | xargs
 }
 
 @test "qsub's id loses its server, and an array's its brackets" {
@@ -61,7 +61,7 @@ states() {
     done
 }
 
-@test "every state and exit status of each version" {
+@test "every state and exit status of each version is understood" {
     server torque-2
     replies qstat 0 qstat_-x.out
     equals "$(states 295 296 297 298 299 300 301 302)" 'done:0 failed:3 failed:null running:null cancelled:null pending:null held:null pending:null'
@@ -125,7 +125,7 @@ states() {
     done
 }
 
-@test "control commands: a refusal, a server that is down, and Torque 6's needless complaint" {
+@test "control commands tell a refusal from a server that is down, and from Torque 6's needless complaint" {
     server torque-6
     replies qstat 0 qstat_-x.out
     replies qdel 159 qdel.other-user.err

@@ -78,53 +78,12 @@ certificate() {
     contains "$(remarks --proxy old.proxy job.jdl)" '[proxy-unverified]'
 }
 
-@test "on Grid Engine, a rule acts on the verified VO" {
-    need_gridengine
-    site '[rule members]' 'when = vo == "dteam" && vo_verified' 'directive = -A verified'
-    job 'VirtualOrganisation = "dteam";'
-    member=$(cebatch submit --hold --proxy "$GRID/voms.proxy" job.jdl)
-    guest=$(cebatch submit --hold job.jdl)
-    equals "$(qstat -j "${member##*/},${guest##*/}" | awk '$1 == "account:" { print $2 }' | xargs)" 'verified sge'
-    cebatch cancel "$member" "$guest"
-    await_state "$member" cancelled
-    equals "$(find state -name proxy)" ''
-}
-
-@test "on Grid Engine, an expired proxy is refused, and a short one is a warning" {
-    need_gridengine
-    job
-    voms-proxy-fake -q -rfc -bits 2048 -hours 1 -pastproxy 5:00 -cert "$GRID/user.pem" -key "$GRID/user.key" \
-        -certdir "$GRID/certificates" -out old.proxy || true
-    run -65 cebatch submit --proxy old.proxy job.jdl
-    contains "$output" '[proxy-expired]'
-    equals "$(cebatch status)" ''
-    requires "$W > 1440"
-    run -0 cebatch submit --wait --proxy "$GRID/voms.proxy" job.jdl
-    contains "$output" '[proxy-short]'
-}
-
 @test "a file that is no proxy is refused, and so are certificates without their key" {
     job
     run -66 cebatch submit --dry-run --proxy absent job.jdl
     refused bad-proxy --proxy job.jdl
     sed '/BEGIN.*PRIVATE/,/END.*PRIVATE/d' "$GRID/voms.proxy" >keyless
     refused bad-proxy --proxy keyless
-}
-
-@test "the job gets its own copy with mode 0600, and the key is nowhere else" {
-    need_gridengine
-    cp "$GRID/voms.proxy" mine
-    chmod 640 mine
-    key_line=$(grep -A 2 'BEGIN.*PRIVATE' mine | tail -n 1)
-    script_job 'stat -c %a "$X509_USER_PROXY"; cksum <"$X509_USER_PROXY"'
-    lacks "$(cebatch submit --dry-run --explain --proxy mine job.jdl 2>&1)" "$key_line"
-    id=$(cebatch submit --hold --proxy mine --output-dir out job.jdl)
-    rm mine
-    equals "$(grep -rlF -- "$key_line" state "$TEST_GRIDENGINE/spool" | xargs -n 1 basename)" proxy
-    cebatch release "$id"
-    await_state "$id" "done"
-    equals "$(cat out/stdout)" "600"$'\n'"$(cksum <"$GRID/voms.proxy")"
-    run -1 grep -rlF -- "$key_line" state
 }
 
 @test "without a shared file system no key travels in the script" {
