@@ -6,11 +6,13 @@ BUILD ?= build
 CFLAGS ?= -O2 -g -D_FORTIFY_SOURCE=2
 WARNINGS := -Wall -Wextra -Wformat=2 -Wno-format-nonliteral -Wshadow -Wstrict-prototypes \
 	-Wmissing-prototypes -Wvla $(WERROR)
-HARDENING := -fPIE -fstack-protector-strong -fstack-clash-protection -Werror=format-security \
+# Not -fPIE, since the modules are linked from the same objects as the program.
+HARDENING := -fPIC -fno-semantic-interposition \
+	-fstack-protector-strong -fstack-clash-protection -Werror=format-security \
 	$(if $(filter x86_64-%,$(shell $(CC) -dumpmachine 2>/dev/null)),-fcf-protection)
 PKG_CONFIG ?= pkg-config
-LEAN_PACKAGES := jansson inih
-FULL_PACKAGES := libxml-2.0 libcurl openssl
+PROGRAM_PACKAGES := jansson inih
+MODULE_PACKAGES := libxml-2.0 libcurl openssl
 
 ifdef SANITIZE
 SANITIZER_FLAGS := -fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer \
@@ -18,19 +20,22 @@ SANITIZER_FLAGS := -fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-fr
 endif
 
 LIBRARY_CFLAGS := $(patsubst -I%,-isystem%,\
-	$(shell $(PKG_CONFIG) --cflags $(LEAN_PACKAGES) $(FULL_PACKAGES) 2>/dev/null))
+	$(shell $(PKG_CONFIG) --cflags $(PROGRAM_PACKAGES) $(MODULE_PACKAGES) 2>/dev/null))
 SOURCE_FLAGS = -std=gnu11 -D_GNU_SOURCE -DCEBATCH_VERSION='"$(VERSION)"' -I. -I$(BUILD)/gen \
 	$(LIBRARY_CFLAGS) $(CPPFLAGS)
 COMPILE = $(CC) $(SOURCE_FLAGS) $(WARNINGS) $(HARDENING) $(CFLAGS) $(SANITIZER_FLAGS) -MMD -MP
-LINK = $(CC) $(CFLAGS) $(SANITIZER_FLAGS) -pie -Wl,-z,relro,-z,now,-z,noexecstack,--as-needed $(LDFLAGS)
+LINK_FLAGS = $(CFLAGS) $(SANITIZER_FLAGS) -Wl,-z,relro,-z,now,-z,noexecstack,--as-needed $(LDFLAGS)
+LINK = $(CC) -pie $(LINK_FLAGS)
 # Silent under make -s, whose one-letter options are the first word of MAKEFLAGS.
 SHOW_PROGRESS = $(if $(findstring s,$(firstword -$(MAKEFLAGS))),:,echo)
-LEAN_LIBS = $(shell $(PKG_CONFIG) --libs $(LEAN_PACKAGES))
-FULL_LIBS = $(LEAN_LIBS) $(shell $(PKG_CONFIG) --libs $(FULL_PACKAGES)) -lvomsapi -lm -pthread
+PROGRAM_LIBS = $(shell $(PKG_CONFIG) --libs $(PROGRAM_PACKAGES)) -lm
+# Thanks to --as-needed, each module depends only on those that it calls.
+MODULE_LIBS = $(shell $(PKG_CONFIG) --libs $(MODULE_PACKAGES)) -lvomsapi
 
 SOURCE_DIRS := $(wildcard base jdl site translators store backends jobs gateway cron cmd)
 SOURCES := $(sort $(shell find $(SOURCE_DIRS) -name '*.c'))
-LIBRARY_SOURCES := $(filter-out cmd/main.c,$(SOURCES))
+MODULE_SOURCES := $(filter %_module.c,$(SOURCES))
+LIBRARY_SOURCES := $(filter-out cmd/main.c $(MODULE_SOURCES),$(SOURCES))
 BACKENDS := $(shell sed -n 's/^BACKEND.\([a-z0-9_]*\),.*/\1/p' backends/backends.def)
 BACKEND_KEYS := $(wildcard $(BACKENDS:%=backends/%/keys.def))
 # Scripts, style sheets and the like become C strings: a/b.sh is `embedded_a_b_sh`.
@@ -40,19 +45,27 @@ GENERATED := jdl/grammar.c jdl/lexer.c $(EMBEDDED:%=%.c)
 LIBRARY := $(BUILD)/libcebatch.a
 PROGRAM := $(BUILD)/bin/cebatch
 LIBEXEC := $(BUILD)/libexec/cebatch
+MODULES := $(patsubst %_module.c,$(LIBEXEC)/%.so,$(notdir $(MODULE_SOURCES)))
+MODULE_OBJECTS := $(MODULE_SOURCES:%.c=$(BUILD)/obj/%.o)
 
 .PHONY: all clean
 .DELETE_ON_ERROR:
 .SECONDARY:
 
-all: $(PROGRAM) $(LIBEXEC)/cebatch-full
+all: $(PROGRAM) $(MODULES) $(LIBEXEC)/cebatch-full
 
 $(PROGRAM): $(BUILD)/obj/cmd/main.o $(LIBRARY)
 	@mkdir -p $(@D)
-	$(LINK) -o $@ $^ $(FULL_LIBS)
+	$(LINK) -o $@ $^ $(PROGRAM_LIBS)
+
+# See base/module.h. The sanitizers' symbols come from the program.
+$(MODULES): $(LIBEXEC)/%.so: $(MODULE_OBJECTS) $(LIBRARY)
+	@mkdir -p $(@D)
+	@$(CC) -shared $(LINK_FLAGS) -Wl,--exclude-libs,ALL $(if $(SANITIZE),,-z defs) -o $@ \
+		$(filter %/$*_module.o,$^) $(LIBRARY) $(MODULE_LIBS)
 
 # Sites' sudoers files know the program by this name.
-$(LIBEXEC)/cebatch-full: | $(PROGRAM)
+$(LIBEXEC)/cebatch-full: $(PROGRAM)
 	@mkdir -p $(@D)
 	@ln -sf ../../bin/cebatch $@
 
@@ -61,7 +74,7 @@ $(LIBRARY): $(LIBRARY_SOURCES:%.c=$(BUILD)/obj/%.o) $(GENERATED:%.c=$(BUILD)/gen
 	@rm -f $@
 	@$(AR) qcs $@ $^
 
-$(BUILD)/obj/%.o: %.c | $(BUILD)/gen/jdl/grammar.c
+$(BUILD)/obj/%.o: %.c Makefile | $(BUILD)/gen/jdl/grammar.c
 	@mkdir -p $(@D)
 	@$(SHOW_PROGRESS) "CC $<"
 	@$(COMPILE) -c -o $@ $<

@@ -1,26 +1,26 @@
 #include <unistd.h>
 
+#include "backends/common/xml_records.h"
 #include "base/files.h"
+#include "base/module.h"
 #include "base/units.h"
 #include "cmd/context.h"
 #include "gateway/answers.h"
 #include "gateway/blah_config.h"
 #include "gateway/daemon.h"
 #include "gateway/log.h"
+#include "translators/read/proxy.h"
 
 enum { REQUESTS_MAX_BYTES = 128 * MIB_BYTES };
 
 /* sudo clears the environment, so the worker is told where the configuration is. */
-static struct strings worker_command(const struct invocation *call)
+static struct strings worker_command(const struct invocation *call, const char *program)
 {
 	struct arena *a = call->arena;
-	const char *self = file_read_link(a, "/proc/self/exe");
 	const char *site_path = command_site_path(call);
 	const char *blah_config = blah_config_path(a, call->site);
 	struct strings argv = { 0 };
-	const char *prefix = path_directory(a, path_directory(a, self ? self : call->argv[0]));
-	/* Sites' sudoers files know the program by this name. */
-	strings_add(a, &argv, path_join(a, prefix, "libexec/cebatch/cebatch-full"));
+	strings_add(a, &argv, program);
 	strings_add(a, &argv, "blahpd");
 	strings_add(a, &argv, "--worker");
 	if (site_path)
@@ -47,8 +47,14 @@ static enum outcome blahpd(struct invocation *call)
 		fputs(requests ? answers_give(a, site, requests) : "", stdout);
 		return requests ? OUTCOME_OK : OUTCOME_NO_INPUT;
 	}
+	/* Sites' sudoers files know the program by this name. */
+	const char *program = libexec_path(a, "cebatch-full", call->diags);
+	/* Forked workers inherit the modules, so an upgrade does not disturb a running daemon. */
+	bool is_installed = program && xml_records_load(call->diags) && proxy_load(call->diags);
 	gateway_log(site, "start", call->diags);
-	struct strings worker = worker_command(call);
+	if (!is_installed)
+		return OUTCOME_NOT_INSTALLED;
+	struct strings worker = worker_command(call, program);
 	return daemon_serve(site, &worker) ? OUTCOME_OK : OUTCOME_JOB_FAILED;
 }
 

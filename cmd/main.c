@@ -95,7 +95,8 @@ static enum outcome run_link(struct invocation *call, int argc, const char *name
 	for (int i = 1; i <= argc; i++)
 		strings_add(call->arena, &words, call->argv[i]);
 	enum outcome outcome = run_command(call, (int)words.count - 1, (char **)words.items);
-	return outcome == OUTCOME_OK ? OUTCOME_OK : OUTCOME_JOB_FAILED;
+	return outcome == OUTCOME_OK || outcome == OUTCOME_NOT_INSTALLED ? outcome
+	                                                                 : OUTCOME_JOB_FAILED;
 }
 
 static enum outcome dispatch(struct invocation *call, int argc)

@@ -14,7 +14,7 @@ static const struct {
 	{ OUTCOME_REFUSED, "The job is wrong, or was refused for good." },
 	{ OUTCOME_NO_INPUT, "An input cannot be read." },
 	{ EX_OSERR, "Out of memory." },
-	{ EX_OSFILE, "The installation lacks libexec/cebatch/cebatch-full." },
+	{ OUTCOME_NOT_INSTALLED, "A module in libexec/cebatch is missing or cannot be loaded." },
 	{ OUTCOME_CANNOT_WRITE, "Results cannot be written." },
 	{ OUTCOME_TRY_LATER, "Try later; nothing was submitted or changed." },
 	{ OUTCOME_UNKNOWN,

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/files.h"
+#include "base/outcome.h"
 #include "base/units.h"
 #include "gateway/sudo.h"
 
@@ -75,14 +76,16 @@ static void forget_task(struct pool *pool, struct task *task)
 
 static void finish(struct pool *pool, struct task *task)
 {
-	if (task->pid > 0)
-		waitpid(task->pid, NULL, 0);
+	const char *why = "the worker ended without a result; the outcome is unknown";
+	int status = 0;
+	if (task->pid <= 0)
+		why = "cannot start a worker; nothing was done";
+	else if (waitpid(task->pid, &status, 0) > 0 && WEXITSTATUS(status) == OUTCOME_NOT_INSTALLED)
+		why = "cannot load a module from libexec/cebatch; install cebatch again";
 	const char *results = text_string(&task->output);
 	if (!string_ends_with(results, "\r\n") ||
 	    strings_split(task->arena, results, "\n").count != task->count)
-		results = answers_fail(task->arena, pool->site, task->requests.data,
-		    task->pid > 0 ? "the worker ended without a result; the outcome is unknown"
-		                  : "cannot start a worker; nothing was done");
+		results = answers_fail(task->arena, pool->site, task->requests.data, why);
 	text_add(&pool->results, results);
 	pool->result_count += task->count;
 	forget_task(pool, task);

@@ -25,7 +25,7 @@ fuzz-smoke:
 	@tests/fuzz/run $(SANITIZED_BUILD) $(SANITIZED_BUILD)/smoke '-seed=1 -runs=$(FUZZ_SMOKE_RUNS)' $(FUZZERS)
 
 # See STANDS_IN_FOR in tests/fuzz/fuzz.h.
-$(BUILD)/fuzzers/%: $(BUILD)/obj/tests/fuzz/%.o $(FULL_OBJECTS) $(LIBRARY)
+$(BUILD)/fuzzers/%: $(BUILD)/obj/tests/fuzz/%.o $(MODULE_OBJECTS) $(LIBRARY)
 	@mkdir -p $(@D)
-	@$(LINK) -fsanitize=fuzzer -o $@ $^ $(FULL_LIBS) \
+	@$(LINK) -fsanitize=fuzzer -o $@ $^ $(PROGRAM_LIBS) $(MODULE_LIBS) \
 		$$(sed -n 's/.*STANDS_IN_FOR(\([a-z_]*\)).*/-Wl,--wrap=\1/p' tests/fuzz/$*.c)

@@ -1,4 +1,4 @@
-# The program finds its helpers at ../libexec/cebatch, so bin and libexec always share a PREFIX.
+# The program finds its modules at ../libexec/cebatch, so bin and libexec always share a PREFIX.
 PREFIX ?= /usr/local
 INSTALL ?= install
 TARGET = $(DESTDIR)$(PREFIX)
@@ -12,7 +12,7 @@ guides: $(GUIDES)
 $(BUILD)/share/cebatch.1: TABLE := man
 $(BUILD)/share/cebatch.conf.5: TABLE := site-man
 $(BUILD)/share/completion.bash: TABLE := bash-completion
-$(GUIDES): $(PROGRAM) $(LIBEXEC)/cebatch-full
+$(GUIDES): $(PROGRAM)
 	@mkdir -p $(@D)
 	$(PROGRAM) reference --site /dev/null $(TABLE) >$@
 

@@ -37,9 +37,9 @@ sanitized:
 
 unit-tests: $(UNIT_TESTS)
 
-$(BUILD)/tests/%: $(BUILD)/obj/tests/unit/%.o $(FULL_OBJECTS) $(LIBRARY)
+$(BUILD)/tests/%: $(BUILD)/obj/tests/unit/%.o $(MODULE_OBJECTS) $(LIBRARY)
 	@mkdir -p $(@D)
-	@$(LINK) -o $@ $^ $(FULL_LIBS) -lcmocka
+	@$(LINK) -o $@ $^ $(PROGRAM_LIBS) $(MODULE_LIBS) -lcmocka
 
 demo:
 	@tools/install-packages tools/packages/build.txt

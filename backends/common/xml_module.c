@@ -1,4 +1,4 @@
-#include "backends/common/xml_records.h"
+#include "backends/common/xml_module.h"
 
 #include <libxml/parser.h>
 #include <string.h>
@@ -78,7 +78,7 @@ static void end_element(void *user, const xmlChar *name, const xmlChar *prefix, 
 	r->record_arena = NULL;
 }
 
-struct xml_records *xml_records_open(struct arena *a, const char *element,
+static struct xml_records *open_records(struct arena *a, const char *element,
     void (*take)(void *context, const struct xml_record *record), void *context)
 {
 	xmlSAXHandler handler = {
@@ -127,7 +127,7 @@ static size_t mend_characters(struct text *input)
 	return input->length;
 }
 
-bool xml_records_feed(void *records, const char *bytes, size_t length)
+static bool feed_records(void *records, const char *bytes, size_t length)
 {
 	struct xml_records *r = records;
 	text_add_bytes(&r->input, bytes, length);
@@ -138,7 +138,7 @@ bool xml_records_feed(void *records, const char *bytes, size_t length)
 	return true;
 }
 
-const char *xml_records_close(struct xml_records *records)
+static const char *close_records(struct xml_records *records)
 {
 	xmlParseChunk(records->parser, records->input.data, (int)records->input.length, true);
 	bool is_whole = records->parser->wellFormed;
@@ -147,10 +147,9 @@ const char *xml_records_close(struct xml_records *records)
 	return is_whole ? records->root : NULL;
 }
 
-const char *xml_record_text(const struct xml_record *record, const char *element)
-{
-	FOR_EACH (field, record)
-		if (*field->element == *element && strcmp(field->element, element) == 0)
-			return field->text;
-	return "";
-}
+const struct xml_module xml_module = {
+	.version = CEBATCH_VERSION,
+	.open = open_records,
+	.feed = feed_records,
+	.close = close_records,
+};

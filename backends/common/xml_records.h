@@ -1,10 +1,11 @@
 /*
  * Streams a scheduler's XML as flat records: the leaf elements below each element of one name.
- * Memory stays that of one record. No entity is expanded and nothing is fetched. Needs libxml2.
+ * Memory stays that of one record. No entity is expanded and nothing is fetched.
  * Bytes that XML forbids are read as question marks.
  */
 #pragma once
 
+#include "base/diag.h"
 #include "base/text.h"
 
 struct xml_field {
@@ -19,6 +20,9 @@ struct xml_record {
 };
 
 struct xml_records;
+
+/* For callers that must not be ended halfway by a missing module: see module_load. */
+bool xml_records_load(struct diags *d);
 
 struct xml_records *xml_records_open(struct arena *a, const char *element,
     void (*take)(void *context, const struct xml_record *record), void *context);

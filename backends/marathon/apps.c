@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "backends/common/http/transfer.h"
 #include "backends/marathon/marathon.h"
 #include "base/files.h"
 #include "base/json_path.h"
@@ -92,6 +93,8 @@ enum search marathon_find(
 enum outcome marathon_submit(
     struct arena *a, const struct submit_call *submit_call, struct diags *d)
 {
+	if (!transfer_load(d))
+		return OUTCOME_NOT_INSTALLED;
 	const struct site *site = submit_call->prepared->plan->site;
 	struct record *record = submit_call->record;
 	struct http_service *marathon = marathon_service(a, site, d);

@@ -1,4 +1,4 @@
-/* A snapshot from the master's /state. Needs libcurl. */
+/* A snapshot from the master's /state. */
 #include <math.h>
 
 #include "backends/mesos/cluster.h"

@@ -6,6 +6,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "backends/common/http/transfer.h"
 #include "backends/mesos/calls.h"
 #include "backends/mesos/gather.h"
 #include "backends/mesos/launch.h"
@@ -258,6 +259,8 @@ static enum outcome try_until_deadline(const struct submit_call *submit_call,
 
 enum outcome mesos_submit(struct arena *a, const struct submit_call *submit_call, struct diags *d)
 {
+	if (!transfer_load(d))
+		return OUTCOME_NOT_INSTALLED;
 	const struct plan *plan = submit_call->prepared->plan;
 	struct http_service *master = mesos_master(a, plan->site, d);
 	struct gathering g = { a, plan,

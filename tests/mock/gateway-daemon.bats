@@ -209,6 +209,35 @@ END
     refuses '' 'not allowed'
 }
 
+@test "a missing module is exit 72 or a failed request, wherever else a copy lies, and no job changes" {
+    cp -a "$BUILD/bin/cebatch" bin
+    cp -a "$BUILD/libexec" .
+    LIBEXEC=$PWD/libexec/cebatch
+    mkdir elsewhere
+    ln -s "$PWD/bin/cebatch" elsewhere
+    start_daemon
+    submit sge ''
+    cp -a state before
+    mv "$LIBEXEC"/*.so elsewhere
+    say 'BLAH_SET_SUDO_ID ann'
+    ask "BLAH_JOB_STATUS 2 $id"
+    equals "$(shape "$reply")" '2 1 5'
+    contains "$reply" "$LIBEXEC/xml.so"
+
+    job
+    export LD_LIBRARY_PATH=$PWD/elsewhere
+    for command in "./cebatch status $id" "./cebatch cancel $id" "../libexec/cebatch/sge_status.sh $id" \
+        ../libexec/cebatch/blahpd './cebatch describe --proxy ../job.jdl ../job.jdl' \
+        './cebatch submit --backend mesos --set mesos.masters=http://127.0.0.1:1 ../job.jdl'; do
+        run -72 --separate-stderr env -C elsewhere sh -c "$command" </dev/null
+        equals "$output" ''
+        contains "$stderr" "module: $LIBEXEC/"
+        contains "$stderr" '[installation]'
+    done
+    diff -r --no-dereference -x "*lock*" before state
+    run -0 bin/cebatch submit --dry-run job.jdl
+}
+
 @test "the updater and the notifier are started, and started again once they are gone" {
     # BUpdaterSGE needs the cell in its environment, and must not lead a session.
     stand_in updater "echo \$\$ >$PWD/updater.pid; read -ra stat </proc/\$\$/stat

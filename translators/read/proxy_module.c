@@ -1,4 +1,4 @@
-#include "translators/read/proxy.h"
+#include "translators/read/proxy_module.h"
 
 #include <errno.h>
 #include <openssl/pem.h>
@@ -184,8 +184,8 @@ static void verify(struct arena *a, struct proxy *proxy, struct identity *identi
 	}
 }
 
-const struct identity *proxy_read(
-    struct arena *a, const struct site *site, const char *path, struct diags *d)
+static const struct identity *read_proxy(
+    struct arena *a, const char *path, const char *cert_dir, const char *voms_dir, struct diags *d)
 {
 	size_t length;
 	char *pem = file_read(a, path, PROXY_MAX_BYTES, &length);
@@ -196,8 +196,8 @@ const struct identity *proxy_read(
 	}
 	struct proxy proxy = {
 		.chain = read_chain(pem),
-		.cert_dir = site_cert_dir(site),
-		.voms_dir = site_voms_dir(site),
+		.cert_dir = cert_dir,
+		.voms_dir = voms_dir,
 	};
 	proxy.leaf = sk_X509_value(proxy.chain, 0);
 
@@ -214,3 +214,5 @@ const struct identity *proxy_read(
 	sk_X509_pop_free(proxy.chain, X509_free);
 	return identity;
 }
+
+const struct proxy_module proxy_module = { .version = CEBATCH_VERSION, .read = read_proxy };

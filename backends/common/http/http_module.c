@@ -1,4 +1,4 @@
-#include "backends/common/http/transfer.h"
+#include "backends/common/http/http_module.h"
 
 #include <curl/curl.h>
 #include <inttypes.h>
@@ -29,6 +29,33 @@ struct transfer {
 	CURLcode result;
 	char error[CURL_ERROR_SIZE];
 };
+
+static const char *url_part(struct arena *a, CURLU *url, CURLUPart which)
+{
+	char *part = NULL;
+	curl_url_get(url, which, &part, CURLU_DEFAULT_PORT);
+	const char *copy = part ? arena_strdup(a, part) : NULL;
+	curl_free(part);
+	return copy;
+}
+
+static const char *origin_of(struct arena *a, const char *url)
+{
+	CURLU *parsed = curl_url();
+	if (!parsed)
+		out_of_memory();
+	char *origin = NULL;
+	if (curl_url_set(parsed, CURLUPART_URL, url, CURLU_DISALLOW_USER) == CURLUE_OK &&
+	    !strpbrk(url, "?#") &&
+	    (string_starts_with(url, "http://") || string_starts_with(url, "https://")))
+		origin = arena_printf(a, "%s://%s:%s%s", url_part(a, parsed, CURLUPART_SCHEME),
+		    url_part(a, parsed, CURLUPART_HOST), url_part(a, parsed, CURLUPART_PORT),
+		    url_part(a, parsed, CURLUPART_PATH));
+	curl_url_cleanup(parsed);
+	while (origin && string_ends_with(origin, "/"))
+		origin[strlen(origin) - 1] = '\0';
+	return origin;
+}
 
 static void take_if_named(
     struct transfer *t, const char *line, const char *name, const char **value)
@@ -113,7 +140,7 @@ static void set_connection(struct transfer *t)
 	curl_easy_setopt(t->easy, CURLOPT_WRITEDATA, t);
 }
 
-struct transfer *transfer_start(const struct http_service *service, const char *origin,
+static struct transfer *start_transfer(const struct http_service *service, const char *origin,
     const struct http_request *request, bool is_stream)
 {
 	struct arena *a = arena_new();
@@ -161,7 +188,7 @@ static bool is_open_stream(const struct transfer *t)
 	return t->is_stream && t->has_head && t->status == HTTP_OK;
 }
 
-struct http_reply transfer_await(struct arena *a, struct transfer *t)
+static struct http_reply await_reply(struct arena *a, struct transfer *t)
 {
 	int64_t end_ms = monotonic_ms() + t->service->timeout_s * 1000;
 	while (!t->is_done && !is_open_stream(t) && (!t->is_stream || monotonic_ms() < end_ms))
@@ -186,7 +213,7 @@ struct http_reply transfer_await(struct arena *a, struct transfer *t)
 	return reply;
 }
 
-bool transfer_read(struct transfer *t, int64_t wait_ms, const char **bytes, size_t *length)
+static bool read_stream(struct transfer *t, int64_t wait_ms, const char **bytes, size_t *length)
 {
 	if (!t->body.length)
 		advance(t, wait_ms);
@@ -196,13 +223,20 @@ bool transfer_read(struct transfer *t, int64_t wait_ms, const char **bytes, size
 	return *length || !t->is_done;
 }
 
-void transfer_close(struct transfer *t)
+static void close_transfer(struct transfer *t)
 {
-	if (!t)
-		return;
 	curl_multi_remove_handle(t->multi, t->easy);
 	curl_easy_cleanup(t->easy);
 	curl_multi_cleanup(t->multi);
 	curl_slist_free_all(t->headers);
 	arena_free(t->arena);
 }
+
+const struct http_module http_module = {
+	.version = CEBATCH_VERSION,
+	.origin = origin_of,
+	.start = start_transfer,
+	.await = await_reply,
+	.read = read_stream,
+	.close = close_transfer,
+};

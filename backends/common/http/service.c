@@ -1,38 +1,11 @@
 #include "backends/common/http/service.h"
 
-#include <curl/curl.h>
 #include <errno.h>
 #include <string.h>
 #include <strings.h>
 
+#include "backends/common/http/transfer.h"
 #include "base/units.h"
-
-static const char *url_part(struct arena *a, CURLU *url, CURLUPart which)
-{
-	char *part = NULL;
-	curl_url_get(url, which, &part, CURLU_DEFAULT_PORT);
-	const char *copy = part ? arena_strdup(a, part) : NULL;
-	curl_free(part);
-	return copy;
-}
-
-const char *http_origin(struct arena *a, const char *url)
-{
-	CURLU *parsed = curl_url();
-	if (!parsed)
-		out_of_memory();
-	char *origin = NULL;
-	if (curl_url_set(parsed, CURLUPART_URL, url, CURLU_DISALLOW_USER) == CURLUE_OK &&
-	    !strpbrk(url, "?#") &&
-	    (string_starts_with(url, "http://") || string_starts_with(url, "https://")))
-		origin = arena_printf(a, "%s://%s:%s%s", url_part(a, parsed, CURLUPART_SCHEME),
-		    url_part(a, parsed, CURLUPART_HOST), url_part(a, parsed, CURLUPART_PORT),
-		    url_part(a, parsed, CURLUPART_PATH));
-	curl_url_cleanup(parsed);
-	while (origin && string_ends_with(origin, "/"))
-		origin[strlen(origin) - 1] = '\0';
-	return origin;
-}
 
 /* Mesos writes //host:port/master/path, and its guide a bare host:port. Only the place counts. */
 const char *http_redirect_origin(

@@ -29,9 +29,6 @@ struct http_service *http_service_new(struct arena *a, const struct site *site,
 
 void http_service_set_leader(struct http_service *service, const char *origin);
 
-/* The URL as an origin. NULL unless it is http or https, with no user, query or fragment. */
-const char *http_origin(struct arena *a, const char *url);
-
 /* Where a redirect from `from` leads. The scheme stays as it is. NULL if it makes no sense. */
 const char *http_redirect_origin(
     struct arena *a, const struct http_service *service, const char *from, const char *location);

@@ -3,7 +3,11 @@
 
 #include "backends/common/http/http.h"
 
-struct transfer;
+/* For callers that must not be ended halfway by a missing module: see module_load. */
+bool transfer_load(struct diags *d);
+
+/* The URL as an origin. NULL unless it is http or https, with no user, query or fragment. */
+const char *http_origin(struct arena *a, const char *url);
 
 struct transfer *transfer_start(const struct http_service *service, const char *origin,
     const struct http_request *request, bool is_stream);
