@@ -57,14 +57,14 @@ char *file_read(struct arena *a, const char *path, size_t max_bytes, size_t *len
 	return contents;
 }
 
-char *file_read_own(struct arena *a, const char *path, size_t max_bytes)
+char *file_read_owned(struct arena *a, const char *path, uid_t owner, size_t max_bytes)
 {
 	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
 	if (fd < 0)
 		return NULL;
 	struct stat info;
 	char *contents = NULL;
-	if (fstat(fd, &info) == 0 && info.st_uid == geteuid())
+	if (fstat(fd, &info) == 0 && info.st_uid == owner)
 		contents = file_read_descriptor(a, fd, max_bytes, NULL);
 	else
 		errno = EPERM;

@@ -11,7 +11,7 @@
 /* The contents with a NUL added; EFBIG past `max_bytes`. `length` may be NULL. */
 char *file_read(struct arena *a, const char *path, size_t max_bytes, size_t *length);
 /* The same, but EPERM for a file of another account and ELOOP for a link. */
-char *file_read_own(struct arena *a, const char *path, size_t max_bytes);
+char *file_read_owned(struct arena *a, const char *path, uid_t owner, size_t max_bytes);
 char *file_read_descriptor(struct arena *a, int fd, size_t max_bytes, size_t *length);
 bool file_write_all(int fd, const void *data, size_t length);
 

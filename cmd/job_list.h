@@ -4,10 +4,6 @@
 #include "cmd/command.h"
 #include "jobs/observe.h"
 
-struct job_list {
-	VECTOR_OF(struct job_status);
-};
-
 /* The jobs whose ids are the operands, with their statuses. */
 enum outcome job_list_from_operands(const struct invocation *call, struct job_list *jobs);
 /* The same for all the account's jobs, the oldest first. */
@@ -18,3 +14,6 @@ const char *job_remark(const struct job_status *job);
 
 /* Returns once every job has ended or is stuck, and reports those that did not succeed. */
 enum outcome job_list_await(const struct invocation *call, struct job_list *jobs);
+
+/* Settles the jobs; a dry run only observes them. */
+void job_list_find_statuses(const struct invocation *call, struct job_status *jobs, size_t count);

@@ -1,4 +1,3 @@
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/files.h"
@@ -11,15 +10,12 @@ static void print_fetched(
     const struct invocation *call, const struct record *record, const struct strings *paths)
 {
 	struct arena *a = call->arena;
-	FOR_EACH (path, paths) {
-		if (option_is_given(call, "json"))
-			puts(json_to_text(a,
-			    json_pack("{s:s, s:o}", "id", record_id(a, record), "path",
-			        json_from_text(a, *path)),
-			    JSON_COMPACT));
-		else
-			puts(string_printable(a, *path));
-	}
+	struct table table = command_table(call, NULL);
+	FOR_EACH (path, paths)
+		table_say(&table,
+		    json_pack(
+		        "{s:s, s:o}", "id", record_id(a, record), "path", json_from_text(a, *path)),
+		    "%s", *path);
 }
 
 /* So that nobody takes a killed job's files, or none at all, for the whole result. */

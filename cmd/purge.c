@@ -1,10 +1,8 @@
 #include <errno.h>
-#include <stdio.h>
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
 
-#include "base/json_text.h"
 #include "base/units.h"
 #include "cmd/job_list.h"
 
@@ -22,15 +20,14 @@ static bool is_old(const struct job_status *job, int64_t before_epoch_s)
 /* False with EWOULDBLOCK if a submission is using the key. */
 static bool remove_job(const struct invocation *call, const struct record *record)
 {
-	int lock_fd = record_lock(call->arena, call->site, record->key, 0);
+	int lock_fd = record_lock(call->arena, record->store, record->key, 0);
 	if (lock_fd < 0)
 		return false;
 	const struct record *stored =
-	    record_load(call->arena, call->site, record->key, call->diags);
+	    record_load(call->arena, record->store, record->key, call->diags);
 	errno = EWOULDBLOCK;
 	bool is_removed = stored && stored->submitted_epoch_s == record->submitted_epoch_s &&
-	    (record->native_id || !stored->native_id) &&
-	    record_remove(call->arena, call->site, stored);
+	    (record->native_id || !stored->native_id) && record_remove(call->arena, stored);
 	int cause = errno;
 	close(lock_fd);
 	errno = cause;
@@ -39,15 +36,11 @@ static bool remove_job(const struct invocation *call, const struct record *recor
 
 static void print_purged(const struct invocation *call, const struct record *record)
 {
-	struct arena *a = call->arena;
-	const char *id = record_id(a, record);
-	if (option_is_given(call, "json"))
-		puts(json_to_text(
-		    a, json_pack("{s:s?, s:s}", "id", id, "key", record->key), JSON_COMPACT));
-	else if (!option_is_given(call, "quiet"))
-		printf("%s %s (key %s)\n",
-		    option_is_given(call, "dry-run") ? "would purge" : "purged",
-		    id ? id : "a broken-off submission", record->key);
+	struct table table = command_table(call, NULL);
+	const char *id = record_id(call->arena, record);
+	table_say(&table, json_pack("{s:s?, s:s}", "id", id, "key", record->key), "%s %s (key %s)",
+	    option_is_given(call, "dry-run") ? "would purge" : "purged",
+	    id ? id : "a broken-off submission", record->key);
 }
 
 static enum outcome purge(struct invocation *call)
@@ -72,7 +65,7 @@ static enum outcome purge(struct invocation *call)
 		}
 	}
 	if (outcome == OUTCOME_OK && !option_is_given(call, "dry-run"))
-		record_remove_litter(call->arena, call->site);
+		record_remove_litter(call->arena, store_of_caller(call->arena, call->site));
 	return outcome;
 }
 

@@ -11,9 +11,8 @@
 #include "base/units.h"
 #include "cmd/run_watch.h"
 #include "jobs/submit.h"
-#include "jobs/translate.h"
 #include "store/store.h"
-#include "translators/fields.h"
+#include "translators/fingerprint.h"
 #include "translators/read/job_reader.h"
 #include "translators/sizes.h"
 #include "translators/words.h"
@@ -74,12 +73,12 @@ static enum outcome read_request(const struct invocation *call, struct request *
 		        arena_strndup(call->arena, *variable, strcspn(*variable, "="))))
 			return usage_error(call, "--env takes NAME or NAME=VALUE");
 	r->key = option_is_given(call, "id") ? option_text(call, "id") : key_generate(call->arena);
-	if (!key_is_valid(r->key) || strlen(r->key) > KEY_CHOSEN_MAX_BYTES)
+	if (!key_can_be_chosen(r->key))
 		return usage_error(call,
 		    "--id takes up to %d letters, digits and . _ -, and starts with no . or -",
 		    KEY_CHOSEN_MAX_BYTES);
-	r->directory =
-	    path_join(call->arena, store_job_dir(call->arena, call->site, r->key), "ranks");
+	const struct store *store = store_of_caller(call->arena, call->site);
+	r->directory = path_join(call->arena, store_job_dir(call->arena, store, r->key), "ranks");
 	return read_input_options(call, r);
 }
 
@@ -190,44 +189,58 @@ static bool check_plan(
 	return true;
 }
 
+/* Of the command line, without the job's directory, which the site file chooses. */
+static uint64_t command_line_digest(const struct invocation *call, struct request r)
+{
+	struct arena *a = call->arena;
+	r.directory = "";
+	struct text written = { .arena = a };
+	text_printf(&written, "%s%" PRId64 " %" PRId64 " %d", node_script(call, &r), r.wall_s,
+	    r.ram_mib, option_is_given(call, "shared"));
+	for (const char *const *name = (const char *const[]){ "input", "queue", "backend", NULL };
+	     *name; name++)
+		if (option_is_given(call, *name))
+			text_printf(&written, "\n%s=%s", *name, option_text(call, *name));
+	return string_digest(text_string(&written));
+}
+
 static enum outcome run(struct invocation *call)
 {
 	struct arena *a = call->arena;
 	struct request request = { .nodes = 1, .ranks_each = 1 };
-	struct prepared_job prepared = { .is_dry_run = option_is_given(call, "dry-run") };
-	const struct backend *backend = backend_named(call->site->site_backend.text);
 	enum outcome outcome = read_request(call, &request);
 	if (outcome != OUTCOME_OK)
 		return outcome;
 	note_what_stays_here(call);
-	const struct job *job = job_of(call, &request);
-	if (!job)
+	struct submit_request job = {
+		.site = call->site,
+		.job = job_of(call, &request),
+		.choices.queue = { option_text(call, "queue"), NOWHERE, "--queue" },
+		.prepared.is_dry_run = option_is_given(call, "dry-run"),
+		.has_chosen_key = option_is_given(call, "id"),
+	};
+	if (!job.job)
 		return OUTCOME_REFUSED;
-
-	const struct submission *submission;
-	struct choices choices = { backend->name,
-		.queue = { option_text(call, "queue"), NOWHERE, "--queue" } };
-	prepared.submit_key =
-	    (struct submit_key){ request.key, .fingerprint = job_fingerprint(a, call->site, job) };
-	outcome = translate_job(a, call->site, job, &choices, &prepared, &submission, call->diags);
-	if (outcome != OUTCOME_OK || !check_plan(call, &request, &prepared))
+	job.prepared.submit_key = submit_key_of(
+	    a, &job, request.key, command_line_digest(call, request), &(struct choices){ 0 });
+	outcome = submit_prepare(a, &job, call->diags);
+	if (outcome != OUTCOME_OK || (job.submission && !check_plan(call, &request, &job.prepared)))
 		return outcome_combine(outcome, OUTCOME_REFUSED);
-	if (option_is_given(call, "explain"))
-		submission_explain(submission, call->diags);
+	if (job.submission && option_is_given(call, "explain"))
+		submission_explain(job.submission, call->diags);
 	diags_print(call->diags, stderr);
-	if (prepared.is_dry_run) {
-		fputs(submission->text, stdout);
+	if (job.submission && job.prepared.is_dry_run) {
+		fputs(job.submission->text, stdout);
 		return OUTCOME_OK;
 	}
 
-	struct record *record;
-	if (backend_has(backend, BACKEND_STARTS_NO_PROGRAMS))
+	if (backend_has(backend_named(call->site->site_backend.text), BACKEND_STARTS_NO_PROGRAMS))
 		interrupt_defer();
-	outcome = submit_once(a, &prepared, submission, &record, call->diags);
+	outcome = submit_send(a, &job, call->diags);
 	interrupt_defer();
 	diags_print(call->diags, stderr);
 	return outcome == OUTCOME_OK
-	    ? run_watch(call, record, request.directory, request.nodes * request.ranks_each)
+	    ? run_watch(call, job.record, request.directory, request.nodes * request.ranks_each)
 	    : outcome;
 }
 

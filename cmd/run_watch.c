@@ -10,6 +10,7 @@
 #include "base/units.h"
 #include "cmd/job_list.h"
 #include "jobs/control.h"
+#include "jobs/settle.h"
 #include "store/result.h"
 
 enum {
@@ -102,10 +103,9 @@ static bool has_ended(
 {
 	const struct site *site = call->site;
 	struct arena *a = arena_new();
-	struct job_status job = { .record = record_load(
-		                      a, site, record->key, &(struct diags){ .arena = a }) };
+	struct job_status job = { .record = record_reload(a, record) };
 	if (job.record)
-		status_find(a, site, &job, 1);
+		jobs_settle(a, site, &job, 1);
 	if (job.record && noted)
 		note_delay(call, &job.whole, noted);
 	bool is_over = !job.record || job_state_is_final(job.whole.state);
@@ -116,7 +116,7 @@ static bool has_ended(
 static enum outcome cancel_run(const struct invocation *call, struct job_status *job)
 {
 	const char *id = record_id(call->arena, job->record);
-	status_find(call->arena, call->site, job, 1);
+	jobs_settle(call->arena, call->site, job, 1);
 	enum outcome outcome =
 	    control_job(call->arena, call->site, job, ACTION_CANCEL, call->diags);
 	if (outcome == OUTCOME_OK) {

@@ -1,24 +1,16 @@
 #include <signal.h>
 #include <stdio.h>
-#include <string.h>
 
 #include "base/files.h"
 #include "base/units.h"
 #include "cmd/job_list.h"
 #include "jobs/outputs.h"
 #include "jobs/submit.h"
-#include "jobs/translate.h"
-#include "translators/fields.h"
+#include "translators/fingerprint.h"
 #include "translators/read/job_reader.h"
 
-struct candidate {
-	struct prepared_job prepared;
-	const struct submission *submission;
-	struct record *record; /* once it is submitted, now or by an earlier call */
-};
-
-struct candidates {
-	VECTOR_OF(struct candidate);
+struct submit_requests {
+	VECTOR_OF(struct submit_request);
 };
 
 /* A job that is already in needs no proxy, so the proxy's problems wait for one that is not. */
@@ -53,136 +45,125 @@ static enum outcome read_jobs(const struct invocation *call, struct jobs *jobs)
 	return outcome;
 }
 
-static struct prepared_job prepared_job_for(
+static enum outcome add_identity(struct submit_request *request, struct diags *d)
+{
+	struct submitter *submitter = request->context;
+	diags_append(d, &submitter->remarks);
+	submitter->remarks = diags_scratch(d);
+	request->job->identity = submitter->identity;
+	return submitter->outcome;
+}
+
+static struct submit_request request_for(
     const struct invocation *call, const char *key, const struct jobs *jobs, size_t position)
 {
 	struct arena *a = call->arena;
+	struct job *job = jobs->items[position];
 	const char *output_dir = option_text(call, "output-dir");
-	struct prepared_job prepared = {
-		.submit_key = { .key = key,
-		    .fingerprint = job_fingerprint(a, call->site, jobs->items[position]) },
-		.output_dir = output_dir ? path_absolute(a, output_dir) : NULL,
-		.starts_held = option_is_given(call, "hold"),
-		.is_dry_run = option_is_given(call, "dry-run"),
+	struct submit_request request = {
+		.site = call->site,
+		.job = job,
+		.choices = {
+			.backend = option_is_given(call, "backend") ? call->site->site_backend.text : NULL,
+			.queue = { option_text(call, "queue"), NOWHERE, "--queue" },
+			.profile = { option_text(call, "profile"), NOWHERE, "--profile" },
+		},
+		.prepared = {
+			.output_dir = output_dir ? path_absolute(a, output_dir) : NULL,
+			.starts_held = option_is_given(call, "hold"),
+			.is_dry_run = option_is_given(call, "dry-run"),
+		},
+		.has_chosen_key = option_is_given(call, "id"),
+		.complete = add_identity,
 	};
-	/* The command line can make another job of the same file. */
-	for (const char *const *name = (const char *const[]){ "backend", "queue", "profile", NULL };
-	     *name; name++)
-		if (option_is_given(call, *name))
-			prepared.submit_key.fingerprint = arena_printf(a, "%s %s=%s",
-			    prepared.submit_key.fingerprint, *name, option_text(call, *name));
+	struct prepared_job *prepared = &request.prepared;
+	struct choices as_typed = request.choices;
+	as_typed.backend = option_text(call, "backend");
+	prepared->submit_key = submit_key_of(a, &request, key,
+	    attributes_digest(a, job->attributes, NULL) + job->inherited_digest, &as_typed);
 	if (jobs->count > 1) {
-		prepared.submit_key.key = arena_printf(a, "%s.%zu", key, position);
-		prepared.submit_key.group_key = key;
-		prepared.submit_key.group_size = (int64_t)jobs->count;
+		prepared->submit_key.key = arena_printf(a, "%s.%zu", key, position);
+		prepared->submit_key.group_key = key;
+		prepared->submit_key.group_size = (int64_t)jobs->count;
 		if (output_dir)
-			prepared.output_dir =
-			    path_join(a, prepared.output_dir, format_integer(a, (int64_t)position));
+			prepared->output_dir = path_join(
+			    a, prepared->output_dir, format_integer(a, (int64_t)position));
 	}
-	return prepared;
+	return request;
 }
 
-static void note_repeat(const struct invocation *call, const struct candidate *candidate)
+static void note_repeat(const struct invocation *call, const struct submit_request *request)
 {
-	const char *wanted_dir = candidate->prepared.output_dir;
+	const char *wanted_dir = request->prepared.output_dir;
 	if (!wanted_dir || option_is_given(call, "wait") ||
-	    string_equals(wanted_dir, candidate->record->output_dir))
+	    string_equals(wanted_dir, request->record->output_dir))
 		return;
 	diag_note(call->diags, NOWHERE, "already-submitted",
 	    "the job with the key %s was submitted before, and its output goes to %s",
-	    candidate->record->key, candidate->record->output_dir);
+	    request->record->key, request->record->output_dir);
 	diag_hint(call->diags, "--wait, or cebatch output, copies it to this --output-dir");
-}
-
-static enum outcome prepare(const struct invocation *call, struct submitter *submitter,
-    struct job *job, struct candidate *candidate)
-{
-	struct arena *a = call->arena;
-	/* A job that is already in does not depend on inputs or a proxy that have gone since. */
-	if (option_is_given(call, "id") && !candidate->prepared.is_dry_run) {
-		enum outcome outcome = submit_find_earlier(a, call->site,
-		    &candidate->prepared.submit_key, &candidate->record, call->diags);
-		if (candidate->record)
-			note_repeat(call, candidate);
-		if (outcome != OUTCOME_OK || candidate->record)
-			return outcome;
-	}
-	diags_append(call->diags, &submitter->remarks);
-	submitter->remarks = diags_scratch(call->diags);
-	if (submitter->outcome != OUTCOME_OK)
-		return submitter->outcome;
-	job->identity = submitter->identity;
-	struct choices choices = {
-		.backend = option_is_given(call, "backend") ? call->site->site_backend.text : NULL,
-		.queue = { option_text(call, "queue"), NOWHERE, "--queue" },
-		.profile = { option_text(call, "profile"), NOWHERE, "--profile" },
-	};
-	enum outcome outcome = translate_job(a, call->site, job, &choices, &candidate->prepared,
-	    &candidate->submission, call->diags);
-	diags_print(call->diags, stderr);
-	if (outcome == OUTCOME_OK && option_is_given(call, "explain"))
-		submission_explain(candidate->submission, call->diags);
-	return outcome;
 }
 
 /* Every job is checked before any is submitted. */
 static enum outcome prepare_all(
-    const struct invocation *call, struct submitter *submitter, struct candidates *candidates)
+    const struct invocation *call, struct submitter *submitter, struct submit_requests *requests)
 {
 	struct jobs jobs = { 0 };
 	const char *key =
 	    option_is_given(call, "id") ? option_text(call, "id") : key_generate(call->arena);
 	enum outcome outcome = read_jobs(call, &jobs);
 	for (size_t i = 0, count = outcome == OUTCOME_OK ? jobs.count : 0; i < count; i++) {
-		struct candidate candidate = { .prepared = prepared_job_for(call, key, &jobs, i) };
-		outcome =
-		    outcome_combine(outcome, prepare(call, submitter, jobs.items[i], &candidate));
+		struct submit_request request = request_for(call, key, &jobs, i);
+		request.context = submitter;
+		enum outcome own_outcome = submit_prepare(call->arena, &request, call->diags);
 		diags_print(call->diags, stderr);
-		VECTOR_PUSH(call->arena, candidates, candidate);
+		if (request.record)
+			note_repeat(call, &request);
+		else if (own_outcome == OUTCOME_OK && option_is_given(call, "explain"))
+			submission_explain(request.submission, call->diags);
+		outcome = outcome_combine(outcome, own_outcome);
+		diags_print(call->diags, stderr);
+		VECTOR_PUSH(call->arena, requests, request);
 	}
 	return outcome;
 }
 
 static enum outcome submit_all(
-    const struct invocation *call, const struct candidates *candidates, struct job_list *submitted)
+    const struct invocation *call, struct submit_requests *requests, struct job_list *submitted)
 {
 	struct arena *a = call->arena;
 	enum outcome outcome = OUTCOME_OK;
 	/* A reader that leaves, as head does, must not stop a collection half way. */
 	signal(SIGPIPE, SIG_IGN);
-	FOR_EACH (candidate, candidates) {
-		if (!candidate->record && outcome == OUTCOME_OK) {
-			outcome = submit_once(a, &candidate->prepared, candidate->submission,
-			    &candidate->record, call->diags);
-			candidate->record = outcome == OUTCOME_OK ? candidate->record : NULL;
-		}
-		if (candidate->record) {
-			puts(record_id(a, candidate->record));
+	FOR_EACH (request, requests) {
+		if (outcome == OUTCOME_OK)
+			outcome = submit_send(a, request, call->diags);
+		if (request->record) {
+			puts(record_id(a, request->record));
 			fflush(stdout);
-			VECTOR_PUSH(
-			    a, submitted, (struct job_status){ .record = candidate->record });
+			VECTOR_PUSH(a, submitted, (struct job_status){ .record = request->record });
 		}
 		diags_print(call->diags, stderr);
 	}
 	if (outcome == OUTCOME_OK || !submitted->count)
 		return outcome;
 	diag_error(call->diags, NOWHERE, "partly-submitted", "only %zu of the %zu jobs went in",
-	    submitted->count, candidates->count);
+	    submitted->count, requests->count);
 	diag_hint(call->diags, "repeating the command with --id %s submits just the others",
-	    candidates->items[0].prepared.submit_key.group_key);
+	    requests->items[0].prepared.submit_key.group_key);
 	return OUTCOME_UNKNOWN;
 }
 
-static enum outcome await_all(
-    const struct invocation *call, const struct candidates *candidates, struct job_list *submitted)
+static enum outcome await_all(const struct invocation *call, const struct submit_requests *requests,
+    struct job_list *submitted)
 {
 	enum outcome outcome = job_list_await(call, submitted);
-	for (size_t i = 0; i < candidates->count && option_is_given(call, "output-dir"); i++) {
+	for (size_t i = 0; i < requests->count && option_is_given(call, "output-dir"); i++) {
 		struct strings fetched = { 0 };
 		if (job_state_is_final(submitted->items[i].whole.state))
 			outcome = outcome_combine(outcome,
 			    outputs_fetch(call->arena, call->site, &submitted->items[i],
-			        candidates->items[i].prepared.output_dir, false, &fetched,
+			        requests->items[i].prepared.output_dir, false, &fetched,
 			        call->diags));
 	}
 	return outcome;
@@ -193,7 +174,7 @@ static enum outcome submit(struct invocation *call)
 	const char *key = option_text(call, "id");
 	if (!call->operands.count)
 		return usage_error(call, "submit needs a JDL file, or - for standard input");
-	if (key && (!key_is_valid(key) || strlen(key) > KEY_CHOSEN_MAX_BYTES))
+	if (key && !key_can_be_chosen(key))
 		return usage_error(call,
 		    "--id takes up to %d letters, digits and . _ -, and starts with no . or -",
 		    KEY_CHOSEN_MAX_BYTES);
@@ -201,20 +182,20 @@ static enum outcome submit(struct invocation *call)
 		return usage_error(call, "--output-dir needs a directory");
 
 	struct submitter submitter = read_submitter(call);
-	struct candidates candidates = { 0 };
-	enum outcome outcome = prepare_all(call, &submitter, &candidates);
+	struct submit_requests requests = { 0 };
+	enum outcome outcome = prepare_all(call, &submitter, &requests);
 	if (outcome != OUTCOME_OK)
 		return outcome;
 	if (option_is_given(call, "dry-run")) {
-		FOR_EACH (candidate, &candidates)
-			fputs(candidate->submission->text, stdout);
+		FOR_EACH (request, &requests)
+			fputs(request->submission->text, stdout);
 		return OUTCOME_OK;
 	}
 
 	struct job_list submitted = { 0 };
-	outcome = submit_all(call, &candidates, &submitted);
+	outcome = submit_all(call, &requests, &submitted);
 	return outcome == OUTCOME_OK && option_is_given(call, "wait")
-	    ? await_all(call, &candidates, &submitted)
+	    ? await_all(call, &requests, &submitted)
 	    : outcome;
 }
 

@@ -17,7 +17,8 @@ struct cron_run cron_run_start(
 
 const char *cron_run_path(const struct cron_run *run, const char *name)
 {
-	return arena_printf(run->arena, "%s/cron/%s", store_state_dir(run->arena, run->site), name);
+	return arena_printf(
+	    run->arena, "%s/cron/%s", store_of_caller(run->arena, run->site)->state_dir, name);
 }
 
 enum outcome cron_run_lock(struct cron_run *run, const char *tool)
@@ -25,7 +26,7 @@ enum outcome cron_run_lock(struct cron_run *run, const char *tool)
 	struct arena *a = run->arena;
 	if (run->is_dry_run)
 		return OUTCOME_OK;
-	if (!store_prepare(a, run->site, run->diags))
+	if (!store_prepare(a, store_of_caller(a, run->site), run->diags))
 		return OUTCOME_CANNOT_WRITE;
 
 	const char *path = cron_run_path(run, arena_printf(a, "%s.lock", tool));

@@ -88,10 +88,11 @@ static const char *status_of_many(const struct question *q)
 	    a, span_of_source(source_from_text(a, "request", condition)), q->diags);
 	if (!filter)
 		return failure(q, 1, diags_summary(q->diags));
-	struct strings keys = record_keys(a, q->site);
+	const struct store *store = store_of_caller(a, q->site);
+	struct strings keys = record_keys(a, store);
 	struct strings ids = { 0 };
 	FOR_EACH (key, &keys) {
-		const struct record *record = record_load(a, q->site, *key, q->diags);
+		const struct record *record = record_load(a, store, *key, q->diags);
 		if (record && record->native_id)
 			strings_add(a, &ids, record_id(a, record));
 	}
@@ -147,8 +148,9 @@ static const char *resume(const struct question *q)
 
 static const char *refresh_proxy(const struct question *q)
 {
-	const struct record *record =
-	    record_for_id(q->arena, q->site, q->fields[FIRST_PARAMETER], q->diags);
+	struct record *record = NULL;
+	record_for_id(q->arena, store_of_caller(q->arena, q->site), q->fields[FIRST_PARAMETER],
+	    &record, q->diags);
 	const char *path = q->proxy_copy ? q->proxy_copy : q->fields[SECOND_PARAMETER];
 	return record && credentials_renew(q->arena, q->site, record, path, q->diags)
 	    ? "0 Proxy\\ renewed"

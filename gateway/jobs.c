@@ -7,6 +7,7 @@
 #include "gateway/credentials.h"
 #include "gateway/staging.h"
 #include "jobs/control.h"
+#include "jobs/settle.h"
 #include "store/result.h"
 #include "store/store.h"
 
@@ -16,12 +17,13 @@ enum { STRING_MAX_BYTES = 250 };
 static void find_record(struct arena *a, const struct site *site, struct gateway_job *job)
 {
 	struct diags problems = { .arena = a };
-	struct record *record = record_for_id(a, site, job->id, &problems);
-	job->is_malformed = record ? !is_batch_system(record->backend)
-	                           : string_equals(problems.items[0].code, "bad-id");
+	const struct store *store = store_of_caller(a, site);
+	struct record *record = NULL;
+	enum outcome outcome = record_for_id(a, store, job->id, &record, &problems);
+	job->is_malformed = record ? !is_batch_system(record->backend) : outcome == OUTCOME_USAGE;
 	if (job->is_malformed)
 		job->problem = arena_printf(a, "Malformed jobId %s", string_excerpt(a, job->id));
-	else if (!record || !store_check(a, site, &problems))
+	else if (!record || !store_check(a, store, &problems))
 		job->problem = diags_summary(&problems);
 	else
 		job->status.record = record;
@@ -66,7 +68,7 @@ struct gateway_job *gateway_jobs_find(
 		if (jobs[i].status.record)
 			statuses[count++] = jobs[i].status;
 	}
-	status_find(a, site, statuses, count);
+	jobs_settle(a, site, statuses, count);
 	for (size_t i = 0; i < ids->count; i++) {
 		if (!jobs[i].status.record)
 			continue;

@@ -11,63 +11,59 @@
 #include "gateway/extras.h"
 #include "gateway/staging.h"
 #include "jobs/submit.h"
-#include "jobs/translate.h"
-#include "translators/fields.h"
+#include "translators/fingerprint.h"
 
 #define REGISTRY_PROGRAM "blah_job_registry_add"
 
 struct intake {
 	const struct request *request;
 	struct attribute_reader reader;
-	struct job *job;
 	const char *client_id;
 	struct strings deliveries;
-	struct prepared_job prepared;
+	struct submit_request submit;
 };
 
-static bool read_request(
-    struct arena *a, const struct site *site, struct intake *in, struct diags *d)
+static enum outcome add_proxy_and_extras(struct submit_request *submit, struct diags *d)
+{
+	const struct intake *in = submit->context;
+	size_t errors_before = d->error_count;
+	submit->job->identity = credentials_read(&in->reader, in->request->proxy_copy);
+	submit->site = extras_apply(&in->reader, in->request, submit->job);
+	return d->error_count == errors_before ? OUTCOME_OK : OUTCOME_REFUSED;
+}
+
+static bool prepare(struct arena *a, const struct site *site, struct intake *in, struct diags *d)
 {
 	in->reader = request_reader(a, site, in->request->ad, d);
-	in->job = request_job(&in->reader, &in->deliveries);
-	if (!in->job)
+	struct job *job = request_job(&in->reader, &in->deliveries);
+	if (!job)
 		return false;
 	struct label client_id = attribute_text(&in->reader, "ClientJobId");
 	in->client_id = client_id.text;
-	if (in->client_id &&
-	    (!key_is_valid(in->client_id) || strlen(in->client_id) > KEY_CHOSEN_MAX_BYTES))
+	if (in->client_id && !key_can_be_chosen(in->client_id))
 		return diag_error(d, client_id.from, "bad-request",
 		    "ClientJobId (-j) takes up to %d letters, digits and . _ -",
 		    KEY_CHOSEN_MAX_BYTES);
-	in->prepared = (struct prepared_job){
-		.submit_key.key = in->client_id ? in->client_id : key_generate(a),
-		.submit_key.fingerprint = arena_printf(a, "%s backend=%s",
-		    job_fingerprint(a, site, in->job), in->request->batch_system),
-		.is_dry_run = in->request->is_dry_run,
+	in->submit = (struct submit_request){
+		.site = site,
+		.job = job,
+		.choices.backend = in->request->batch_system,
+		.prepared.is_dry_run = in->request->is_dry_run,
+		.has_chosen_key = in->client_id != NULL,
+		.complete = add_proxy_and_extras,
+		.context = in,
 	};
-	return true;
-}
-
-static const struct submission *translate(struct intake *in)
-{
-	const struct attribute_reader *r = &in->reader;
-	size_t errors_before = r->diags->error_count;
-	in->job->identity = credentials_read(r, in->request->proxy_copy);
-	const struct site *site = extras_apply(r, in->request, in->job);
-	const struct submission *submission;
-	struct choices choices = { .backend = in->request->batch_system };
-	if (!site || r->diags->error_count > errors_before ||
-	    translate_job(r->arena, site, in->job, &choices, &in->prepared, &submission,
-	        r->diags) != OUTCOME_OK)
-		return NULL;
-	return submission;
+	/* A repeat may bring another proxy. */
+	in->submit.prepared.submit_key = submit_key_of(a, &in->submit, in->client_id,
+	    attributes_digest(a, in->request->ad, "x509"), &in->submit.choices);
+	return submit_prepare(a, &in->submit, d) == OUTCOME_OK;
 }
 
 const struct submission *gateway_render(
     struct arena *a, const struct site *site, const struct request *request, struct diags *d)
 {
 	struct intake in = { .request = request };
-	return read_request(a, site, &in, d) ? translate(&in) : NULL;
+	return prepare(a, site, &in, d) ? in.submit.submission : NULL;
 }
 
 static const char *registry_dir(struct arena *a, const struct site *site)
@@ -124,19 +120,9 @@ const struct record *gateway_submit(
     struct arena *a, const struct site *site, const struct request *request, struct diags *d)
 {
 	struct intake in = { .request = request };
-	struct record *record = NULL;
-	if (!read_request(a, site, &in, d))
+	if (!prepare(a, site, &in, d) || submit_send(a, &in.submit, d) != OUTCOME_OK)
 		return NULL;
-	/* A job that is already in does not depend on files that have gone since. */
-	if (in.client_id &&
-	    submit_find_earlier(a, site, &in.prepared.submit_key, &record, d) != OUTCOME_OK)
-		return NULL;
-	if (!record) {
-		const struct submission *submission = translate(&in);
-		if (!submission ||
-		    submit_once(a, &in.prepared, submission, &record, d) != OUTCOME_OK)
-			return NULL;
-	}
+	const struct record *record = in.submit.record;
 	staging_remember(a, record, &in.deliveries, d);
 	add_to_registry(&in, record);
 	return record;

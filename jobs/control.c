@@ -2,6 +2,8 @@
 
 #include <time.h>
 
+#include "jobs/settle.h"
+
 const char *action_name(enum action action)
 {
 	static const char *const names[] = { "cancel", "hold", "release" };
@@ -38,17 +40,17 @@ static enum outcome cancel(
 	/* Recorded first, so that nobody who sees the job die takes it for a failure. */
 	int64_t earlier_epoch_s = record->cancelled_epoch_s;
 	record->cancelled_epoch_s = time(NULL);
-	record_update(a, site, record, copy_cancellation);
+	record_update(a, record, copy_cancellation);
 
 	struct diags problems = diags_scratch(d);
 	enum outcome outcome = tell_scheduler(a, site, job, ACTION_CANCEL, &problems);
 	if (outcome != OUTCOME_OK && outcome != OUTCOME_UNKNOWN) {
 		record->cancelled_epoch_s = earlier_epoch_s;
-		record_update(a, site, record, copy_cancellation);
+		record_update(a, record, copy_cancellation);
 	}
 	if (outcome == OUTCOME_REFUSED) {
 		struct job_status now = { .record = record };
-		status_find(a, site, &now, 1);
+		jobs_settle(a, site, &now, 1);
 		if (job_state_is_final(now.whole.state) || has_just_left(&now))
 			return OUTCOME_OK; /* it ended just before */
 	}

@@ -34,19 +34,20 @@ struct download download_file(
     struct arena *a, const struct site *site, const char *url, const char *path, int64_t timeout_s)
 {
 	const char *cert_dir = site_cert_dir(site);
-	path = path_absolute(a, path);
-	const char *const *globus_command = CHILD_ARGV(
-	    "globus-url-copy", url, arena_printf(a, "file://%s", uri_encode(a, path, "/")));
+	const char *target = path ? path_absolute(a, path) : "-";
+	const char *const *globus_command = CHILD_ARGV("globus-url-copy", url,
+	    path ? arena_printf(a, "file://%s", uri_encode(a, target, "/")) : target);
 	struct child_result result = child_run(a,
 	    &(struct child){
 	        .argv = string_starts_with(url, "gsiftp:")
 	            ? globus_command
-	            : curl_command(a, cert_dir, url, path).items,
+	            : curl_command(a, cert_dir, url, target).items,
 	        .settings = CHILD_ARGV(arena_printf(a, "X509_CERT_DIR=%s", cert_dir)),
 	        .timeout_s = timeout_s,
 	    });
 	return (struct download){
 		.problem = result.exit_code == 0 ? NULL : result.words,
+		.contents = result.out,
 		.is_absent =
 		    child_said(&result, "error: 404") || child_said(&result, "No such file"),
 	};

@@ -4,8 +4,9 @@
 #include "site/site.h"
 
 struct download {
-	const char *problem; /* NULL on success */
-	bool is_absent;      /* the server answered that it has no such file */
+	const char *problem;  /* NULL on success */
+	const char *contents; /* where no path was given */
+	bool is_absent;       /* the server answered that it has no such file */
 };
 
 /* With the caller's X509_USER_PROXY, if there is one. */

@@ -32,10 +32,12 @@ static void read_spool(struct arena *a, struct evidence *e)
 		directory_list(a, path_join(a, record->job_dir, "run"), &names);
 	FOR_EACH (name, &names) {
 		int64_t task;
-		if (!parse_integer(*name, &task) || task < 0 || task >= record_task_total(record))
-			continue;
-		e->has_started[task] = true;
-		if (e->results[task].weight == RESULT_NONE)
+		if (parse_integer(*name, &task) && task >= 0 && task < record_task_total(record))
+			e->has_started[task] = true;
+	}
+	for (int64_t task = 0; task < record_task_total(record); task++) {
+		e->has_started[task] |= record->fetched_results[task] != NULL;
+		if (e->has_started[task] && e->results[task].weight == RESULT_NONE)
 			e->results[task] = result_read(a, record, task);
 	}
 }
@@ -225,18 +227,9 @@ static struct task_status sum_up(
 	return whole;
 }
 
-static void copy_progress(struct record *stored, const struct record *wanted)
+static void note_progress(const struct evidence *e)
 {
-	stored->missing_epoch_s = wanted->missing_epoch_s;
-	if (!stored->ended.count) {
-		stored->ended_epoch_s = wanted->ended_epoch_s;
-		stored->ended = wanted->ended;
-	}
-}
-
-static void remember(struct arena *a, const struct site *site, const struct evidence *e)
-{
-	const struct job_status *job = e->job;
+	struct job_status *job = e->job;
 	struct record *record = job->record;
 	struct record before = *record;
 	if (!record->key || job->has_failed_query)
@@ -245,27 +238,17 @@ static void remember(struct arena *a, const struct site *site, const struct evid
 		record->missing_epoch_s = e->is_waiting ? time(NULL) : 0;
 	if (job_state_is_final(job->whole.state) && !record->ended_epoch_s)
 		record->ended_epoch_s = time(NULL);
-	for (size_t task = 0; task < job->tasks.count; task++)
-		if (e->has_started[task] && job_state_is_final(job->tasks.items[task].state))
-			outputs_salvage(a, record, (int64_t)task);
-	if (job->whole.is_settled) {
+	if (job->whole.is_settled)
 		record->ended = job->tasks;
-		file_remove_tree(path_join(a, record->job_dir, "proxy"));
-	}
-	bool has_changed = record->ended.count ||
-	    record->missing_epoch_s != before.missing_epoch_s ||
+	job->has_started = e->has_started;
+	job->has_news = record->ended.count || record->missing_epoch_s != before.missing_epoch_s ||
 	    record->ended_epoch_s != before.ended_epoch_s;
-	bool is_stored = has_changed && record_update(a, site, record, copy_progress);
-	/* Only now may the scheduler forget the job. If it cannot be told, the sweep will. */
-	if (is_stored && record->ended.count && backend_has(e->backend, BACKEND_KEEPS_ENDED_JOBS))
-		e->backend->control(a, site, record, ACTION_CANCEL, &(struct diags){ .arena = a });
 }
 
 /* Another process may have asked for cancelling since the record was read. */
-static void refresh_cancellation(struct arena *a, const struct site *site, struct record *record)
+static void refresh_cancellation(struct arena *a, struct record *record)
 {
-	const struct record *stored =
-	    record->key ? record_load(a, site, record->key, &(struct diags){ .arena = a }) : NULL;
+	const struct record *stored = record_reload(a, record);
 	if (stored)
 		record->cancelled_epoch_s = stored->cancelled_epoch_s;
 }
@@ -293,14 +276,14 @@ static void conclude(struct arena *a, const struct site *site, struct evidence *
 		e->backend->query_accounting(a, site, &e->query);
 		index_reports(e);
 	}
-	refresh_cancellation(a, site, record);
+	refresh_cancellation(a, record);
 
 	e->has_waited = record->missing_epoch_s &&
 	    time(NULL) - record->missing_epoch_s >= site->site_settle_seconds.number;
 	for (int64_t task = 0; task < record_task_total(record); task++)
 		VECTOR_PUSH(a, &job->tasks, status_of_task(a, e, task));
 	job->whole = sum_up(a, record, &job->tasks);
-	remember(a, site, e);
+	note_progress(e);
 }
 
 /* Returns false if there is nothing to ask a scheduler, and the status is set. */
@@ -325,6 +308,7 @@ static bool open_case(struct arena *a, const struct site *site, struct evidence 
 		return false;
 	}
 	e->query.record = record;
+	record->fetched_results = arena_alloc(a, total * sizeof(const char *));
 	e->results = arena_alloc(a, total * sizeof *e->results);
 	e->has_started = arena_alloc(a, total * sizeof *e->has_started);
 	e->runs_in_second_copy = arena_alloc(a, total * sizeof *e->runs_in_second_copy);
@@ -333,7 +317,7 @@ static bool open_case(struct arena *a, const struct site *site, struct evidence 
 	return true;
 }
 
-void status_find(struct arena *a, const struct site *site, struct job_status *jobs, size_t count)
+void jobs_observe(struct arena *a, const struct site *site, struct job_status *jobs, size_t count)
 {
 	struct {
 		VECTOR_OF(struct evidence);

@@ -13,11 +13,6 @@
 #include "store/result.h"
 #include "store/salvage.h"
 
-void outputs_salvage(struct arena *a, const struct record *record, int64_t task)
-{
-	salvage_task(a, record, task);
-}
-
 static const char *remote_file(
     struct arena *a, const struct record *record, int64_t task, const char *name)
 {
@@ -27,15 +22,12 @@ static const char *remote_file(
 const char *outputs_fetch_result(
     struct arena *a, const struct site *site, const struct record *record, int64_t task)
 {
-	const char *path = task_file(a, record, task, "result");
-	if (!directory_make(a, path_directory(a, path), S_IRWXU))
-		return arena_printf(a, "cannot create %s: %s", path, strerror(errno));
 	struct download download = download_file(a, site, remote_file(a, record, task, "result"),
-	    path, site->site_timeout_seconds.number);
+	    NULL, site->site_timeout_seconds.number);
+	record->fetched_results[task] = download.problem ? NULL : download.contents;
 	/* A key that was purged and used again may find the earlier job's result. */
-	if (download.problem ||
-	    !string_equals(result_read(a, record, task).native_id, record->native_id))
-		file_remove_tree(path);
+	if (!string_equals(result_read(a, record, task).native_id, record->native_id))
+		record->fetched_results[task] = NULL;
 	return download.is_absent ? NULL : download.problem;
 }
 
@@ -140,12 +132,16 @@ static enum outcome copy_kept(const struct fetch *f, int64_t task, const char *d
 {
 	struct arena *a = f->arena;
 	enum outcome outcome = OUTCOME_OK;
-	if (!f->is_dry_run && !salvage_task(a, f->record, task)) {
+	struct strings unsalvaged = { 0 };
+	if (!salvage_task(a, f->record, task, f->is_dry_run ? &unsalvaged : NULL)) {
 		diag_error(f->diags, NOWHERE, "unwritable", "cannot move all outputs from %s: %s",
 		    task_file(a, f->record, task, "work"), strerror(errno));
 		outcome = OUTCOME_CANNOT_WRITE;
 	}
 	struct name_set seen = { .arena = a };
+	FOR_EACH (name, &unsalvaged)
+		if (!name_set_put(&seen, *name, (void *)*name))
+			strings_add(a, f->fetched, path_join(a, directory, *name));
 	struct strings names =
 	    output_names(f, task, task_output_dir(a, f->record, f->record->output_dir, task));
 	FOR_EACH (name, &names)

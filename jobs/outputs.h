@@ -3,10 +3,7 @@
 
 #include "jobs/observe.h"
 
-/* Moves what an ended task has left in the spool to the job's output directory. */
-void outputs_salvage(struct arena *a, const struct record *record, int64_t task);
-
-/* Downloads the task's result from the site's output_uri. Returns NULL, or why it cannot be asked.
+/* Reads the task's result at the site's output_uri into the record. Returns NULL, or why it cannot.
  */
 const char *outputs_fetch_result(
     struct arena *a, const struct site *site, const struct record *record, int64_t task);

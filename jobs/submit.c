@@ -11,13 +11,15 @@
 #include "backends/common/commands.h"
 #include "base/files.h"
 #include "base/uri.h"
+#include "jobs/translate.h"
 #include "store/result.h"
-#include "store/store.h"
+#include "translators/fingerprint.h"
 
 /* The holder's qsub ends at its deadline, and then it may search for as long again. */
-static int lock_key(struct arena *a, const struct site *site, const char *key)
+static int lock_key(struct arena *a, const struct submit_request *request)
 {
-	return record_lock(a, site, key, (2 * site->site_timeout_seconds.number + 3) * 1000);
+	return record_lock(a, request->prepared.store, request->prepared.submit_key.key,
+	    (2 * request->site->site_timeout_seconds.number + 3) * 1000);
 }
 
 static enum outcome report_store_failure(const char *what, struct diags *d)
@@ -76,10 +78,9 @@ static void log_submission(struct arena *a, const struct record *record)
 	closelog();
 }
 
-static void confirm(
-    struct arena *a, const struct site *site, const struct record *record, struct diags *d)
+static void confirm(struct arena *a, const struct record *record, struct diags *d)
 {
-	if (record_save(a, site, record))
+	if (record_save(a, record))
 		log_submission(a, record);
 	else
 		diag_note(d, NOWHERE, "store",
@@ -87,37 +88,41 @@ static void confirm(
 }
 
 /* KEY and KEY.0 must not both be in use for one --id, nor a group change its size. */
-static bool is_other_job(struct arena *a, const struct site *site,
-    const struct submit_key *submit_key, const struct record *record)
+static bool is_other_job(
+    struct arena *a, const struct prepared_job *prepared, const struct record *record)
 {
+	const struct submit_key *wanted = &prepared->submit_key;
 	if (record)
-		return !string_equals(record->fingerprint, submit_key->fingerprint) ||
-		    record->group_size != submit_key->group_size;
+		return record->group_size != wanted->group_size ||
+		    !(record->request_digest
+		            ? string_equals(record->request_digest, wanted->request_digest)
+		            : string_equals(record->fingerprint, wanted->fingerprint));
 	struct diags unheard = { .arena = a };
-	if (submit_key->group_key)
-		return record_load(a, site, submit_key->group_key, &unheard) != NULL;
+	if (wanted->group_key)
+		return record_load(a, prepared->store, wanted->group_key, &unheard) != NULL;
 	const struct record *first =
-	    record_load(a, site, arena_printf(a, "%s.0", submit_key->key), &unheard);
-	return first && string_equals(first->group_key, submit_key->key);
+	    record_load(a, prepared->store, arena_printf(a, "%s.0", wanted->key), &unheard);
+	return first && string_equals(first->group_key, wanted->key);
 }
 
 /* With the lock: `record` is left without an id only if the job is proven never to have run. */
-static enum outcome examine(struct arena *a, const struct site *site,
-    const struct submit_key *submit_key, bool has_lock, struct record **record, struct diags *d)
+static enum outcome examine(struct arena *a, const struct submit_request *request, bool has_lock,
+    struct record **record, struct diags *d)
 {
+	const struct submit_key *submit_key = &request->prepared.submit_key;
 	size_t errors_before = d->error_count;
-	*record = record_load(a, site, submit_key->key, d);
+	*record = record_load(a, request->prepared.store, submit_key->key, d);
 	if (d->error_count > errors_before)
 		return report_unknown(submit_key, "its record cannot be read", d);
-	if (is_other_job(a, site, submit_key, *record))
+	if (is_other_job(a, &request->prepared, *record))
 		return report_key_in_use(
 		    submit_key->group_key ? submit_key->group_key : submit_key->key, d);
 	if (*record && (*record)->native_id)
 		return OUTCOME_OK;
 
-	enum search search = *record ? submit_trace(a, site, *record, d) : SEARCH_ABSENT;
+	enum search search = *record ? submit_trace(a, request->site, *record, d) : SEARCH_ABSENT;
 	if (search == SEARCH_FOUND && has_lock)
-		confirm(a, site, *record, d);
+		confirm(a, *record, d);
 	if (search == SEARCH_FOUND)
 		return OUTCOME_OK;
 	if (!has_lock)
@@ -132,21 +137,53 @@ static enum outcome examine(struct arena *a, const struct site *site,
 	return OUTCOME_OK;
 }
 
-enum outcome submit_find_earlier(struct arena *a, const struct site *site,
-    const struct submit_key *submit_key, struct record **record, struct diags *d)
+static enum outcome find_earlier(struct arena *a, struct submit_request *request, struct diags *d)
 {
-	*record = NULL;
-	if (!store_check(a, site, d))
+	const struct prepared_job *prepared = &request->prepared;
+	if (!store_check(a, prepared->store, d))
 		return OUTCOME_TRY_LATER;
-	bool is_known =
-	    record_load(a, site, submit_key->key, &(struct diags){ .arena = a }) != NULL;
-	int lock_fd = is_known ? lock_key(a, site, submit_key->key) : -1;
-	enum outcome outcome = examine(a, site, submit_key, lock_fd >= 0 || !is_known, record, d);
+	struct record *record = record_load(
+	    a, prepared->store, prepared->submit_key.key, &(struct diags){ .arena = a });
+	int lock_fd = record ? lock_key(a, request) : -1;
+	enum outcome outcome = examine(a, request, lock_fd >= 0 || !record, &record, d);
 	if (lock_fd >= 0)
 		close(lock_fd);
-	if (outcome != OUTCOME_OK || (*record && !(*record)->native_id))
-		*record = NULL;
+	if (outcome == OUTCOME_OK && record && record->native_id)
+		request->record = record;
 	return outcome;
+}
+
+struct submit_key submit_key_of(struct arena *a, const struct submit_request *request,
+    const char *key, uint64_t written_digest, const struct choices *choices)
+{
+	struct text chosen = { .arena = a };
+	if (choices->backend)
+		text_printf(&chosen, " backend=%s", choices->backend);
+	if (choices->queue.text)
+		text_printf(&chosen, " queue=%s", choices->queue.text);
+	if (choices->profile.text)
+		text_printf(&chosen, " profile=%s", choices->profile.text);
+	return (struct submit_key){
+		.key = key ? key : key_generate(a),
+		.fingerprint = arena_printf(a, "%s%s",
+		    job_fingerprint(a, request->site, request->job), text_string(&chosen)),
+		.request_digest =
+		    arena_printf(a, "%016" PRIx64 "%s", written_digest, text_string(&chosen)),
+	};
+}
+
+enum outcome submit_prepare(struct arena *a, struct submit_request *request, struct diags *d)
+{
+	enum outcome outcome = OUTCOME_OK;
+	request->prepared.store = store_of_caller(a, request->site);
+	if (request->has_chosen_key && !request->prepared.is_dry_run)
+		outcome = find_earlier(a, request, d);
+	if (outcome == OUTCOME_OK && !request->record && request->complete)
+		outcome = request->complete(request, d);
+	if (outcome != OUTCOME_OK || request->record)
+		return outcome;
+	return translate_job(a, request->site, request->job, &request->choices, &request->prepared,
+	    &request->submission, d);
 }
 
 static struct record *record_intent(struct arena *a, const struct prepared_job *prepared)
@@ -154,8 +191,10 @@ static struct record *record_intent(struct arena *a, const struct prepared_job *
 	const struct plan *plan = prepared->plan;
 	const struct sizes *sizes = &plan->sizes;
 	struct record record = {
+		.store = prepared->store,
 		.key = prepared->submit_key.key,
 		.fingerprint = prepared->submit_key.fingerprint,
+		.request_digest = prepared->submit_key.request_digest,
 		.group_key = prepared->submit_key.group_key,
 		.group_size = prepared->submit_key.group_size,
 		.tag = prepared->tag,
@@ -236,7 +275,7 @@ static enum outcome submit_intent(
 	struct diags remarks = diags_scratch(d);
 	enum outcome outcome;
 	/* The record comes first: purge finds a copied proxy only through it. */
-	if (!record_save(a, site, record)) {
+	if (!record_save(a, record)) {
 		outcome = report_store_failure("write the job's record", &remarks);
 	} else if (!capture(a, submit_call->prepared)) {
 		outcome = report_store_failure("copy the job's inputs", &remarks);
@@ -255,7 +294,7 @@ static enum outcome submit_intent(
 		return report_unknown(
 		    &submit_call->prepared->submit_key, "the scheduler does not show it", d);
 	if (outcome != OUTCOME_OK)
-		record_remove(a, site, record);
+		record_remove(a, record);
 	return outcome;
 }
 
@@ -274,28 +313,27 @@ static enum outcome submit_locked(struct arena *a, struct submit_call *submit_ca
 	else
 		outcome = report_key_in_use(prepared->submit_key.key, d);
 	if (outcome == OUTCOME_OK)
-		confirm(a, prepared->plan->site, submit_call->record, d);
+		confirm(a, submit_call->record, d);
 	return outcome;
 }
 
-enum outcome submit_once(struct arena *a, const struct prepared_job *prepared,
-    const struct submission *submission, struct record **record, struct diags *d)
+enum outcome submit_send(struct arena *a, struct submit_request *request, struct diags *d)
 {
-	const struct site *site = prepared->plan->site;
-	if (!store_prepare(a, site, d))
+	if (request->record)
+		return OUTCOME_OK;
+	if (!store_prepare(a, request->prepared.store, d))
 		return OUTCOME_TRY_LATER;
-	struct submit_call submit_call = { prepared, submission, NULL,
-		lock_key(a, site, prepared->submit_key.key) };
-	if (submit_call.lock_fd < 0 && errno != EWOULDBLOCK)
+	struct submit_call call = { &request->prepared, request->submission, NULL,
+		lock_key(a, request) };
+	if (call.lock_fd < 0 && errno != EWOULDBLOCK)
 		return report_store_failure("lock the job's key", d);
 
-	enum outcome outcome =
-	    examine(a, site, &prepared->submit_key, submit_call.lock_fd >= 0, record, d);
-	if (outcome == OUTCOME_OK && !(*record && (*record)->native_id)) {
-		outcome = submit_locked(a, &submit_call, d);
-		*record = submit_call.record;
-	}
-	if (submit_call.lock_fd >= 0)
-		close(submit_call.lock_fd);
+	enum outcome outcome = examine(a, request, call.lock_fd >= 0, &call.record, d);
+	if (outcome == OUTCOME_OK && !(call.record && call.record->native_id))
+		outcome = submit_locked(a, &call, d);
+	if (call.lock_fd >= 0)
+		close(call.lock_fd);
+	if (outcome == OUTCOME_OK)
+		request->record = call.record;
 	return outcome;
 }

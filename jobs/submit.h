@@ -1,23 +1,40 @@
 /*
- * Submits a job exactly once. The key's lock is held, and inherited by qsub, while a record of the
- * intent is written, the job is submitted and its id is added. Whoever finds an intent without an
- * id asks the scheduler for the job's tag, then the spool for the wrapper's start marker.
+ * The one way in, for commands and gateways alike: submit_prepare, then submit_send.
+ *
+ * A job is submitted exactly once. The key's lock is held, and inherited by qsub, while a record of
+ * the intent is written, the job is submitted and its id is added. Whoever finds an intent without
+ * an id asks the scheduler for the job's tag, then the spool for the wrapper's start marker.
  */
 #pragma once
 
 #include "backends/backend.h"
+#include "translators/policy/policy.h"
+
+struct submit_request {
+	const struct site *site;
+	struct job *job;
+	struct choices choices;
+	struct prepared_job prepared; /* its first part */
+	bool has_chosen_key;          /* so it may be a repeat */
+	/* Optional: adds what a repeat must not depend on, such as a proxy that has gone since. */
+	enum outcome (*complete)(struct submit_request *request, struct diags *d);
+	void *context;
+
+	const struct submission *submission; /* NULL for a repeat */
+	struct record *record;               /* once the job is in, now or by an earlier call */
+};
+
+/* `written_digest` is of what the job wrote. The choices can make another job of the same text. */
+struct submit_key submit_key_of(struct arena *a, const struct submit_request *request,
+    const char *key, uint64_t written_digest, const struct choices *choices);
 
 /*
- * Whether this key has been submitted already. OK with a record means yes, OK with NULL means no;
- * REFUSED means that it stands for another job, and UNKNOWN that nothing proves either.
+ * Finds the earlier submission, or else translates the job; a dry run is this and no more.
+ * REFUSED can mean that the key stands for another job, and UNKNOWN that nothing proves either.
  */
-enum outcome submit_find_earlier(struct arena *a, const struct site *site,
-    const struct submit_key *submit_key, struct record **record, struct diags *d);
+enum outcome submit_prepare(struct arena *a, struct submit_request *request, struct diags *d);
+enum outcome submit_send(struct arena *a, struct submit_request *request, struct diags *d);
 
-/* Sets `record` if it returns OK, also where an earlier call had submitted the job. */
-enum outcome submit_once(struct arena *a, const struct prepared_job *prepared,
-    const struct submission *submission, struct record **record, struct diags *d);
-
-/* Settles an intent that has no id, if evidence can. The caller holds the lock or only reads. */
+/* Finds the id of an intent that has none, if evidence can. It stores nothing. */
 enum search submit_trace(
     struct arena *a, const struct site *site, struct record *record, struct diags *d);

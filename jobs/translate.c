@@ -6,26 +6,20 @@ enum outcome translate_job(struct arena *a, const struct site *site, const struc
     const struct choices *choices, struct prepared_job *prepared,
     const struct submission **submission, struct diags *d)
 {
-	size_t errors_before = d->error_count;
 	prepared->plan = policy_apply(a, site, job, choices, d);
 	if (!prepared->plan)
 		return OUTCOME_REFUSED;
 	const struct backend *backend = backend_named(prepared->plan->backend);
-	if (!backend) {
-		diag_error(d, NOWHERE, "not-supported", "this version has no %s back end",
-		    prepared->plan->backend);
-		return OUTCOME_BAD_SITE;
-	}
-	size_t first_remark = d->count;
-	prepared_job_complete(a, prepared, d);
+	if (!prepared->store)
+		prepared->store = store_of_caller(a, site);
+	prepared->is_shared =
+	    site->site_shared_filesystem.number || backend_has(backend, BACKEND_RUNS_ON_THIS_HOST);
+	prepared->stays_on_node =
+	    !prepared->is_shared && !site->site_output_uri.text && backend->fetch_outputs;
+	enum outcome outcome = prepared_job_complete(a, prepared, d);
+	size_t errors_before_rendering = d->error_count;
 	*submission = backend->render(a, prepared, d);
-	if (d->error_count == errors_before)
+	if (outcome == OUTCOME_OK && d->error_count == errors_before_rendering)
 		check_against_cluster_file(prepared->plan, *submission, d);
-	if (d->error_count == errors_before)
-		return OUTCOME_OK;
-	for (size_t i = first_remark; i < d->count; i++)
-		if (d->items[i].severity == SEVERITY_ERROR &&
-		    !string_equals(d->items[i].code, "unreadable"))
-			return OUTCOME_REFUSED;
-	return prepared->is_dry_run ? OUTCOME_REFUSED : OUTCOME_NO_INPUT;
+	return d->error_count > errors_before_rendering ? OUTCOME_REFUSED : outcome;
 }

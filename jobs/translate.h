@@ -7,7 +7,8 @@
 
 /*
  * Applies the site's policy, finds the inputs and renders. The caller fills in the first part of
- * `prepared`, except its plan. Nothing is changed, so a dry run is this and no more.
+ * `prepared`; without a store it is the caller's. Nothing is changed, so a dry run is this and no
+ * more.
  */
 enum outcome translate_job(struct arena *a, const struct site *site, const struct job *job,
     const struct choices *choices, struct prepared_job *prepared,

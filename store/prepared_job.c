@@ -11,7 +11,6 @@
 #include "base/name_set.h"
 #include "base/units.h"
 #include "base/uri.h"
-#include "store/store.h"
 
 struct input_finder {
 	struct arena *arena;
@@ -19,12 +18,18 @@ struct input_finder {
 	struct prepared_job *prepared;
 	struct name_set paths_by_name;
 	int64_t inline_bytes;
+	size_t missing_count;
 };
 
 bool key_is_valid(const char *key)
 {
 	return string_is_made_of(key, LETTERS DIGITS "._-") && !strchr(".-", *key) &&
 	    strlen(key) <= KEY_MAX_BYTES;
+}
+
+bool key_can_be_chosen(const char *key)
+{
+	return key_is_valid(key) && strlen(key) <= KEY_CHOSEN_MAX_BYTES;
 }
 
 const char *key_generate(struct arena *a)
@@ -43,6 +48,7 @@ static void report_missing(
 		diag_warning(f->diags, input->from, "unreadable", "%s", problem);
 	else
 		diag_error(f->diags, input->from, "unreadable", "%s", problem);
+	f->missing_count += !f->prepared->is_dry_run;
 	if (*path == '~' || strchr(path, '$'))
 		diag_hint(
 		    f->diags, "variables and ~ do not expand in InputSandbox; write the path out");
@@ -218,28 +224,27 @@ static void check_credentials(const struct job *job, struct diags *d)
 	    d, "give --proxy or X509_USER_PROXY, unless the nodes have credentials of their own");
 }
 
-bool prepared_job_complete(struct arena *a, struct prepared_job *prepared, struct diags *d)
+enum outcome prepared_job_complete(struct arena *a, struct prepared_job *prepared, struct diags *d)
 {
 	size_t errors_before = d->error_count;
 	const struct site *site = prepared->plan->site;
-	prepared->job_dir = store_job_dir(a, site, prepared->submit_key.key);
+	prepared->job_dir = store_job_dir(a, prepared->store, prepared->submit_key.key);
 	prepared->tag = store_tag(a, prepared->job_dir, prepared->submit_key.fingerprint);
-	prepared->is_shared =
-	    site->site_shared_filesystem.number || string_equals(prepared->plan->backend, "local");
 	if (!prepared->output_dir)
 		prepared->output_dir = path_join(a, prepared->job_dir, "out");
 	if (!prepared->is_shared) {
 		if (site->site_output_uri.text)
 			prepared->remote_prefix =
 			    path_join(a, site->site_output_uri.text, prepared->tag);
-		prepared->stays_on_node =
-		    !prepared->remote_prefix && string_equals(prepared->plan->backend, "mesos");
 		check_unshared(prepared, d);
 	} else if (!prepared->is_dry_run) {
 		check_credentials(prepared->plan->job, d);
 	}
-	find_inputs(&(struct input_finder){ a, d, prepared, { .arena = a }, 0 });
-	return d->error_count == errors_before;
+	struct input_finder finder = { a, d, prepared, .paths_by_name.arena = a };
+	find_inputs(&finder);
+	if (d->error_count > errors_before + finder.missing_count)
+		return OUTCOME_REFUSED;
+	return finder.missing_count ? OUTCOME_NO_INPUT : OUTCOME_OK;
 }
 
 bool prepared_job_needs_notice(const struct prepared_job *prepared)

@@ -1,7 +1,8 @@
 /* What is remembered of a job: a small JSON file for each key. docs/jobs.md gives the format. */
 #pragma once
 
-#include "site/site.h"
+#include "base/outcome.h"
+#include "store/store.h"
 
 enum { RECORD_FORMAT = 1 };
 
@@ -30,8 +31,10 @@ struct task_statuses {
 };
 
 struct record {
-	const char *key; /* NULL for a job that cebatch did not submit */
-	const char *fingerprint;
+	const struct store *store;
+	const char *key;            /* NULL for a job that cebatch did not submit */
+	const char *fingerprint;    /* of the job as the site read it; makes the tag */
+	const char *request_digest; /* of the job as it was written; older records lack it */
 	const char *group_key;
 	int64_t group_size;
 	const char *tag;
@@ -59,6 +62,9 @@ struct record {
 	struct strings output_patterns;
 	struct strings output_names; /* one for each pattern; "" keeps the file's own */
 	struct task_statuses ended;  /* once every task is settled */
+
+	/* Not stored: by task, results that were fetched from elsewhere than the spool. */
+	const char **fetched_results;
 };
 
 const char *job_state_name(enum job_state state);
@@ -74,20 +80,22 @@ int64_t record_task_total(const struct record *record);
 
 /* NULL with nothing in d if there is no such record; NULL with an error if it cannot be read. */
 struct record *record_load(
-    struct arena *a, const struct site *site, const char *key, struct diags *d);
-/* For an id with no record, one that holds just the id. NULL means that d says why. */
-struct record *record_for_id(
-    struct arena *a, const struct site *site, const char *id, struct diags *d);
-struct strings record_keys(struct arena *a, const struct site *site);
+    struct arena *a, const struct store *store, const char *key, struct diags *d);
+/* A copy of the record as it is stored now, or NULL. */
+struct record *record_reload(struct arena *a, const struct record *record);
+/* For an id with no record, one that holds just the id. OK, USAGE for no id, or NO_INPUT. */
+enum outcome record_for_id(struct arena *a, const struct store *store, const char *id,
+    struct record **record, struct diags *d);
+struct strings record_keys(struct arena *a, const struct store *store);
 
 /* These change a record, and need its lock. They fail with errno set. */
-int record_lock(struct arena *a, const struct site *site, const char *key, int64_t wait_ms);
-bool record_save(struct arena *a, const struct site *site, const struct record *record);
+int record_lock(struct arena *a, const struct store *store, const char *key, int64_t wait_ms);
+bool record_save(struct arena *a, const struct record *record);
 /* The sandbox, the record and its lock. */
-bool record_remove(struct arena *a, const struct site *site, const struct record *record);
+bool record_remove(struct arena *a, const struct record *record);
 /* Removes the locks and half-written records that killed submitters left, once a day old. */
-void record_remove_litter(struct arena *a, const struct site *site);
+void record_remove_litter(struct arena *a, const struct store *store);
 
 /* Takes the lock, and applies `change` to the record as it is stored now. */
-bool record_update(struct arena *a, const struct site *site, const struct record *wanted,
+bool record_update(struct arena *a, const struct record *wanted,
     void (*change)(struct record *stored, const struct record *wanted));

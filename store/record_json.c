@@ -17,6 +17,7 @@ static const struct field {
 } fields[] = {
 	FIELD(key, TEXT),
 	FIELD(fingerprint, TEXT),
+	FIELD(request_digest, TEXT),
 	FIELD(group_key, TEXT),
 	FIELD(group_size, INTEGER),
 	FIELD(tag, TEXT),

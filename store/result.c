@@ -143,9 +143,9 @@ static const char *remarks_on_outputs(struct arena *a, const struct strings *lin
 struct result result_read(struct arena *a, const struct record *record, int64_t task)
 {
 	struct result result = { 0 };
-	const char *text = record->job_dir
-	    ? file_read(a, task_file(a, record, task, "result"), RESULT_MAX_BYTES, NULL)
-	    : NULL;
+	const char *text = record->fetched_results ? record->fetched_results[task] : NULL;
+	if (!text && record->job_dir)
+		text = file_read(a, task_file(a, record, task, "result"), RESULT_MAX_BYTES, NULL);
 	if (!text || !string_starts_with(text, "format 1\n") || !string_ends_with(text, "\nend\n"))
 		return result;
 

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "base/files.h"
+#include "base/name_set.h"
 #include "base/units.h"
 #include "store/result.h"
 #include "translators/job.h"
@@ -15,7 +16,9 @@ struct salvage {
 	const char *register_dir;
 	const char *undelivered_dir;
 	const char *parameter; /* NULL for a job that is no array */
-	int failure;           /* an errno, or 0 */
+	struct strings *preview;
+	struct name_set takers; /* what the preview would have added to the register */
+	int failure;            /* an errno, or 0 */
 };
 
 const char *task_output_dir(
@@ -47,7 +50,7 @@ static struct strings find_files(const struct salvage *s, const char *entry)
 }
 
 /* `source` is the file's path in the working directory. */
-static const char *take_name(const struct salvage *s, const char *source, const char *wanted)
+static const char *take_name(struct salvage *s, const char *source, const char *wanted)
 {
 	struct arena *a = s->arena;
 	const char *own_entry = path_join(a, ".", source);
@@ -55,7 +58,9 @@ static const char *take_name(const struct salvage *s, const char *source, const 
 	for (const char *name = wanted;;) {
 		const char *path = path_join(a, s->register_dir, name);
 		const char *taker = file_read(a, path, JOB_MAX_PATH_BYTES, NULL);
-		if (!taker)
+		if (!taker && s->preview)
+			taker = name_set_add(&s->takers, name, (void *)own_entry);
+		else if (!taker)
 			file_replace(a, path, own_entry);
 		if (!taker || string_equals(taker, own_entry))
 			return name;
@@ -79,6 +84,10 @@ static void gather_file(struct salvage *s, const char *file, const char *new_nam
 		return;
 	const char *source = file + strlen(s->work_dir) + strlen("/");
 	const char *name = take_name(s, source, path_base_name(*new_name ? new_name : source));
+	if (s->preview) {
+		strings_add(a, s->preview, name);
+		return;
+	}
 	bool is_moved = directory_make(a, s->undelivered_dir, S_IRWXU) &&
 	    move(a, file, path_join(a, s->undelivered_dir, name), is_link);
 	/* A file that has gone was taken by another command at the same moment. */
@@ -107,12 +116,15 @@ static void deliver(const struct salvage *s, const char *directory)
 			    path_join(a, directory, *name), false);
 }
 
-bool salvage_task(struct arena *a, const struct record *record, int64_t task)
+bool salvage_task(
+    struct arena *a, const struct record *record, int64_t task, struct strings *preview)
 {
 	if (!record->output_patterns.count)
 		return true;
 	struct salvage s = {
 		.arena = a,
+		.preview = preview,
+		.takers.arena = a,
 		.work_dir = task_file(a, record, task, "work"),
 		.register_dir = task_file(a, record, task, SALVAGE_REGISTER),
 		.undelivered_dir = task_file(a, record, task, SALVAGE_UNDELIVERED),
@@ -123,12 +135,14 @@ bool salvage_task(struct arena *a, const struct record *record, int64_t task)
 			    a, task_file(a, record, task, "parameter"), JOB_MAX_PATH_BYTES, NULL);
 			s.parameter = value ? value : "*";
 		}
-		directory_make(a, s.register_dir, S_IRWXU);
+		if (!preview)
+			directory_make(a, s.register_dir, S_IRWXU);
 		/* Links first, while what they lead to is still there. */
 		gather(&s, record, true);
 		gather(&s, record, false);
 	}
-	deliver(&s, task_output_dir(a, record, record->output_dir, task));
+	if (!preview)
+		deliver(&s, task_output_dir(a, record, record->output_dir, task));
 	errno = s.failure;
 	return !s.failure;
 }

@@ -17,5 +17,7 @@ const char *task_output_dir(
 /*
  * Moves what an ended task has left in the spool to its output directory; what cannot go there
  * stays in SALVAGE_UNDELIVERED. False, with errno, if a file is still in the working directory.
+ * With a `preview` it changes nothing, and adds the names that the files would get.
  */
-bool salvage_task(struct arena *a, const struct record *record, int64_t task);
+bool salvage_task(
+    struct arena *a, const struct record *record, int64_t task, struct strings *preview);

@@ -4,47 +4,35 @@
 #include <grp.h>
 #include <inttypes.h>
 #include <pwd.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "base/files.h"
+#include "base/units.h"
 
-static const char *state_root(struct arena *a, const struct site *site)
+const struct store *store_of(struct arena *a, const struct site *site, struct account account)
 {
-	if (site->site_state_dir.text)
-		return site->site_state_dir.text;
-	const char *state_home = getenv("XDG_STATE_HOME");
-	if (state_home && *state_home == '/')
-		return path_join(a, state_home, "cebatch");
-	const char *home = getenv("HOME");
-	if (!home || *home != '/') {
-		const struct passwd *account = getpwuid(geteuid());
-		home = account ? account->pw_dir : "/";
-	}
-	return path_join(a, home, ".local/state/cebatch");
+	const char *own_name = format_integer(a, account.id);
+	const char *state_root = site->site_state_dir.text
+	    ? site->site_state_dir.text
+	    : path_join(a, account_state_home(a, account), "cebatch");
+	const char *spool_root = site->site_spool_dir.text ? site->site_spool_dir.text : state_root;
+	struct store store = {
+		.owner = account.id,
+		.state_dir = path_join(a, state_root, own_name),
+		.spool_dir = path_join(a, path_join(a, spool_root, own_name), "spool"),
+	};
+	return arena_copy(a, &store, sizeof store);
 }
 
-static const char *own_part(struct arena *a, const char *root)
+const struct store *store_of_caller(struct arena *a, const struct site *site)
 {
-	return path_join(a, root, arena_printf(a, "%ju", (uintmax_t)geteuid()));
+	return store_of(a, site, account_of_caller(a));
 }
 
-const char *store_state_dir(struct arena *a, const struct site *site)
+const char *store_job_dir(struct arena *a, const struct store *store, const char *key)
 {
-	return own_part(a, state_root(a, site));
-}
-
-static const char *spool_dir(struct arena *a, const struct site *site)
-{
-	const char *root = site->site_spool_dir.text;
-	return path_join(a, root ? own_part(a, root) : store_state_dir(a, site), "spool");
-}
-
-const char *store_job_dir(struct arena *a, const struct site *site, const char *key)
-{
-	return path_join(a, spool_dir(a, site), key);
+	return path_join(a, store->spool_dir, key);
 }
 
 const char *store_tag(struct arena *a, const char *job_dir, const char *fingerprint)
@@ -53,27 +41,27 @@ const char *store_tag(struct arena *a, const char *job_dir, const char *fingerpr
 	return arena_printf(a, "%s-%012" PRIx64, path_base_name(job_dir), digest >> 16);
 }
 
-static bool is_ours_or_roots(const struct stat *info)
+static bool is_owners_or_roots(const struct stat *info, uid_t owner)
 {
-	return info->st_uid == geteuid() || info->st_uid == 0;
+	return info->st_uid == owner || info->st_uid == 0;
 }
 
 /* Many systems give each account a group of its own, and a umask that lets that group write. */
-static bool is_private_group(gid_t id)
+static bool is_private_group(gid_t id, uid_t owner)
 {
-	const struct passwd *account = getpwuid(geteuid());
+	const struct passwd *account = getpwuid(owner);
 	const struct group *group = account ? getgrgid(id) : NULL;
 	return group && string_equals(group->gr_name, account->pw_name) &&
 	    (!group->gr_mem[0] ||
 	        (string_equals(group->gr_mem[0], account->pw_name) && !group->gr_mem[1]));
 }
 
-static bool lets_others_rename(const struct stat *info, bool counts_group)
+static bool lets_others_rename(const struct stat *info, uid_t owner, bool counts_group)
 {
 	if (info->st_mode & S_ISVTX)
 		return false;
 	return (info->st_mode & S_IWOTH) ||
-	    (counts_group && (info->st_mode & S_IWGRP) && !is_private_group(info->st_gid));
+	    (counts_group && (info->st_mode & S_IWGRP) && !is_private_group(info->st_gid, owner));
 }
 
 static bool report_controlled(struct diags *d, const char *path, const char *remedy)
@@ -87,7 +75,7 @@ static bool report_controlled(struct diags *d, const char *path, const char *rem
  * Above the root, owners and groups are the site's choice, as on a project's volume. But where
  * every account can write, as in /tmp, anyone may have come first.
  */
-static bool check_ancestors(struct arena *a, const char *path, struct diags *d)
+static bool check_ancestors(struct arena *a, const char *path, uid_t owner, struct diags *d)
 {
 	for (const char *above; !string_equals(above = path_directory(a, path), path);
 	     path = above) {
@@ -95,9 +83,9 @@ static bool check_ancestors(struct arena *a, const char *path, struct diags *d)
 		struct stat parent;
 		if (stat(above, &parent) != 0 || !(parent.st_mode & S_IWOTH))
 			continue;
-		if (lets_others_rename(&parent, false))
+		if (lets_others_rename(&parent, owner, false))
 			return report_controlled(d, above, "give it mode 1777 or 0755");
-		if (lstat(path, &entry) == 0 && !is_ours_or_roots(&entry))
+		if (lstat(path, &entry) == 0 && !is_owners_or_roots(&entry, owner))
 			return report_controlled(d, path, "give it to root, or use another place");
 	}
 	return true;
@@ -115,30 +103,30 @@ static bool report_unusable(struct diags *d, const char *verb, const char *path)
 }
 
 /* Whoever can rename the directory or write in it could plant inputs or forge a result. */
-static bool check_private(struct arena *a, const char *path, struct diags *d)
+static bool check_private(struct arena *a, const char *path, uid_t owner, struct diags *d)
 {
 	struct stat own;
 	struct stat root;
 	const char *root_path = path_directory(a, path);
 	if (lstat(path, &own) != 0 || stat(root_path, &root) != 0)
 		return errno == ENOENT || report_unusable(d, "use", path);
-	if (!S_ISDIR(own.st_mode) || own.st_uid != geteuid() ||
-	    (own.st_mode & (S_IWGRP | S_IWOTH))) {
+	if (!S_ISDIR(own.st_mode) || own.st_uid != owner || (own.st_mode & (S_IWGRP | S_IWOTH))) {
 		diag_error(d, NOWHERE, "store",
 		    "%s is not a directory that only this account controls", path);
 		diag_hint(d, "have root remove it, or give it to this account with mode 0700");
 		return false;
 	}
-	if (!is_ours_or_roots(&root) || lets_others_rename(&root, true))
+	if (!is_owners_or_roots(&root, owner) || lets_others_rename(&root, owner, true))
 		return report_controlled(d, root_path, "give it to root, with mode 1777");
-	return check_ancestors(a, root_path, d);
+	return check_ancestors(a, root_path, owner, d);
 }
 
-bool store_check(struct arena *a, const struct site *site, struct diags *d)
+bool store_check(struct arena *a, const struct store *store, struct diags *d)
 {
-	return check_private(a, store_state_dir(a, site), d) &&
-	    (!site->site_spool_dir.text ||
-	        check_private(a, own_part(a, site->site_spool_dir.text), d));
+	const char *spool_parent = path_directory(a, store->spool_dir);
+	return check_private(a, store->state_dir, store->owner, d) &&
+	    (string_equals(spool_parent, store->state_dir) ||
+	        check_private(a, spool_parent, store->owner, d));
 }
 
 static bool make_private(struct arena *a, const char *path, struct diags *d)
@@ -146,10 +134,9 @@ static bool make_private(struct arena *a, const char *path, struct diags *d)
 	return directory_make(a, path, S_IRWXU) || report_unusable(d, "create", path);
 }
 
-bool store_prepare(struct arena *a, const struct site *site, struct diags *d)
+bool store_prepare(struct arena *a, const struct store *store, struct diags *d)
 {
-	const char *spool = spool_dir(a, site);
-	return make_private(a, store_state_dir(a, site), d) &&
-	    make_private(a, path_directory(a, spool), d) && store_check(a, site, d) &&
-	    make_private(a, spool, d);
+	return make_private(a, store->state_dir, d) &&
+	    make_private(a, path_directory(a, store->spool_dir), d) && store_check(a, store, d) &&
+	    make_private(a, store->spool_dir, d);
 }

@@ -4,14 +4,22 @@
  */
 #pragma once
 
+#include "base/account.h"
 #include "site/site.h"
 
+struct store {
+	uid_t owner;
+	const char *state_dir;
+	const char *spool_dir; /* holds a directory for each key */
+};
+
 /* These only work out names. */
-const char *store_state_dir(struct arena *a, const struct site *site);
-const char *store_job_dir(struct arena *a, const struct site *site, const char *key);
+const struct store *store_of(struct arena *a, const struct site *site, struct account account);
+const struct store *store_of_caller(struct arena *a, const struct site *site);
+const char *store_job_dir(struct arena *a, const struct store *store, const char *key);
 const char *store_tag(struct arena *a, const char *job_dir, const char *fingerprint);
 
 /* Creates the account's directories, and makes sure that nobody else controls them. */
-bool store_prepare(struct arena *a, const struct site *site, struct diags *d);
+bool store_prepare(struct arena *a, const struct store *store, struct diags *d);
 /* The same check, for reading. A store that does not exist yet passes. */
-bool store_check(struct arena *a, const struct site *site, struct diags *d);
+bool store_check(struct arena *a, const struct store *store, struct diags *d);

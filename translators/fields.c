@@ -1,7 +1,5 @@
 #include "translators/fields.h"
 
-#include <inttypes.h>
-
 #include "translators/words.h"
 
 enum { DESCRIBE_SCHEMA = 1 };
@@ -183,52 +181,4 @@ struct jdl_ad *fields_sample(struct arena *a, const struct site *site)
 	struct plan plan = plan_as_asked(site, &job);
 	plan.profile = text;
 	return fields_of(a, &plan);
-}
-
-static void add_program(struct text *all, const struct program *program)
-{
-	FOR_EACH (word, &program->arguments) {
-		FOR_EACH (piece, word)
-			text_printf(all, "%d:%s\n", piece->kind, piece->text);
-		text_add_char(all, ' ');
-	}
-}
-
-const char *job_fingerprint(struct arena *a, const struct site *site, const struct job *job)
-{
-	struct job anonymous = *job;
-	anonymous.at = NOWHERE;
-	anonymous.identity = NULL;
-	struct plan plan = plan_as_asked(site, &anonymous);
-	plan.backend = job->batch_system.text;
-
-	/* Fields that a later version adds must not change the fingerprints in stored records. */
-	static const char *const names[] = { "name", "executable", "cores", "hosts", "whole_nodes",
-		"gpus", "wall_seconds", "cpu_seconds", "ram_mib", "vmem_mib", "tasks", "backend",
-		"queue", "project", "environment", "stdin", "stdout", "stderr", "prologue",
-		"epilogue", "inputs", "outputs" };
-	const struct jdl_ad *fields = fields_of(a, &plan);
-	struct jdl_ad *chosen = jdl_ad_new(a);
-	for (size_t i = 0; i < COUNT_OF(names); i++)
-		add_node(chosen, names[i], jdl_ad_find(fields, names[i])->value);
-
-	struct text all = { .arena = a };
-	text_add(&all, fields_as_json(a, chosen));
-	add_program(&all, &job->payload.main);
-	add_program(&all, &job->payload.prologue);
-	add_program(&all, &job->payload.epilogue);
-	FOR_EACH (output, &job->payload.outputs)
-		text_printf(&all, "%s %s\n", output->destination ? output->destination : "",
-		    output->name ? output->name : "");
-	text_printf(&all, "%" PRId64 " %" PRId64 " %s", job->parameters.start, job->parameters.step,
-	    strings_join(a, &job->parameters.values, "\n"));
-	/* Only where given, so that the other jobs' stored fingerprints stay. */
-	if (job->claimed_vo.text)
-		text_printf(&all, "\nvo %s", job->claimed_vo.text);
-	if (job->gpu_model.text)
-		text_printf(&all, "\ngpu_model %s", job->gpu_model.text);
-	FOR_EACH (alternative, &job->alternatives)
-		FOR_EACH (tag, &alternative->tags)
-			text_printf(&all, "\ntag %s", *tag);
-	return arena_printf(a, "%016" PRIx64, string_digest(text_string(&all)));
 }

@@ -17,6 +17,3 @@ struct jdl_ad *fields_sample(struct arena *a, const struct site *site);
 
 /* One line of JSON, without the line break. */
 const char *fields_as_json(struct arena *a, const struct jdl_ad *fields);
-
-/* Tells two different jobs apart, wherever their files are and whichever proxy they bring. */
-const char *job_fingerprint(struct arena *a, const struct site *site, const struct job *job);

@@ -194,7 +194,9 @@ struct identity {
 
 struct job {
 	struct span at;
-	const char *type; /* normal, mpi, parametric, or one that cannot be run */
+	const struct jdl_ad *attributes; /* as written; NULL for a job that is no JDL */
+	uint64_t inherited_digest;       /* of the attributes of its collection */
+	const char *type;                /* normal, mpi, parametric, or one that cannot be run */
 	struct label name;
 	struct label batch_system;
 	struct label queue;

@@ -59,8 +59,9 @@ const char *marathon_app_id_of(
 struct record *marathon_record_of(struct arena *a, const struct site *site, const json_t *app)
 {
 	const char *key = path_base_name(json_text_at(app, "labels." MARATHON_LABEL_JOB_DIR));
-	struct record *record =
-	    key_is_valid(key) ? record_load(a, site, key, &(struct diags){ .arena = a }) : NULL;
+	struct record *record = key_is_valid(key)
+	    ? record_load(a, store_of_caller(a, site), key, &(struct diags){ .arena = a })
+	    : NULL;
 	return record && string_equals(record->tag, json_text_at(app, "labels." MARATHON_LABEL_TAG))
 	    ? record
 	    : NULL;

@@ -146,11 +146,15 @@ const char *sandbox_fetch_result(struct arena *a, const struct site *site,
     const struct record *record, const struct launch *launch, int64_t task)
 {
 	if (!record->key || record->is_shared || record->remote_prefix ||
-	    file_exists(task_file(a, record, task, "result")))
+	    result_read(a, record, task).weight)
 		return NULL;
 	struct sandbox s = sandbox_open(a, site, launch, task);
-	copy_file(&s, run_file(&s, task, "result"), task_file(a, record, task, "result"),
-	    S_IRUSR | S_IWUSR);
+	if (s.problem)
+		return s.problem;
+	struct http_reply reply =
+	    request_from_agent(&s, "download", run_file(&s, task, "result"), 0);
+	if (reply.status == HTTP_OK)
+		record->fetched_results[task] = arena_strndup(a, reply.body, reply.length);
 	return s.problem;
 }
 

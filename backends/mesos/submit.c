@@ -150,7 +150,7 @@ static bool save_launch(struct launch_try *t, const struct launch *launch)
 {
 	struct record *record = t->submit_call->record;
 	record->backend_data = launch ? launch_to_json(t->arena, launch) : NULL;
-	if (record_save(t->arena, t->submit_call->prepared->plan->site, record))
+	if (record_save(t->arena, record))
 		return true;
 	t->failure = arena_printf(t->arena, "its record cannot be written: %s", strerror(errno));
 	t->is_worth_repeating = false;

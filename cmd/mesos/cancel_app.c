@@ -4,6 +4,7 @@
 #include "backends/marathon/marathon.h"
 #include "base/json_path.h"
 #include "jobs/control.h"
+#include "jobs/settle.h"
 
 enum outcome cancel_app(const struct invocation *call, const char *app_id)
 {
@@ -33,7 +34,7 @@ enum outcome cancel_app(const struct invocation *call, const char *app_id)
 	}
 	/* The record of a job of ours must say that it was cancelled. */
 	if (job.record)
-		status_find(a, call->site, &job, 1);
+		jobs_settle(a, call->site, &job, 1);
 	if (job.record && !job_state_is_final(job.whole.state))
 		return control_job(a, call->site, &job, ACTION_CANCEL, call->diags);
 	return marathon_delete_app(a, marathon, app_id, call->diags);

@@ -9,8 +9,7 @@
 #include "backends/mesos/tasks.h"
 #include "base/files.h"
 #include "base/json_path.h"
-#include "cmd/command.h"
-#include "jobs/observe.h"
+#include "cmd/job_list.h"
 #include "store/result.h"
 #include "store/store.h"
 
@@ -34,7 +33,7 @@ static bool is_in_scope(const struct invocation *call, const json_t *owned)
 static bool is_end_stored(const struct invocation *call, struct record *record)
 {
 	struct job_status job = { .record = record };
-	status_find(call->arena, call->site, &job, 1);
+	job_list_find_statuses(call, &job, 1);
 	return job.whole.is_settled || record->cancelled_epoch_s;
 }
 
@@ -66,7 +65,7 @@ static struct record *record_of_framework(const struct invocation *call, const j
 	const char *dash = strrchr(tag, '-');
 	const char *key = dash ? arena_strndup(a, tag, (size_t)(dash - tag)) : "";
 	struct record *record = key_is_valid(key)
-	    ? record_load(a, call->site, key, &(struct diags){ .arena = a })
+	    ? record_load(a, store_of_caller(a, call->site), key, &(struct diags){ .arena = a })
 	    : NULL;
 	bool is_its_own = record && string_equals(record->tag, tag) &&
 	    (!record->native_id || string_equals(record->native_id, json_text_at(framework, "id")));
@@ -181,7 +180,7 @@ static enum outcome sweep(struct invocation *call)
 	const struct site *site = call->site;
 	if (call->operands.count)
 		return usage_error(call, "sweep takes no operands");
-	if (!store_check(call->arena, site, call->diags))
+	if (!store_check(call->arena, store_of_caller(call->arena, site), call->diags))
 		return OUTCOME_TRY_LATER;
 	enum outcome outcome =
 	    site->mesos_masters.text || !site->marathon_urls.text ? sweep_mesos(call) : OUTCOME_OK;

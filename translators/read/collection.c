@@ -7,6 +7,7 @@
 #include "base/files.h"
 #include "base/name_set.h"
 #include "jdl/parse.h"
+#include "translators/fingerprint.h"
 #include "translators/read/attributes.h"
 #include "translators/read/job_reader.h"
 #include "translators/read/payload.h"
@@ -26,6 +27,7 @@ struct collection {
 	struct task_inputs task_inputs;
 	bool has_too_many_inputs;
 	struct name_set targets; /* of outputs, to the job that sends there */
+	uint64_t digest;         /* of what the nodes inherit */
 	struct jobs *jobs;
 };
 
@@ -112,6 +114,7 @@ static void read_node(struct collection *c, struct jdl_value nodes, size_t posit
 	struct job *job =
 	    ad ? job_read(c->reading, &e, new_scope(a, ad, c->attributes.scope)) : NULL;
 	if (job) {
+		job->inherited_digest = c->digest;
 		VECTOR_PUSH(a, c->jobs, job);
 		check_targets(c, job);
 		c->has_too_many_inputs = !parameters_count_inputs(job, &c->task_inputs);
@@ -135,6 +138,7 @@ static void read_collection(struct collection *c, struct span type_at)
 		return;
 	}
 	struct arena *a = c->reading->arena;
+	c->digest = attributes_digest(a, c->attributes.scope->ad, "Nodes");
 	size_t arena_bytes_before = arena_used_bytes(a);
 	for (size_t position = 0; position < count; position++) {
 		if (c->has_too_many_inputs || c->read_bytes > COLLECTION_MAX_BYTES ||

@@ -143,6 +143,7 @@ struct job *job_read(
 	struct term_reader terms = { e, reading->site, d };
 	struct job *job = job_new(r.arena, r.site, scope->ad->at);
 	struct requirements requirements = { 0 };
+	job->attributes = scope->ad;
 
 	bool is_runnable = read_type(&r, job);
 	if (is_runnable) {
