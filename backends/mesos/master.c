@@ -29,9 +29,11 @@ json_t *mesos_fetch_state(
 	return state;
 }
 
-/* The master looks a framework up before it refuses a call that has no subscription. */
-bool mesos_has_detached_framework(
-    struct arena *a, const struct site *site, const char *framework_id)
+/*
+ * The master looks a framework up before it refuses a call that has no subscription. Until it
+ * notices that the submitter has left, it refuses the call for its missing stream id instead.
+ */
+bool mesos_has_framework(struct arena *a, const struct site *site, const char *framework_id)
 {
 	struct http_service *master = mesos_master(a, site, &(struct diags){ .arena = a });
 	if (!master)
@@ -40,7 +42,8 @@ bool mesos_has_detached_framework(
 	    &(struct http_request){ .method = "POST",
 	        .path = MESOS_SCHEDULER_PATH,
 	        .json = mesos_bare_call(a, framework_id, "SUPPRESS") });
-	return reply.status == HTTP_FORBIDDEN && strstr(reply.body, "not subscribed");
+	return (reply.status == HTTP_FORBIDDEN && strstr(reply.body, "not subscribed")) ||
+	    (reply.status == HTTP_BAD_REQUEST && strstr(reply.body, "Mesos-Stream-Id"));
 }
 
 enum outcome mesos_teardown(

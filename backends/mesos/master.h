@@ -14,8 +14,7 @@ json_t *mesos_fetch_state(
     struct arena *a, const struct site *site, enum outcome *outcome, struct diags *d);
 
 /* True even if the master's ACLs keep the framework out of every listing. It changes nothing. */
-bool mesos_has_detached_framework(
-    struct arena *a, const struct site *site, const char *framework_id);
+bool mesos_has_framework(struct arena *a, const struct site *site, const char *framework_id);
 
 /* Kills the framework's tasks and removes it. One that the master does not have is no failure. */
 enum outcome mesos_teardown(

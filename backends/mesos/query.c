@@ -137,7 +137,7 @@ static bool is_hidden(
 {
 	const json_t *framework = find_by_id(json_at(state, "frameworks"), framework_id);
 	return framework ? mesos_count_tasks(a, framework).hides_tasks
-	                 : mesos_has_detached_framework(a, site, framework_id);
+	                 : mesos_has_framework(a, site, framework_id);
 }
 
 static const char *why_unseen(const json_t *state, const struct lead *lead, bool is_job_hidden)

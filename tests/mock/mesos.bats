@@ -216,11 +216,19 @@ TASK='.accept.operations[0].launch.task_infos[0]'
 
 @test "a job that the master's ACLs hide is unknown, and neither status nor sweep ends it" {
     waiting_job
+    server set '{"misses_hang_ups": true}'
     id=$(cebatch submit job.jdl)
-    for hidden in tasks frameworks; do
-        server set "{\"hidden\": \"$hidden\"}"
-        equals "$(field "$id" state): $(field "$id" reason)" 'unknown: the master has the job, but its ACLs hide the tasks from this account'
-        equals "$(cebatch sweep)$(cebatch sweep --all-users --set "site.state_dir=$PWD/admin")" ''
+    for submitter in connected gone; do
+        for hidden in tasks frameworks; do
+            server set "{\"hidden\": \"$hidden\"}"
+            equals "$submitter, $(field "$id" 'state + ": " + .reason')" \
+                "$submitter, unknown: the master has the job, but its ACLs hide the tasks from this account"
+            cebatch sweep >swept
+            cebatch sweep --all-users --set "site.state_dir=$PWD/admin" >>swept
+            equals "$(<swept)" ''
+        done
+        server set '{"hidden": null, "misses_hang_ups": false}'
+        eventually 60 is_detached
     done
     touch go
     await_state "$id" "done"

@@ -156,6 +156,13 @@ class Framework:
         for offer_id in [key for key, (owner, *_) in offers.items() if owner is self]:
             del offers[offer_id]
 
+    def notice_hang_up(self):
+        """A master learns late that its client has left. With `misses_hang_ups` it has yet to."""
+        if settings.get("misses_hang_ups"):
+            later(0.1, self.notice_hang_up)
+        else:
+            self.disconnect()
+
     def remove(self):
         self.disconnect()
         self.is_removed = True
@@ -331,7 +338,7 @@ def subscribe(request):
         try:
             stream(request, framework.stream_id, next_event)
         finally:
-            later(0, framework.disconnect)
+            later(0, framework.notice_hang_up)
 
     return follow
 
