@@ -7,7 +7,7 @@
 
 enum { COLUMN_GAP = 2 };
 
-static void print_json(json_t *row)
+void table_print_json(json_t *row)
 {
 	struct arena *a = arena_new();
 	puts(json_to_text(a, row, JSON_COMPACT | JSON_REAL_PRECISION(12)));
@@ -29,7 +29,7 @@ void table_add(struct table *t, json_t *row, json_t *for_people)
 {
 	if (t->is_json) {
 		json_decref(for_people);
-		print_json(row);
+		table_print_json(row);
 		return;
 	}
 	json_object_update_new(row, for_people);
@@ -95,7 +95,7 @@ void table_print(const struct table *t)
 void table_say(const struct table *t, json_t *row, const char *format, ...)
 {
 	if (t->is_json) {
-		print_json(row);
+		table_print_json(row);
 		return;
 	}
 	json_decref(row);

@@ -36,3 +36,5 @@ void table_print(const struct table *t);
 /* Prints one result at once: the row, which is released, or else the sentence as a line. */
 void table_say(const struct table *t, json_t *row, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
+/* For a result that takes people several lines. The row is released. */
+void table_print_json(json_t *row);

@@ -5,6 +5,7 @@
 #include "base/json_text.h"
 #include "cmd/check_report.h"
 #include "cmd/cluster_source.h"
+#include "cmd/context.h"
 #include "jobs/translate.h"
 #include "translators/cluster/advice.h"
 #include "translators/read/job_reader.h"
@@ -177,14 +178,11 @@ static enum outcome check_config(const struct checker *c, const struct snapshot 
 		audit_site(&(struct audit){ a, c->site, snapshot, &findings });
 	FOR_EACH (finding, &findings)
 		if (option_is_given(c->call, "json"))
-			puts(json_to_text(a,
-			    json_pack("{s:s, s:s, s:s, s:o, s:o, s:o}", "subject", "site file",
-			        "severity", severities[finding->severity], "code", finding->code,
-			        "message", json_from_text(a, finding->message), "line",
-			        json_from_text(
-			            a, finding->at.src ? span_place(a, finding->at) : NULL),
-			        "fix", json_from_text(a, finding->hint)),
-			    JSON_COMPACT));
+			table_print_json(json_pack("{s:s, s:s, s:s, s:o, s:o, s:o}", "subject",
+			    "site file", "severity", severities[finding->severity], "code",
+			    finding->code, "message", json_from_text(a, finding->message), "line",
+			    json_from_text(a, finding->at.src ? span_place(a, finding->at) : NULL),
+			    "fix", json_from_text(a, finding->hint)));
 	if (!option_is_given(c->call, "json")) {
 		diags_append(c->call->diags, &findings);
 		diags_print(c->call->diags, stderr);

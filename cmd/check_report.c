@@ -34,13 +34,12 @@ static void print_json(struct arena *a, const char *subject, const struct judgem
 		        causes_json(a, *other)));
 	FOR_EACH (doubt, &judgement->doubts)
 		json_array_append_new(doubts, json_from_text(a, *doubt));
-	puts(json_to_text(a,
+	table_print_json(
 	    json_pack("{s:o, s:s, s:o, s:o, s:o, s:o, s:o}", "subject", json_from_text(a, subject),
 	        "verdict", request->has_started ? "started" : verdict_name(judgement->verdict),
 	        "place", json_from_text(a, judgement->best->place), "causes",
 	        causes_json(a, judgement->best), "elsewhere", others, "doubts", doubts,
-	        "scheduler_says", json_from_text(a, request->comment)),
-	    JSON_COMPACT));
+	        "scheduler_says", json_from_text(a, request->comment)));
 }
 
 static void print_detail(struct arena *a, const char *indent, const char *label, const char *text)

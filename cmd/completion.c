@@ -1,4 +1,5 @@
-/* Bash completion: completion.sh, and the tables that it looks words up in. */
+#include "cmd/completion.h"
+
 #include <stdio.h>
 
 #include "cmd/reference.h"

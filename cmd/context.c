@@ -1,4 +1,5 @@
-/* What commands start from: the site file, input files, the proxy. */
+#include "cmd/context.h"
+
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -6,7 +7,6 @@
 
 #include "base/files.h"
 #include "base/units.h"
-#include "cmd/context.h"
 #include "translators/read/proxy.h"
 
 #define SYSTEM_SITE_FILE "/etc/cebatch/site.conf"

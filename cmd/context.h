@@ -1,7 +1,18 @@
-/* In context.c, for commands that start others. */
+/* What commands start from: the site file, input files, the proxy. Failures are in call->diags. */
 #pragma once
 
 #include "cmd/command.h"
 
 /* The site file in use, or NULL for the built-in defaults. */
 const char *command_site_path(const struct invocation *call);
+
+/* `path` NULL means --site, then $CEBATCH_SITE, then the system's file. --set and --backend apply.
+ */
+struct site *command_load_site(const struct invocation *call, const char *path);
+
+/* A JDL file or the like; `outcome` says how it failed. */
+const struct source *command_read_source(
+    struct arena *a, const char *path, enum outcome *outcome, struct diags *d);
+
+/* From --proxy or $X509_USER_PROXY; NULL without one. */
+enum outcome command_read_proxy(const struct invocation *call, const struct identity **identity);

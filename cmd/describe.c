@@ -3,6 +3,7 @@
 
 #include "base/parallel.h"
 #include "cmd/command.h"
+#include "cmd/context.h"
 #include "translators/fields.h"
 #include "translators/read/job_reader.h"
 

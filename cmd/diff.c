@@ -3,6 +3,7 @@
 #include "base/json_text.h"
 #include "base/units.h"
 #include "cmd/command.h"
+#include "cmd/context.h"
 #include "jobs/translate.h"
 #include "translators/read/job_reader.h"
 
@@ -101,10 +102,8 @@ static void compare(struct arena *a, struct comparison *c, const char *subject,
 		return;
 	c->changed_count++;
 	if (option_is_given(c->call, "json")) {
-		puts(json_to_text(a,
-		    json_pack("{s:o, s:o, s:o}", "subject", json_from_text(a, subject), "old",
-		        side_json(a, old, &removed), "new", side_json(a, new, &added)),
-		    JSON_COMPACT));
+		table_print_json(json_pack("{s:o, s:o, s:o}", "subject", json_from_text(a, subject),
+		    "old", side_json(a, old, &removed), "new", side_json(a, new, &added)));
 		return;
 	}
 	printf("%s\n", string_printable(a, subject));

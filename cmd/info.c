@@ -1,11 +1,8 @@
-#include <inttypes.h>
-#include <stdio.h>
-
+#include "cmd/mesos/info.h"
 #include "base/host_list.h"
 #include "base/json_text.h"
 #include "base/units.h"
 #include "cmd/cluster_source.h"
-#include "cmd/mesos/info.h"
 
 struct tally {
 	int64_t nodes;
@@ -14,22 +11,21 @@ struct tally {
 	struct strings hosts;
 };
 
-static void print_tally(
-    const struct invocation *call, enum node_state state, const struct tally *tally)
+static const struct column columns[] = {
+	{ .heading = "STATE", .key = "state", .min_width = 11 },
+	{ .heading = "NODES", .key = "nodes", .is_right_aligned = true },
+	{ .heading = "CPUS", .key = "cpus", .min_width = 6, .is_right_aligned = true },
+	{ .heading = "USED", .key = "cpus_used", .min_width = 6, .is_right_aligned = true },
+	{ .heading = "HOSTS", .key = "hosts" },
+	{ 0 },
+};
+
+static json_t *tally_as_json(struct arena *a, enum node_state state, const struct tally *tally)
 {
-	struct arena *a = call->arena;
-	const char *hosts = host_list_compress(a, &tally->hosts);
-	if (option_is_given(call, "json"))
-		puts(json_to_text(a,
-		    json_pack("{s:s, s:s, s:I, s:I, s:I, s:o}", "kind", "nodes", "state",
-		        node_state_name(state), "nodes", (json_int_t)tally->nodes, "cpus",
-		        (json_int_t)tally->cpus, "cpus_used", (json_int_t)tally->used_cpus, "hosts",
-		        json_from_text(a, hosts)),
-		    JSON_COMPACT));
-	else
-		printf("%-12s %5" PRId64 " %7" PRId64 " %7" PRId64 "  %s\n", node_state_name(state),
-		    tally->nodes, tally->cpus, tally->used_cpus,
-		    *hosts ? string_printable(a, hosts) : "-");
+	return json_pack("{s:s, s:s, s:I, s:I, s:I, s:o}", "kind", "nodes", "state",
+	    node_state_name(state), "nodes", (json_int_t)tally->nodes, "cpus",
+	    (json_int_t)tally->cpus, "cpus_used", (json_int_t)tally->used_cpus, "hosts",
+	    json_from_text(a, host_list_compress(a, &tally->hosts)));
 }
 
 static void print_snapshot(const struct invocation *call, const struct snapshot *snapshot)
@@ -43,22 +39,20 @@ static void print_snapshot(const struct invocation *call, const struct snapshot 
 		if (!host_list_expand(call->arena, node->hosts, &tally->hosts))
 			strings_add(call->arena, &tally->hosts, node->hosts);
 	}
-	if (!option_is_given(call, "json"))
-		printf("%-12s %5s %7s %7s  %s\n", "STATE", "NODES", "CPUS", "USED", "HOSTS");
+	struct table table = command_table(call, columns);
 	for (enum node_state state = 0; state < NODE_STATE_COUNT; state++)
-		print_tally(call, state, &tallies[state]);
+		table_add(&table, tally_as_json(call->arena, state, &tallies[state]), NULL);
+	table_print(&table);
 }
 
 static enum outcome info(struct invocation *call)
 {
-	const struct setting *backend = &call->site->site_backend;
 	if (call->operands.count)
 		return usage_error(call, "info takes no operands");
-	if (!cluster_is_saved(call) &&
-	    (setting_is(backend, "mesos") || setting_is(backend, "marathon")))
+	if (!cluster_is_saved(call) && info_is_of_mesos(call))
 		return info_of_mesos(call);
 	const struct snapshot *snapshot;
-	enum outcome outcome = cluster_load(call, backend->text, &snapshot);
+	enum outcome outcome = cluster_load(call, call->site->site_backend.text, &snapshot);
 	if (outcome == OUTCOME_OK)
 		print_snapshot(call, snapshot);
 	return outcome;

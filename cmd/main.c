@@ -7,6 +7,7 @@
 
 #include "base/files.h"
 #include "base/spelling.h"
+#include "cmd/context.h"
 #include "cmd/help.h"
 #include "gateway/scripts.h"
 

@@ -1,4 +1,5 @@
-/* The manual pages cebatch(1) and cebatch.conf(5), in roff. */
+#include "cmd/manual.h"
+
 #include <stdio.h>
 #include <sysexits.h>
 

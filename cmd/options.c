@@ -1,4 +1,5 @@
-/* Reads the command line, by each command's table. */
+#include "cmd/options.h"
+
 #include <getopt.h>
 #include <inttypes.h>
 #include <string.h>
@@ -116,13 +117,13 @@ bool option_is_given(const struct invocation *call, const char *name)
 }
 
 bool option_integer(
-    const struct invocation *call, const char *name, int64_t least, int64_t most, int64_t *value)
+    const struct invocation *call, const char *name, int64_t min, int64_t max, int64_t *value)
 {
 	const char *text = option_text(call, name);
-	if (!text || (parse_integer(text, value) && *value >= least && *value <= most))
+	if (!text || (parse_integer(text, value) && *value >= min && *value <= max))
 		return true;
 	usage_error(call, "--%s takes a whole number from %" PRId64 " to %" PRId64 ", not %s", name,
-	    least, most, string_excerpt(call->arena, text));
+	    min, max, string_excerpt(call->arena, text));
 	return false;
 }
 

@@ -4,6 +4,8 @@
 #include <stdio.h>
 
 #include "base/units.h"
+#include "cmd/completion.h"
+#include "cmd/manual.h"
 #include "site/glue.h"
 #include "translators/read/attributes.h"
 #include "translators/sizes.h"

@@ -1,4 +1,4 @@
-/* The reference tables in other forms than Markdown. Each prints a whole file. */
+/* What all forms of the reference need to list the site keys. */
 #pragma once
 
 #include "cmd/command.h"
@@ -8,10 +8,3 @@
 bool site_key_opens_section(const struct site_key *key);
 /* " NAME" for sections such as [rule NAME], else "". */
 const char *site_section_operand(const char *section);
-
-/* In manual.c. */
-void manual_print_program(const struct invocation *call);
-void manual_print_site_file(const struct invocation *call);
-
-/* In completion.c. */
-void completion_print_bash(const struct invocation *call);

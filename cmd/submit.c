@@ -3,6 +3,7 @@
 
 #include "base/files.h"
 #include "base/units.h"
+#include "cmd/context.h"
 #include "cmd/job_list.h"
 #include "jobs/outputs.h"
 #include "jobs/submit.h"

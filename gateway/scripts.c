@@ -43,10 +43,10 @@ static bool submit(const struct script *s)
 }
 
 /* Some scripts get ids without the batch system. NULL if there is no id. */
-static const struct gateway_job *find_jobs(const struct script *s, size_t most, size_t *count)
+static const struct gateway_job *find_jobs(const struct script *s, size_t max_count, size_t *count)
 {
 	struct strings ids = { 0 };
-	for (size_t i = 1; i < s->argv->count && ids.count < most; i++) {
+	for (size_t i = 1; i < s->argv->count && ids.count < max_count; i++) {
 		const char *word = s->argv->items[i];
 		size_t parts = strings_split(s->arena, word, "/").count;
 		if (!string_equals(word, "-w"))

@@ -1,6 +1,7 @@
 #include "backends/backend.h"
-#include "backends/local/cluster.h"
-#include "backends/local/local.h"
+#include "backends/local/probe.h"
+#include "backends/local/process.h"
+#include "backends/local/render.h"
 
 const struct backend local_backend = {
 	.name = "local",

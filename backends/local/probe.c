@@ -1,6 +1,6 @@
-#include <unistd.h>
+#include "backends/local/probe.h"
 
-#include "backends/local/cluster.h"
+#include <unistd.h>
 
 enum outcome local_probe(
     struct arena *a, const struct site *site, struct snapshot *snapshot, struct diags *d)

@@ -1,4 +1,5 @@
-/* A job is a detached `sh SCRIPT`, and its number is that process's. */
+#include "backends/local/process.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -9,7 +10,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "backends/local/local.h"
+#include "backends/common/commands.h"
+#include "backends/local/render.h"
 #include "base/files.h"
 #include "base/units.h"
 #include "store/result.h"

@@ -1,7 +1,7 @@
-/* With no scheduler the directives are comments, and the wrapper enforces the limits. */
+#include "backends/local/render.h"
+
 #include <inttypes.h>
 
-#include "backends/local/local.h"
 #include "backends/wrapper/shell.h"
 #include "backends/wrapper/wrapper.h"
 #include "base/files.h"

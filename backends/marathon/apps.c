@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "backends/common/http/transfer.h"
-#include "backends/marathon/marathon.h"
+#include "backends/marathon/render.h"
 #include "base/files.h"
 #include "base/json_path.h"
 #include "base/uri.h"

@@ -1,8 +1,8 @@
 /* Marathon's REST API. */
 #pragma once
 
+#include "backends/backend.h"
 #include "backends/common/http/http.h"
-#include "store/record.h"
 
 /* NULL means that d says what is wrong with the site file. */
 struct http_service *marathon_service(struct arena *a, const struct site *site, struct diags *d);
@@ -20,3 +20,10 @@ const char *marathon_app_id_of(
     struct arena *a, const struct site *site, const struct record *record);
 /* This account's record of the job that the app is, or NULL. */
 struct record *marathon_record_of(struct arena *a, const struct site *site, const json_t *app);
+
+enum outcome marathon_submit(
+    struct arena *a, const struct submit_call *submit_call, struct diags *d);
+enum search marathon_find(
+    struct arena *a, const struct site *site, struct record *record, struct diags *d);
+enum outcome marathon_control(struct arena *a, const struct site *site, const struct record *record,
+    enum action action, struct diags *d);

@@ -1,6 +1,9 @@
 #include "backends/backend.h"
-#include "backends/marathon/marathon.h"
-#include "backends/mesos/cluster.h"
+#include "backends/marathon/apps.h"
+#include "backends/marathon/query.h"
+#include "backends/marathon/render.h"
+#include "backends/mesos/assess.h"
+#include "backends/mesos/probe.h"
 
 const struct backend marathon_backend = {
 	.name = "marathon",

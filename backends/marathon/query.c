@@ -1,9 +1,10 @@
-/* Marathon keeps no record of an end, so the spool says which instances the job had. */
+#include "backends/marathon/query.h"
+
 #include <string.h>
 
 #include "backends/common/commands.h"
 #include "backends/marathon/apps.h"
-#include "backends/marathon/marathon.h"
+#include "backends/marathon/render.h"
 #include "backends/mesos/tasks.h"
 #include "base/files.h"
 #include "base/json_path.h"

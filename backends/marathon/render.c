@@ -1,9 +1,9 @@
-/* A plan as a Marathon app. */
+#include "backends/marathon/render.h"
+
 #include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
 
-#include "backends/marathon/marathon.h"
 #include "backends/mesos/terms.h"
 #include "backends/wrapper/wrapper.h"
 #include "base/files.h"
@@ -88,10 +88,10 @@ static json_t *constraints_of(struct arena *a, const struct plan *plan)
 static json_t *labels_of(struct arena *a, const struct prepared_job *prepared)
 {
 	const struct plan *plan = prepared->plan;
-	const struct amount *asked = &plan->job->shape.cores;
+	const struct amount *requested = &plan->job->shape.cores;
 	return json_pack("{s:s, s:o, s:s, s:s, s:o*}", MARATHON_LABEL_TAG, prepared->tag,
 	    MARATHON_LABEL_JOB_DIR, json_from_text(a, prepared->job_dir), MARATHON_LABEL_CPUS,
-	    format_integer(a, asked->is_set ? asked->value : plan->sizes.layout.cores),
+	    format_integer(a, requested->is_set ? requested->value : plan->sizes.layout.cores),
 	    "CEBATCH_NAME", submission_job_name(a, plan->job).text, "CEBATCH_PROJECT",
 	    plan->project.text ? json_from_text(a, plan->project.text) : NULL);
 }

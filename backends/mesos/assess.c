@@ -1,5 +1,6 @@
-/* Mesos has no directives and no queues, so the plan itself is fitted to the agents. No I/O. */
-#include "backends/mesos/cluster.h"
+#include "backends/mesos/assess.h"
+
+#include "backends/mesos/probe.h"
 #include "backends/mesos/terms.h"
 #include "base/units.h"
 #include "translators/cluster/advice.h"

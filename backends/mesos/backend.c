@@ -1,6 +1,10 @@
 #include "backends/backend.h"
-#include "backends/mesos/cluster.h"
-#include "backends/mesos/mesos.h"
+#include "backends/mesos/assess.h"
+#include "backends/mesos/probe.h"
+#include "backends/mesos/query.h"
+#include "backends/mesos/render.h"
+#include "backends/mesos/sandbox.h"
+#include "backends/mesos/submit.h"
 
 const struct backend mesos_backend = {
 	.name = "mesos",

@@ -1,7 +1,7 @@
-/* A snapshot from the master's /state. */
+#include "backends/mesos/probe.h"
+
 #include <math.h>
 
-#include "backends/mesos/cluster.h"
 #include "backends/mesos/master.h"
 #include "backends/mesos/overview.h"
 #include "base/json_path.h"

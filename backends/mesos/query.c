@@ -1,10 +1,10 @@
-/* Finding, following and cancelling jobs after their submitter has detached. */
+#include "backends/mesos/query.h"
+
 #include <inttypes.h>
 
 #include "backends/common/commands.h"
 #include "backends/mesos/calls.h"
 #include "backends/mesos/master.h"
-#include "backends/mesos/mesos.h"
 #include "backends/mesos/sandbox.h"
 #include "backends/mesos/tasks.h"
 #include "base/json_path.h"

@@ -1,8 +1,8 @@
-/* A plan as ACCEPT calls, one for each agent, on offers that are made up to fit. */
+#include "backends/mesos/render.h"
+
 #include <inttypes.h>
 
 #include "backends/mesos/calls.h"
-#include "backends/mesos/mesos.h"
 #include "base/units.h"
 
 /* All of them are launched at once, and a master remembers 1000 ended tasks of a framework. */

@@ -10,7 +10,6 @@
 
 #include "backends/common/http/http.h"
 #include "backends/mesos/calls.h"
-#include "backends/mesos/mesos.h"
 #include "base/files.h"
 #include "base/json_path.h"
 #include "base/units.h"

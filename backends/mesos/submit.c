@@ -1,7 +1,5 @@
-/*
- * A launch on several agents is not atomic. So the tasks that only hold hosts go first, and the
- * lead, which runs the job, follows once they all run: until then, giving up leaves no trace.
- */
+#include "backends/mesos/submit.h"
+
 #include <errno.h>
 #include <inttypes.h>
 #include <string.h>
@@ -11,7 +9,6 @@
 #include "backends/mesos/gather.h"
 #include "backends/mesos/launch.h"
 #include "backends/mesos/master.h"
-#include "backends/mesos/mesos.h"
 #include "backends/mesos/tasks.h"
 #include "base/interrupt.h"
 #include "base/json_path.h"

@@ -94,19 +94,19 @@ static void add_reason(struct task_index *index, const json_t *json)
 
 const char *tasks_add_reasons(struct task_index *index)
 {
-	if (index->has_asked_reasons)
+	if (index->has_queried_reasons)
 		return NULL;
 	struct http_reply reply = http_send(index->arena, index->master,
 	    &(struct http_request){
 	        .method = "POST", .path = "/api/v1", .json = "{\"type\":\"GET_TASKS\"}" });
 	/* This account may never be allowed the call; then states alone must do. */
-	index->has_asked_reasons = reply.status && reply.status < HTTP_SERVER_ERROR;
+	index->has_queried_reasons = reply.status && reply.status < HTTP_SERVER_ERROR;
 	json_t *body = http_reply_json(index->arena, &reply);
 	for (size_t i = 0; i < COUNT_OF(task_lists); i++)
 		JSON_FOR_EACH (task, json_at(json_at(body, "get_tasks"), task_lists[i]))
 			add_reason(index, task);
 	json_decref(body);
-	return index->has_asked_reasons ? NULL : reply.words;
+	return index->has_queried_reasons ? NULL : reply.words;
 }
 
 const char *task_words(struct arena *a, const struct mesos_task *task)

@@ -22,7 +22,7 @@ struct task_index {
 	struct http_service *master;
 	struct name_set by_framework; /* to struct mesos_tasks */
 	struct name_set by_full_id;
-	bool has_asked_reasons;
+	bool has_queried_reasons;
 };
 
 bool mesos_state_is_terminal(const char *state);

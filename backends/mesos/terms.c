@@ -26,9 +26,9 @@ const char *mesos_user(struct arena *a, const struct site *site)
 struct amount mesos_ram_mib(struct arena *a, const struct plan *plan, int64_t cores)
 {
 	const struct setting *fallback = &plan->site->mesos_default_ram_mib;
-	struct amount asked = memory_on_host(a, &plan->sizes.ram, cores);
-	if (asked.is_set)
-		return asked;
+	struct amount requested = memory_on_host(a, &plan->sizes.ram, cores);
+	if (requested.is_set)
+		return requested;
 	return (struct amount){ true, fallback->number, fallback->at,
 		reason_join(a, "the job asks for none",
 		    setting_cite(a, "mesos.default_ram_mib", fallback)) };

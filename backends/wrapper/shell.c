@@ -15,10 +15,10 @@ static void break_long_line(struct text *out)
 }
 
 /* The length of the run that can stand between single quotes as it is. */
-static size_t plain_length(const char *text, size_t most)
+static size_t plain_length(const char *text, size_t max_bytes)
 {
 	size_t length = 0;
-	while (length < most && length < LINE_MAX_BYTES) {
+	while (length < max_bytes && length < LINE_MAX_BYTES) {
 		unsigned char byte = (unsigned char)text[length];
 		size_t character_length = utf8_character_length(text + length);
 		if (byte < ' ' || byte == 0x7f || byte == '\'' || !character_length)

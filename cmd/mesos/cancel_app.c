@@ -1,7 +1,7 @@
 #include "cmd/mesos/cancel_app.h"
 
 #include "backends/marathon/apps.h"
-#include "backends/marathon/marathon.h"
+#include "backends/marathon/render.h"
 #include "base/json_path.h"
 #include "jobs/control.h"
 #include "jobs/settle.h"

@@ -1,7 +1,7 @@
 #include "cmd/mesos/info.h"
 
 #include "backends/marathon/apps.h"
-#include "backends/marathon/marathon.h"
+#include "backends/marathon/render.h"
 #include "backends/mesos/master.h"
 #include "backends/mesos/overview.h"
 #include "base/host_list.h"
@@ -76,10 +76,11 @@ static void add_app(struct table *table, const json_t *app)
 		if (!strings_contain(&hosts, json_text_at(task, "host")))
 			strings_add(a, &hosts, json_text_at(task, "host"));
 	double held = json_number_at(app, "cpus") * (double)json_array_size(json_at(app, "tasks"));
-	int64_t asked;
-	bool uses_less = parse_integer(json_text_at(app, "labels." MARATHON_LABEL_CPUS), &asked) &&
-	    (double)asked < held;
-	double used = uses_less ? (double)asked : held;
+	int64_t requested;
+	bool uses_less =
+	    parse_integer(json_text_at(app, "labels." MARATHON_LABEL_CPUS), &requested) &&
+	    (double)requested < held;
+	double used = uses_less ? (double)requested : held;
 	const char *user = json_text_at(app, "user");
 	json_t *row = json_pack("{s:s, s:s, s:s?, s:I, s:o, s:o, s:s}", "kind", "app", "id",
 	    json_text_at(app, "id"), "user", *user ? user : NULL, "nodes", (json_int_t)hosts.count,
@@ -134,6 +135,12 @@ static void print_nodes(
 		add_group(&table, node_class_name(kind), &groups[kind]);
 	print_after_blank_line(&table);
 	json_decref(maintenance);
+}
+
+bool info_is_of_mesos(const struct invocation *call)
+{
+	const struct setting *backend = &call->site->site_backend;
+	return setting_is(backend, "mesos") || setting_is(backend, "marathon");
 }
 
 enum outcome info_of_mesos(const struct invocation *call)

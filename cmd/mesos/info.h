@@ -3,4 +3,5 @@
 
 #include "cmd/command.h"
 
+bool info_is_of_mesos(const struct invocation *call);
 enum outcome info_of_mesos(const struct invocation *call);

@@ -3,7 +3,8 @@
 #include <time.h>
 
 #include "backends/marathon/apps.h"
-#include "backends/marathon/marathon.h"
+#include "backends/marathon/query.h"
+#include "backends/marathon/render.h"
 #include "backends/mesos/calls.h"
 #include "backends/mesos/master.h"
 #include "backends/mesos/tasks.h"

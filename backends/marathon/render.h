@@ -1,4 +1,4 @@
-/* A job as a Marathon app. */
+/* A plan as a Marathon app. */
 #pragma once
 
 #include "backends/backend.h"
@@ -16,10 +16,3 @@ bool marathon_id_is_legal(struct arena *a, const char *app_id);
 
 const struct submission *marathon_render(
     struct arena *a, const struct prepared_job *prepared, struct diags *d);
-enum outcome marathon_submit(
-    struct arena *a, const struct submit_call *submit_call, struct diags *d);
-enum search marathon_find(
-    struct arena *a, const struct site *site, struct record *record, struct diags *d);
-void marathon_query(struct arena *a, const struct site *site, const struct status_queries *queries);
-enum outcome marathon_control(struct arena *a, const struct site *site, const struct record *record,
-    enum action action, struct diags *d);

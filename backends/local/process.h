@@ -1,13 +1,8 @@
-/* Runs the job's script on this machine, with no scheduler. The contracts are in backend.h. */
+/* A job is a detached `sh SCRIPT`, and its number is that process's. */
 #pragma once
 
-#include "backends/common/commands.h"
+#include "backends/backend.h"
 
-/* In the job's directory; the script does not start while it exists. */
-#define LOCAL_HOLD_FILE "held"
-
-const struct submission *local_render(
-    struct arena *a, const struct prepared_job *prepared, struct diags *d);
 enum outcome local_submit(struct arena *a, const struct submit_call *submit_call, struct diags *d);
 enum search local_find(
     struct arena *a, const struct site *site, struct record *record, struct diags *d);

@@ -1,0 +1,7 @@
+/* The manual pages cebatch(1) and cebatch.conf(5), in roff. */
+#pragma once
+
+#include "cmd/command.h"
+
+void manual_print_program(const struct invocation *call);
+void manual_print_site_file(const struct invocation *call);
