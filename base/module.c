@@ -19,41 +19,35 @@ const char *libexec_path(struct arena *a, const char *name, struct diags *d)
 	return path_join(a, path_join(a, prefix, "libexec/cebatch"), name);
 }
 
-bool module_load(struct module *module, struct diags *d)
+/* dlopen remembers the path, so a loaded module stays in use even if its file is replaced. */
+const void *module_load(const char *name, struct diags *d)
 {
-	if (module->table)
-		return true;
 	struct arena *a = d->arena;
-	const char *path = libexec_path(a, arena_printf(a, "%s.so", module->name), d);
+	const char *path = libexec_path(a, arena_printf(a, "%s.so", name), d);
 	if (!path)
-		return false;
+		return NULL;
 	void *handle = dlopen(path, RTLD_NOW | RTLD_LOCAL);
 	const char *const *version =
-	    handle ? dlsym(handle, arena_printf(a, "%s_module", module->name)) : NULL;
+	    handle ? dlsym(handle, arena_printf(a, "%s_module", name)) : NULL;
 	if (!version)
-		diag_error(d, NOWHERE, "installation", "cannot load the %s module: %s",
-		    module->name, dlerror());
+		diag_error(
+		    d, NOWHERE, "installation", "cannot load the %s module: %s", name, dlerror());
 	else if (!string_equals(*version, CEBATCH_VERSION))
 		diag_error(d, NOWHERE, "installation",
 		    "%s belongs to cebatch %s, and this is " CEBATCH_VERSION, path, *version);
 	else
-		module->table = version;
-	if (!module->table)
-		diag_hint(d,
-		    "install cebatch again; bin/cebatch needs the libexec/cebatch that came with "
-		    "it");
-	return module->table != NULL;
+		return version;
+	diag_hint(d, "install cebatch again; the program needs the modules that came with it");
+	return NULL;
 }
 
-const void *module_table(struct module *module)
+const void *module_require(const char *name)
 {
-	if (module->table)
-		return module->table;
 	struct diags d = { .arena = arena_new() };
-	module_load(module, &d);
+	const void *table = module_load(name, &d);
 	diags_print(&d, stderr);
 	arena_free(d.arena);
-	if (!module->table)
+	if (!table)
 		exit(OUTCOME_NOT_INSTALLED);
-	return module->table;
+	return table;
 }

@@ -1,6 +1,5 @@
 #include <unistd.h>
 
-#include "backends/common/xml_records.h"
 #include "base/files.h"
 #include "base/module.h"
 #include "base/units.h"
@@ -9,7 +8,6 @@
 #include "gateway/blah_config.h"
 #include "gateway/daemon.h"
 #include "gateway/log.h"
-#include "translators/read/proxy.h"
 
 enum { REQUESTS_MAX_BYTES = 128 * MIB_BYTES };
 
@@ -50,7 +48,8 @@ static enum outcome blahpd(struct invocation *call)
 	/* Sites' sudoers files know the program by this name. */
 	const char *program = libexec_path(a, "cebatch-full", call->diags);
 	/* Forked workers inherit the modules, so an upgrade does not disturb a running daemon. */
-	bool is_installed = program && xml_records_load(call->diags) && proxy_load(call->diags);
+	bool is_installed =
+	    program && module_load("xml", call->diags) && module_load("proxy", call->diags);
 	gateway_log(site, "start", call->diags);
 	if (!is_installed)
 		return OUTCOME_NOT_INSTALLED;

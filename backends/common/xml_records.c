@@ -2,32 +2,20 @@
 
 #include "backends/common/xml_module.h"
 
-static struct module module = { "xml", &xml_module };
-
-static const struct xml_module *xml(void)
-{
-	return module_table(&module);
-}
-
-bool xml_records_load(struct diags *d)
-{
-	return module_load(&module, d);
-}
-
 struct xml_records *xml_records_open(struct arena *a, const char *element,
     void (*take)(void *context, const struct xml_record *record), void *context)
 {
-	return xml()->open(a, element, take, context);
+	return MODULE(xml)->open(a, element, take, context);
 }
 
 bool xml_records_feed(void *records, const char *bytes, size_t length)
 {
-	return xml()->feed(records, bytes, length);
+	return MODULE(xml)->feed(records, bytes, length);
 }
 
 const char *xml_records_close(struct xml_records *records)
 {
-	return xml()->close(records);
+	return MODULE(xml)->close(records);
 }
 
 const char *xml_record_text(const struct xml_record *record, const char *element)

@@ -5,7 +5,6 @@
  */
 #pragma once
 
-#include "base/diag.h"
 #include "base/text.h"
 
 struct xml_field {
@@ -20,9 +19,6 @@ struct xml_record {
 };
 
 struct xml_records;
-
-/* For callers that must not be ended halfway by a missing module: see module_load. */
-bool xml_records_load(struct diags *d);
 
 struct xml_records *xml_records_open(struct arena *a, const char *element,
     void (*take)(void *context, const struct xml_record *record), void *context);

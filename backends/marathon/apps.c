@@ -2,10 +2,10 @@
 
 #include <string.h>
 
-#include "backends/common/http/transfer.h"
 #include "backends/marathon/render.h"
 #include "base/files.h"
 #include "base/json_path.h"
+#include "base/module.h"
 #include "base/uri.h"
 
 struct http_service *marathon_service(struct arena *a, const struct site *site, struct diags *d)
@@ -94,7 +94,7 @@ enum search marathon_find(
 enum outcome marathon_submit(
     struct arena *a, const struct submit_call *submit_call, struct diags *d)
 {
-	if (!transfer_load(d))
+	if (!module_load("http", d))
 		return OUTCOME_NOT_INSTALLED;
 	const struct site *site = submit_call->prepared->plan->site;
 	struct record *record = submit_call->record;

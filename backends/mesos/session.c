@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "backends/common/http/transfer.h"
+#include "backends/common/http/http_module.h"
 #include "backends/mesos/calls.h"
 #include "backends/mesos/recordio.h"
 #include "base/json_path.h"
@@ -26,7 +26,7 @@ static void read_more(struct session *s)
 		memmove(s->unread.data, s->unread.data + s->read_bytes, s->unread.length);
 		s->read_bytes = 0;
 	}
-	if (!transfer_read(s->stream, MOMENT_MS, &bytes, &length)) {
+	if (!MODULE(http)->read(s->stream, MOMENT_MS, &bytes, &length)) {
 		fail(s, "closed the connection");
 	} else if (length) {
 		text_add_bytes(&s->unread, bytes, length);
@@ -118,6 +118,7 @@ bool session_call(struct session *s, const char *call)
 
 void session_close(struct session *s)
 {
-	transfer_close(s->stream);
+	if (s->stream)
+		MODULE(http)->close(s->stream);
 	s->stream = NULL;
 }

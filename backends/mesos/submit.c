@@ -4,7 +4,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "backends/common/http/transfer.h"
 #include "backends/mesos/calls.h"
 #include "backends/mesos/gather.h"
 #include "backends/mesos/launch.h"
@@ -12,6 +11,7 @@
 #include "backends/mesos/tasks.h"
 #include "base/interrupt.h"
 #include "base/json_path.h"
+#include "base/module.h"
 #include "base/name_set.h"
 #include "base/units.h"
 
@@ -256,7 +256,7 @@ static enum outcome try_until_deadline(const struct submit_call *submit_call,
 
 enum outcome mesos_submit(struct arena *a, const struct submit_call *submit_call, struct diags *d)
 {
-	if (!transfer_load(d))
+	if (!module_load("http", d))
 		return OUTCOME_NOT_INSTALLED;
 	const struct plan *plan = submit_call->prepared->plan;
 	struct http_service *master = mesos_master(a, plan->site, d);

@@ -4,9 +4,6 @@
 #include "site/site.h"
 #include "translators/job.h"
 
-/* For callers that must not be ended halfway by a missing module: see module_load. */
-bool proxy_load(struct diags *d);
-
 /* NULL means that d says why the file is no proxy. An expired one is returned; policy refuses it.
  */
 const struct identity *proxy_read(

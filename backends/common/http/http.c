@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "backends/common/http/transfer.h"
+#include "backends/common/http/http_module.h"
 #include "base/json_path.h"
 
 enum { MAX_REDIRECTS = 4, QUOTED_MAX_BYTES = 400 };
@@ -51,12 +51,12 @@ static struct http_reply follow_redirects(struct arena *a, const struct http_ser
     const char *origin, const struct http_request *request, struct transfer **stream)
 {
 	for (int hops = 0;; hops++) {
-		struct transfer *t = transfer_start(service, origin, request, stream != NULL);
-		struct http_reply reply = transfer_await(a, t);
+		struct transfer *t = MODULE(http)->start(service, origin, request, stream != NULL);
+		struct http_reply reply = MODULE(http)->await(a, t);
 		if (stream && reply.status == HTTP_OK)
 			*stream = t;
 		else
-			transfer_close(t);
+			MODULE(http)->close(t);
 		origin = reply.status == HTTP_REDIRECT && reply.location && hops < MAX_REDIRECTS
 		    ? http_redirect_origin(a, service, origin, reply.location)
 		    : NULL;

@@ -57,7 +57,7 @@ struct transfer;
 /* Tries each server until one gives an answer other than a redirect or a server error. */
 struct http_reply http_send(
     struct arena *a, struct http_service *service, const struct http_request *request);
-/* The same for an endless reply. With status 200, `stream` is open: see transfer.h. */
+/* The same for an endless reply. With status 200, `stream` is open: see http_module.h. */
 struct http_reply http_open_stream(struct arena *a, struct http_service *service,
     const struct http_request *request, struct transfer **stream);
 

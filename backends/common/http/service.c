@@ -4,7 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "backends/common/http/transfer.h"
+#include "backends/common/http/http_module.h"
 #include "base/units.h"
 
 /* Mesos writes //host:port/master/path, and its guide a bare host:port. Only the place counts. */
@@ -16,7 +16,7 @@ const char *http_redirect_origin(
 	    ? location + first_slash + 2
 	    : location;
 	int place_length = (int)strcspn(place, "/?#");
-	const char *origin = http_origin(
+	const char *origin = MODULE(http)->origin(
 	    a, arena_printf(a, "%.*s://%.*s", (int)strcspn(from, ":"), from, place_length, place));
 	if (!origin)
 		return NULL;
@@ -87,7 +87,7 @@ struct http_service *http_service_new(
 		diag_hint(d, "set %s in the site file", keys->urls_key);
 	}
 	FOR_EACH (url, &urls) {
-		const char *origin = http_origin(a, *url);
+		const char *origin = MODULE(http)->origin(a, *url);
 		if (origin)
 			strings_add(a, &service->origins, origin);
 		else
