@@ -22,7 +22,7 @@ minutes() {
     echo "CERequirements = \"other.GlueCEPolicyMaxWallClockTime > $1\";"
 }
 
-@test "oversized defaults: under Maui, all three causes, each with its source, nearest node and fix" {
+@test "oversized defaults under Maui are told as three causes, each with its source, nearest node and fix" {
     job
     run -1 --separate-stderr cebatch check --json --queue batch \
         --qmgr "$CASE/qmgr-print-server.txt" --pbsnodes "$CASE/pbsnodes-x.xml" job.jdl
@@ -179,6 +179,7 @@ never | resources_default.pvmem = 16000mb of queue batch | wn01, which has 1996 
     contains "$(judged '.doubts[]' --queue plain)" 'ngpus=3 is not judged, although no node has that much'
     run -0 cebatch check --config --cluster cluster.json
     contains "$output" 'OpenPBS does not schedule ngpus'
+    contains "$output" '[not-scheduled]'
     run -78 cebatch check --config --strict --cluster cluster.json
 
     echo 'resources: "ncpus, mem, ngpus, vmem"' >sched_config
@@ -187,7 +188,7 @@ never | resources_default.pvmem = 16000mb of queue batch | wn01, which has 1996 
     run -0 cebatch check --config --strict --cluster cluster.json
     site 'backend = pbs'
     run -78 cebatch check --config --cluster cluster.json
-    contains "$output" 'pbs.dialect is torque, but the server is openpbs'
+    contains "$output" 'pbs.dialect is torque, but the server is openpbs [site-mismatch]'
 }
 
 @test "--job traces a queued job's figures to the queue's defaults" {

@@ -133,7 +133,7 @@ load ../lib/translate
     contains "$(remarks - <<<'Type = "dag"; Nodes = [a = [file = "x"]]')" 'a DAG cannot be run'
 }
 
-@test "layouts" {
+@test "cores, nodes, hosts and granularity give the layout, and a contradiction is refused" {
     site 'cores_per_host = 16'
     while IFS='|' read -r attributes expected; do
         job "$attributes"

@@ -154,7 +154,7 @@ END
     contains "$(cebatch report acct --quiet 2>&1)" '[bad-accounting]'
 }
 
-@test "the table" {
+@test "the table has a row for each group, and the totals" {
     equals "$(cebatch report acct --by user)" "$(
         cat <<'END'
 Jobs that ended from 2026-03-01 11:00 to 2026-03-02 11:00 UTC.
@@ -173,7 +173,7 @@ END
     equals "$(cebatch report acct --quiet 2>&1)" ''
 }
 
-@test "CSV" {
+@test "CSV has a header, and the figures of each group" {
     equals "$(cebatch report acct --csv --by queue)" "$(
         cat <<'END'
 by,name,jobs,efficiency,core_seconds,cpu_seconds,wasted_core_hours,mean_wait_seconds,max_wait_seconds
@@ -184,7 +184,7 @@ END
     )"
 }
 
-@test "Prometheus text" {
+@test "Prometheus text has each metric's type and figures" {
     run -0 cebatch report acct --prometheus
     has_line "$output" '# TYPE cebatch_report_efficiency gauge' 'cebatch_report_efficiency 0.4' \
         'cebatch_report_cores_efficiency{cores="8"} 0.25' 'cebatch_report_user_wasted_core_hours{user="bob"} 6'

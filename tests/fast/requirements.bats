@@ -21,7 +21,7 @@ wall_is() {
     equals "$(described .wall_seconds)" 3600
 }
 
-@test "arithmetic, fractions, parentheses and lower case" {
+@test "arithmetic, fractions, parentheses and lower case all count in a request" {
     wall_is 7200 "$W > 2*60" "$W > (120)" "${W,,} > 120" "$W >= Hours * 60" "$W / 60 >= self.Hours" "$W - 20 > 100"
     wall_is 5430 "$W > 90.5"
     wall_is 6 "$W > 0.1"

@@ -60,7 +60,7 @@ site_error() {
     run -78 cebatch describe --set site.format=2 job.jdl
 }
 
-@test "the GPU site of the examples" {
+@test "the example GPU site keeps GPU jobs and the others apart" {
     conf=(--site "$ROOT/examples/torque-gpu.conf" --strict)
     job 'GPUNumber = 1;'
     equals "$(directives "${conf[@]}" job.jdl)" '-l nodes=1:ppn=8:GPU -W x=NACCESSPOLICY:SINGLEJOB -l walltime=24:00:00 -q GPU'

@@ -58,6 +58,7 @@ with_stand_in() {
     stand_in qsub 'echo "error: failed receiving gdi request response" >&2; exit 1'
     run -76 with_stand_in submit --id k job.jdl
     contains "$output" 'repeating the command with --id k is safe'
+    contains "$output" '[outcome-unknown]'
     run -76 env "SGE_QMASTER_PORT=$("$ROOT/tools/free-port")" cebatch submit --id k job.jdl
     cebatch submit --wait --id k job.jdl
     equals "$(cat runs)" run
@@ -135,6 +136,7 @@ survives_full_disk() {
     stand_in qsub "[ \$(wc -l <calls) != 2 ] || { echo 'unable to contact qmaster' >&2; exit 1; }; exec $SGE_BIN/qsub \"\$@\""
     run -76 --separate-stderr with_stand_in submit --hold --id k job.jdl job.jdl job.jdl
     equals "${#lines[@]}" 1
+    contains "$stderr" 'only 1 of the 3 jobs went in [partly-submitted]'
     first=$output
     run -0 --separate-stderr with_stand_in submit --hold --id k job.jdl job.jdl job.jdl
     equals "${lines[0]} ${#lines[@]} $(queued)" "$first 3 3"

@@ -92,6 +92,7 @@ teardown() {
     job 'QueueName = "nope";'
     run -65 cebatch submit --id k job.jdl
     contains "$output" 'unknown queue "nope"'
+    contains "$output" '[scheduler-refused]'
     job
     cebatch submit --wait --id k job.jdl
 }

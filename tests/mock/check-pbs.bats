@@ -12,6 +12,7 @@ RECORDED=$ROOT/tests/recorded
     stand_in qmgr "cat '$RECORDED/torque-6/qmgr_-c_p_s.as-user.out'"
     run -0 --separate-stderr cebatch probe
     contains "$stderr" 'hides from all but managers'
+    contains "$stderr" '[not-seen]'
     contains "$(jq -r '.unseen[]' <<<"$output")" neednodes
     equals "$(cebatch info --json | jq -r '"\(.state) \(.hosts) \(.cpus_used)"' | tail -n 2 | xargs)" 'busy gpu01,wn0[1-2] 13 down gpu02 0'
     stand_in qmgr "cat '$RECORDED/torque-6/qmgr.server-down.err' >&2; exit 111"

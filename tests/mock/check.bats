@@ -49,6 +49,7 @@ stored_cluster() {
     job 'CpuNumber = 32;'
     run -0 cebatch submit job.jdl
     contains "$output" 'bring back big[1-2]'
+    contains "$output" '[only-on-down-nodes]'
     job 'CpuNumber = 33;'
     for change in '.taken_epoch_seconds -= 90000' '.rewriter = "lua"'; do
         jq "$change" cluster.json >changed.json

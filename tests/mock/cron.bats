@@ -110,7 +110,7 @@ END
     equals "$(xargs <<<"$output")" "STARTED LOG INFO cebatch would add -R y $UNCHANGED"
 }
 
-@test "the rule is that of submit" {
+@test "reserve and jsv choose jobs by the rule that submit uses" {
     site '[sge]' 'pe = smp' 'reserve_from_cores = 4' \
         '[rule short]' 'when = wall_seconds <= 600' 'reservation = no' \
         '[rule large]' 'when = ram_mib >= 8000' 'reservation = yes' \

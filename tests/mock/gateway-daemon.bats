@@ -189,6 +189,7 @@ END
             ask "BLAH_JOB_REFRESH_PROXY 3 $id $PWD/$unfit"
             equals "$(shape "$reply")" '3 1 3'
         done
+        contains "$(<log)" '[proxy-not-renewed]'
         cmp new state/*/spool/a_${#mode}/proxy
         stand_in qsub 'echo 4712'
     done

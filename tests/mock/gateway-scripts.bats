@@ -72,7 +72,7 @@ hook_prints() {
     hook_prints sge "Walltime='60'; VirtualOrganisation='other'"
 }
 
-@test "-n -S -h -z -N: cores and hosts" {
+@test "-n, -S, -h, -z and -N give the cores and hosts" {
     gives sge '-n 4' '#$ -pe smp 4' '#$ -R y'
     gives pbs '-n 8 -S 4' '#PBS -l nodes=2:ppn=4'
     gives pbs '-n 6 -h 3' '#PBS -l nodes=3:ppn=2'
@@ -83,14 +83,14 @@ hook_prints() {
     rejects WholeNodes -c /bin/true -z perhaps
 }
 
-@test "-m -t: memory and time, where the larger of flag and requirement counts" {
+@test "-m and -t give memory and time, where the larger of flag and requirement counts" {
     gives sge '-m 8000 -t 3600 -n 4' '#$ -l h_rss=2000M' '#$ -l h_rt=3600'
     wishes "Walltime='7200'" "GlueHostMainMemoryRAMSize_Min='100'"
     gives slurm '-m 8000 -t 3600 -C wishes' '#SBATCH --mem=8000M' '#SBATCH --time=120'
     rejects RequestMemory -c /bin/true -m -1
 }
 
-@test "-q -A -g -M: queue, project and GPUs" {
+@test "-q, -A, -g and -M give the queue, the project and the GPUs" {
     site '[rule model]' 'when = gpu_model == "K80"' 'queue = kepler'
     gives sge '-q long -A physics -g 2' '#$ -q long' '#$ -P physics' '#$ -l gpu=2'
     gives pbs '-q long -A physics' '#PBS -q long' '#PBS -A physics'
@@ -152,7 +152,7 @@ hook_prints() {
     equals "$(<both)" $'typed\nscratch'
 }
 
-@test "-V -v --: both syntaxes of environment and arguments" {
+@test "-V, -v and -- take both syntaxes of environment and arguments" {
     make_show
     prints() {
         sge_submit -c show -o out "${@:2}"
@@ -164,7 +164,7 @@ hook_prints() {
     prints '[a][b c][d][1][x y]' -v 'V=1;U=x y' -- "a 'b c' d"
     prints '[a][b c][-n][new][]' -v 'V=old;U=old' -V '"V=new"' -- "a 'b" "c'" -n
     prints '[;][touch][ran][][]' -- '; touch ran'
-    rejects 'not NAME=value' -c show -v 'V=1;junk'
+    rejects 'not NAME=value [bad-request]' -c show -v 'V=1;junk'
 }
 
 @test "-I -O -R: files come and go, and the lists are never run" {
@@ -184,7 +184,7 @@ hook_prints() {
     done
 }
 
-@test "-C: bounds, members and alternatives" {
+@test "-C's bounds, members and alternatives are requested or checked" {
     site '[glue]' 'Software = {"A", "B"}' 'System = "Linux"'
     wishes "GlueCEPolicyMaxWallClockTime='0'" "GlueCEPolicyMaxWallClockTime_Min='60'" "GlueCEPolicyMaxCPUTime_Max='5'" \
         "Software[0]='\"A\"'" "System='\"Linux\"'" "System='\"BSD\"'" "VirtualOrganisation='dteam'"
@@ -240,6 +240,8 @@ hook_prints() {
         "$LIBEXEC/sge_status.sh" "$id"
         cmp "${step#*:}" "$copy"
     done
+    sge_submit -x blah.config
+    contains "$stderr" '[proxy-unchecked]'
     rejects absent -c /bin/true -x absent
     config blah_require_proxy_on_submit=yes
     rejects '[proxy-required]' -c /bin/true
@@ -295,6 +297,53 @@ hook_prints() {
     equals "$("$LIBEXEC/pbs_status.py" "$id")" '0[BatchJobId="295";JobStatus=4;ExitCode=1]'
 }
 
+@test "a job that failed never has ExitCode=0, though its program had that code or none" {
+    stand_in qsub "cat >$PWD/script; echo 295.server"
+    # status_after EXIT_STATUS: of a job that leaves no result, and that Torque lists as complete.
+    status_after() {
+        rm -rf state
+        stand_in qstat "echo '<Data><Job><Job_Id>295.server</Job_Id><job_state>C</job_state><exit_status>$1</exit_status></Job></Data>'"
+        run -0 "$LIBEXEC/pbs_submit.sh" -c /bin/true
+        run -0 "$LIBEXEC/pbs_status.sh" "${output#BLAHP_JOBID_PREFIX}"
+    }
+    status_after -11
+    contains "$output" 'JobStatus=4;ExitCode=1;ExitReason="killed at the wall time limit'
+    status_after 3
+    contains "$output" 'JobStatus=4;ExitCode=3'
+
+    # The program ends with 0, and then its epilogue fails.
+    stand_in qstat 'echo "qstat: Unknown Job Id 295.server" >&2; exit 153'
+    rm -rf state
+    job 'Epilogue = "/bin/false";'
+    id=$(cebatch submit --backend pbs job.jdl)
+    run -1 env PBS_JOBID=295.server sh script
+    run -0 "$LIBEXEC/pbs_status.sh" "$id"
+    contains "$output" 'JobStatus=4;ExitCode=1;ExitReason="epilogue failed'
+    start_daemon
+    has_status 4
+    contains "$reply" 'ExitCode\ =\ 1'
+}
+
+@test "a job is not complete while its output cannot be delivered" {
+    stand_in qstat 'echo "<job_info/>"'
+    stand_in qacct 'echo "error: job id 4711 not found" >&2; exit 1'
+    site '[gateway]' 'shared_dirs = /elsewhere'
+    touch obstacle
+    sge_submit -c /bin/echo -o obstacle/out -- precious
+    run_script
+    run -0 "$LIBEXEC/sge_status.sh" "$id"
+    contains "$output" "1Error: cannot copy"
+    rm obstacle
+    run -0 "$LIBEXEC/sge_status.sh" "$id"
+    contains "$output" 'JobStatus=4;ExitCode=0'
+    equals "$(<obstacle/out)" precious
+
+    # Where the destinations cannot be noted, the submitter is told that the output will stay.
+    stand_in qsub "cat >$PWD/script; touch $PWD/state/$UID/spool/a_1/deliveries.1; echo 4711"
+    sge_submit -j a_1 -o out
+    contains "$stderr" '[not-delivered]'
+}
+
 @test "blah.config counts where the site file is silent" {
     printf '%s\n' '[site]' "state_dir = $PWD/state" >site.conf
     mkdir -p cell/ours/common
@@ -325,6 +374,7 @@ hook_prints() {
     lacks "$stderr" sge_binpath
     config blah_max_threaded_cmds=many
     rejects 'blah_max_threaded_cmds must be' -c /bin/true
+    contains "$stderr" '[blah-config]'
 }
 
 @test "blah.config's job wrapper and environment files reach the job" {

@@ -163,7 +163,7 @@ for line in open("apps.json"):
     done
 }
 
-@test "flex up, list and down" {
+@test "flex adds, lists and removes node managers" {
     equals "$(cebatch flex up --profile large --instances 10 --dry-run)" '{"profile":"large","instances":10}'
     [[ ! -e servers/requests ]]
     run -0 cebatch flex up --profile large --instances 10 --constraint 'hostname LIKE node[0-9]+'

@@ -25,7 +25,7 @@ teardown() {
 
 @test "run says when 320 CPUs asked for will hold 480" {
     run -0 --separate-stderr cebatch run --dry-run --set site.cores_per_host=24 -N 20 --ntasks-per-node 16 hostname
-    contains "$stderr" '320 CPUs asked for will hold 480'
+    contains "$stderr" '320 CPUs asked for will hold 480: the nodes are exclusive [whole-nodes]'
     equals "$(jq '.accept.operations[0].launch.task_infos[0].resources[0].scalar.value' <<<"$output" | uniq -c | xargs)" '20 24'
 }
 
@@ -56,7 +56,7 @@ teardown() {
     echo text >input
     run -0 --separate-stderr cebatch run -N 2 --shared --env NOT_SET sh -c 'cat - "$CEBATCH_HOSTFILE" | xargs' <input
     equals "$output" $'node1 node2\nnode1 node2'
-    contains "$stderr" 'the tasks do not get this standard input'
+    contains "$stderr" 'the tasks do not get this standard input; give them a file with --input [not-passed-on]'
     contains "$stderr" '--env names NOT_SET, which is not set here'
 }
 
@@ -100,6 +100,11 @@ node_classes() {
     for list in 'n[3-1]' 'n[1-' 'n[0-999999999999]' 'n[]'; do
         run -78 cebatch info --set "mesos.nodes=$list"
     done
+}
+
+@test "info refuses a list of the site's nodes that it cannot read" {
+    run -78 cebatch info --set 'mesos.nodes=nid[9-1'
+    contains "$output" '[bad-host-list]'
 }
 
 @test "info reads a real master's busy, disconnected, lost and drained agents" {

@@ -261,7 +261,7 @@ TASK='.accept.operations[0].launch.task_infos[0]'
     cebatch submit --dry-run --strict --set mesos.user=other --set site.shared_filesystem=no job.jdl
 }
 
-@test "a lost agent: unknown, then running again; and such a job can be cancelled" {
+@test "a job on a lost agent is unknown until that returns, and can be cancelled" {
     waiting_job
     id=$(cebatch submit job.jdl)
     server 'lose_agent?name=node1'
@@ -302,6 +302,16 @@ TASK='.accept.operations[0].launch.task_infos[0]'
     waiting_job 'CERequirements = "other.GLUE2ComputingShareMaxWallTime > 3";'
     run -1 cebatch submit --wait --output-dir late job.jdl
     equals "$(cat late/stdout)" before
+}
+
+@test "output says so when the agent has deleted the sandbox" {
+    site '[site]' 'shared_filesystem = no'
+    script_job 'echo precious'
+    id=$(cebatch submit job.jdl)
+    await_state "$id" "done"
+    rm -r servers/sandboxes/frameworks/*
+    run -66 cebatch output --output-dir out "$id"
+    contains "$output" "no longer has the job's sandbox [transfer]"
 }
 
 @test "an exit code that Mesos has lost is read from the sandbox" {

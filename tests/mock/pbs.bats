@@ -75,6 +75,19 @@ states() {
     contains "$(pbs status pbs/20261225/311)" 'wall time'
 }
 
+@test "an exit status of 256 + a signal is the shell's 128 + that signal" {
+    for name in torque-2:296 torque-6:300; do
+        server "${name%:*}"
+        for status in 267:139 258:130 139:139 255:255; do
+            stand_in qstat "sed 's/<exit_status>3</<exit_status>${status%:*}</' '$REPLIES/qstat_-x.out'"
+            equals "$(states "${name#*:}")" "failed:${status#*:}"
+        done
+    done
+    server openpbs
+    stand_in qstat "sed 's/Exit_status = 0/Exit_status = 267/' '$REPLIES/qstat_-x_-f.out'"
+    equals "$(states 309)" failed:139
+}
+
 @test "one query serves several ids, though Torque answers with a document for each and fails for one" {
     for row in torque-2:300:301 torque-6:304:305; do
         server "${row%%:*}"
