@@ -7,6 +7,7 @@
 
 #include "base/files.h"
 #include "base/units.h"
+#include "translators/policy/rule_check.h"
 #include "translators/read/proxy.h"
 
 #define SYSTEM_SITE_FILE "/etc/cebatch/site.conf"
@@ -44,8 +45,9 @@ struct site *command_load_site(const struct invocation *call, const char *path)
 	path = path ? path : command_site_path(call);
 	const struct source *file =
 	    path ? command_read_source(a, path, &unused, call->diags) : NULL;
-	struct site *site =
-	    file || !path ? site_load(a, file, option_values(call, "set"), call->diags) : NULL;
+	struct site *site = file || !path
+	    ? policy_load_site(a, file, option_values(call, "set"), call->diags)
+	    : NULL;
 	const char *backend = option_text(call, "backend");
 	if (site && backend)
 		site_set(a, site, "site", "backend",

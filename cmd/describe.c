@@ -5,6 +5,7 @@
 #include "cmd/command.h"
 #include "cmd/context.h"
 #include "translators/fields.h"
+#include "translators/fields_json.h"
 #include "translators/read/job_reader.h"
 
 struct describing {

@@ -9,6 +9,7 @@
 #include "base/units.h"
 #include "jobs/outputs.h"
 #include "translators/read/payload.h"
+#include "translators/read/sandbox.h"
 #include "translators/words.h"
 
 /* In the job's directory: a link named N to the destination of the output named N. */

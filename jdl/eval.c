@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include "base/text.h"
+#include "jdl/functions.h"
 #include "jdl/operators.h"
 
 enum { MAX_EVALUATION_DEPTH = 2 * JDL_MAX_DEPTH };

@@ -2,30 +2,10 @@
  * values. */
 #pragma once
 
-#include "jdl/tree.h"
+#include "jdl/value.h"
 
 /* All evaluation for one job shares these, so cycles and doubling end quickly. */
 enum { JDL_MAX_STEPS = 1000000, JDL_STEP_BYTES = 16, JDL_MAX_WORK_BYTES = 128 << 20 };
-
-/* A record, and the records around it. */
-struct jdl_scope {
-	const struct jdl_ad *ad;
-	const struct jdl_scope *parent;
-};
-
-/* An expression with the scope that its names are looked up in. */
-struct jdl_bound {
-	const struct jdl_node *node;
-	const struct jdl_scope *scope;
-};
-
-struct jdl_value {
-	enum jdl_kind kind;
-	int64_t integer; /* and booleans */
-	double real;
-	const char *text;        /* a string, or what went wrong for an error */
-	struct jdl_bound origin; /* a list or record; the literal of a string; a missing name */
-};
 
 struct jdl_evaluator {
 	struct arena *arena;
@@ -53,15 +33,9 @@ bool jdl_follow(struct jdl_evaluator *e, struct jdl_bound reference, struct jdl_
 /* The site attribute that other.A.B, or a name that the job lacks, stands for; else NULL. */
 const char *jdl_site_name(struct jdl_evaluator *e, struct jdl_bound reference);
 
-/* Why a call can never work (no such function, or the wrong number of arguments), or NULL. */
-const char *jdl_call_mistake(struct arena *a, const struct jdl_node *call);
-
 struct jdl_value jdl_list_item(struct jdl_evaluator *e, struct jdl_value list, size_t index);
 
-/* Numbers count as booleans, as in HTCondor. */
-bool jdl_is_true(struct jdl_value value);
-bool jdl_is_false(struct jdl_value value);
-/* False unless the value is an integer, a real or a boolean. */
-bool jdl_as_real(struct jdl_value value, double *real);
-/* "a string", "a list", ... */
-const char *jdl_kind_name(enum jdl_kind kind);
+/* ?: and ifThenElse. Without `if_true`, the condition is its own result unless it is undefined. */
+struct jdl_value apply_choice(struct jdl_evaluator *e, const struct jdl_scope *scope,
+    const struct jdl_node *condition, const struct jdl_node *if_true,
+    const struct jdl_node *if_false);

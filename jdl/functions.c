@@ -1,4 +1,5 @@
-/* The ClassAd functions that job descriptions use. */
+#include "jdl/functions.h"
+
 #include <ctype.h>
 #include <math.h>
 #include <stdlib.h>

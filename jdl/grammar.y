@@ -14,15 +14,13 @@
 #include "jdl/parser_state.h"
 }
 
-%code provides {
-void jdl_scanner_start(struct parser *p);
-int jdl_scan(JDLSTYPE *value, JDLLTYPE *at, void *scanner);
-/* The next token for the grammar, in tokens.c. */
-int jdllex(JDLSTYPE *value, JDLLTYPE *at, struct parser *p);
-}
-
 %code {
 #include <string.h>
+
+#include "jdl/literals.h"
+#include "jdl/nodes.h"
+#include "jdl/syntax_errors.h"
+#include "jdl/tokens.h"
 
 #define YYLLOC_DEFAULT(at, parts, count) \
 	((at) = (count) ? span_join(YYRHSLOC(parts, 1), YYRHSLOC(parts, count)) : YYRHSLOC(parts, 0))

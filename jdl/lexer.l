@@ -1,6 +1,8 @@
 %top{
-#include "jdl/grammar.h"
-#include "jdl/parser_state.h"
+#include "jdl/lexer.h"
+#include "jdl/literals.h"
+#include "jdl/syntax_errors.h"
+#include "jdl/tokens.h"
 
 #define YYSTYPE JDLSTYPE
 #define YYLTYPE JDLLTYPE

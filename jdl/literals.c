@@ -1,10 +1,11 @@
-/* The values of numbers, strings and names. */
+#include "jdl/literals.h"
+
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/text.h"
 #include "base/units.h"
-#include "jdl/parser_state.h"
+#include "jdl/syntax_errors.h"
 
 struct jdl_node *parser_number(struct parser *p, struct span at, const char *text)
 {

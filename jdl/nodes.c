@@ -1,7 +1,9 @@
-/* The grammar's actions: inner nodes, with their depth checked. */
+#include "jdl/nodes.h"
+
 #include <strings.h>
 
 #include "jdl/grammar.h"
+#include "jdl/syntax_errors.h"
 
 static void adopt(struct parser *p, struct jdl_node *parent, const struct jdl_node *child)
 {

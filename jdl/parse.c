@@ -3,7 +3,8 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "jdl/grammar.h"
+#include "jdl/lexer.h"
+#include "jdl/literals.h"
 
 static bool run(struct parser *p, int first_token)
 {

@@ -1,4 +1,5 @@
-/* Says what a syntax error probably was, and how to mend it. */
+#include "jdl/syntax_errors.h"
+
 #include <string.h>
 
 #include "base/text.h"

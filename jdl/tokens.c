@@ -1,5 +1,6 @@
-/* Between the scanner and the grammar: places, and one token of lookahead. */
-#include "jdl/grammar.h"
+#include "jdl/tokens.h"
+
+#include "jdl/lexer.h"
 
 struct span parser_advance(struct parser *p, size_t length)
 {

@@ -1,7 +1,9 @@
 /* The GLUE attributes that become limits. The same rows give hints and the reference page. */
 #pragma once
 
-#include "translators/job.h"
+#include <stdbool.h>
+
+#include "site/resources.h"
 
 #define GLUE_HOST_SIZE "GlueHostArchitectureSMPSize"
 

@@ -9,7 +9,6 @@
 #include "jdl/parse.h"
 #include "site/glue.h"
 #include "site/keys.h"
-#include "translators/sizes.h"
 
 static struct jdl_value evaluate(
     struct arena *a, const struct jdl_ad *glue, const struct jdl_node *node)

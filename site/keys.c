@@ -6,7 +6,7 @@
 #include "base/spelling.h"
 #include "base/units.h"
 #include "jdl/parse.h"
-#include "translators/job.h"
+#include "site/resources.h"
 
 /* clang-format off */
 const struct site_key site_keys[] = {

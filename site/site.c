@@ -11,7 +11,6 @@
 #include "site/glue_section.h"
 #include "site/ini_lines.h"
 #include "site/keys.h"
-#include "translators/policy/policy.h"
 
 struct loader {
 	struct arena *arena;
@@ -146,10 +145,9 @@ static void publish_host_size(struct arena *a, struct site *site)
 		    jdl_integer_new(a, size->number, size->at));
 }
 
-struct site *site_load(
+struct site *site_read(
     struct arena *a, const struct source *file, const struct strings *overrides, struct diags *d)
 {
-	size_t errors_before = d->error_count;
 	struct loader l = {
 		.arena = a,
 		.diags = d,
@@ -169,8 +167,7 @@ struct site *site_load(
 	FOR_EACH (override, overrides)
 		apply_override(&l, *override);
 	publish_host_size(a, l.site);
-	policy_check_rules(a, l.site, d);
-	return d->error_count == errors_before ? l.site : NULL;
+	return l.site;
 }
 
 bool site_set(struct arena *a, struct site *site, const char *section, const char *key,

@@ -55,9 +55,9 @@ struct site {
 
 /*
  * The defaults, then `file` (which may be NULL), then each SECTION.KEY=VALUE of `overrides`.
- * NULL means that d says why.
+ * A site comes back even where d has mistakes, so that its rules can be checked in the same run.
  */
-struct site *site_load(
+struct site *site_read(
     struct arena *a, const struct source *file, const struct strings *overrides, struct diags *d);
 
 /* Sets one key of a fixed section from elsewhere than the site file. */

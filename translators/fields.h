@@ -14,6 +14,3 @@ void fields_update(struct jdl_ad *fields, const struct plan *plan);
 
 /* The fields of a job that leaves none out, so that each shows its type. */
 struct jdl_ad *fields_sample(struct arena *a, const struct site *site);
-
-/* One line of JSON, without the line break. */
-const char *fields_as_json(struct arena *a, const struct jdl_ad *fields);

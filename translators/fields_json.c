@@ -1,11 +1,9 @@
-/*
- * The fields as one line of JSON. Building it with jansson took a third of describe's time.
- * Fingerprints in stored records are digests of this text, so its spelling must not change.
- */
+#include "translators/fields_json.h"
+
 #include <string.h>
 
+#include "base/text.h"
 #include "base/units.h"
-#include "translators/fields.h"
 
 static void add_string(struct text *json, const char *string)
 {

@@ -6,6 +6,7 @@
 
 #include "jdl/parse.h"
 #include "translators/fields.h"
+#include "translators/fields_json.h"
 
 static void add_program(struct text *all, const struct program *program)
 {

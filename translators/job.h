@@ -3,14 +3,10 @@
 
 #include "base/diag.h"
 #include "base/text.h"
+#include "site/resources.h"
 
 #define JOB_PARAMETER_MARK "_PARAM_"
 
-/* Far above real use, and small enough that any product of two fits 64 bits. */
-#define JOB_MAX_CORES INT64_C(1000000)
-#define JOB_MAX_WALL_S INT64_C(2000000000)
-#define JOB_MAX_CPU_S INT64_C(1000000000000)
-#define JOB_MAX_MIB INT64_C(1000000000)
 enum { JOB_MAX_TASKS = 100000, JOB_MAX_NODES = 10000 };
 enum {
 	JOB_MAX_WORD_BYTES = 1 << 20, /* arguments and environment together */
@@ -39,15 +35,6 @@ struct label {
 struct labels {
 	VECTOR_OF(struct label);
 };
-
-enum resource {
-	RESOURCE_WALL_S,
-	RESOURCE_CPU_S,
-	RESOURCE_RAM_MIB,
-	RESOURCE_VMEM_MIB,
-	RESOURCE_COUNT
-};
-enum scope { PER_JOB, PER_HOST, PER_CORE, SCOPE_COUNT };
 
 /* Times and memory as they were written, before the cores are known. */
 struct demand {
@@ -215,7 +202,10 @@ struct job {
 	struct parameters parameters;
 };
 
-/* The rest is in sizes.c and words.c. */
+/* The larger of those that are set. */
+struct amount amount_larger(struct amount left, struct amount right);
+struct amount amount_for_cores(
+    struct arena *a, struct amount each, int64_t cores, const char *unit);
 
 /* What a host with that many of the job's cores needs. Unset if the job asked for nothing. */
 struct amount memory_on_host(struct arena *a, const struct memory *memory, int64_t cores);

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "site/site.h"
-
 #include "translators/job.h"
 
 struct amount amount_of(int64_t value, struct span from, const char *how);
@@ -12,7 +11,3 @@ struct amount amount_from_setting(const struct setting *setting, const char *how
 /* False means that d says which attributes contradict each other. */
 bool sizes_resolve(struct arena *a, const struct shape *shape, const struct demand *demand,
     struct sizes *sizes, struct diags *d);
-
-/* "wall time", "RAM", ... and "s" or "MiB". */
-const char *resource_name(enum resource resource);
-const char *resource_unit(enum resource resource);

@@ -9,6 +9,7 @@
 #include "translators/cluster/advice.h"
 #include "translators/cluster/judgement.h"
 #include "translators/cluster/snapshot_json.h"
+#include "translators/policy/rule_check.h"
 
 /* The "path" is the file's text. */
 char *read_text(struct arena *a, const char *path, size_t max_bytes, size_t *length)
@@ -53,7 +54,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	const struct snapshot *snapshot =
 	    read_cluster(a, arena_strndup(a, text, (size_t)(options - text)), &d);
 	if (snapshot) {
-		const struct site *site = site_load(a, NULL, &(struct strings){ 0 }, &d);
+		const struct site *site = policy_load_site(a, NULL, &(struct strings){ 0 }, &d);
 		options += *options != '\0';
 		check_causes(a, snapshot, (struct batch_request){ .site = site }, "");
 		check_causes(a, snapshot, (struct batch_request){ .site = site }, options);

@@ -6,6 +6,8 @@
 #include "jobs/translate.h"
 #include "tests/fuzz/fuzz.h"
 #include "translators/fields.h"
+#include "translators/fields_json.h"
+#include "translators/policy/rule_check.h"
 #include "translators/read/job_reader.h"
 
 #define RULES \
@@ -92,9 +94,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	enum { ENOUGH_JOBS = 3 };
 	struct arena *a = arena_new();
 	struct diags d = { .arena = a };
-	const struct site *site =
-	    site_load(a, source_from_text(a, "site.conf", site_files[size % COUNT_OF(site_files)]),
-	        &(struct strings){ 0 }, &d);
+	const struct site *site = policy_load_site(a,
+	    source_from_text(a, "site.conf", site_files[size % COUNT_OF(site_files)]),
+	    &(struct strings){ 0 }, &d);
 	REQUIRE(site);
 
 	struct jobs jobs = { 0 };

@@ -8,6 +8,7 @@
 #include "store/record_json.h"
 #include "store/result.h"
 #include "tests/fuzz/fuzz.h"
+#include "translators/policy/rule_check.h"
 
 /* libFuzzer leaves no other way to reach the stand-ins. */
 static const char *reply; /* NOLINT(*-avoid-non-const-global-variables) */
@@ -50,7 +51,7 @@ static void ask_scheduler(struct arena *a, const char *name, const char *dialect
 	struct diags d = { .arena = a };
 	struct strings settings = { 0 };
 	strings_add(a, &settings, arena_printf(a, "pbs.dialect=%s", dialect));
-	const struct site *site = site_load(a, NULL, &settings, &d);
+	const struct site *site = policy_load_site(a, NULL, &settings, &d);
 	struct record job = example_record(0);
 	struct record array = example_record(3);
 	struct status_query *both[] = { &(struct status_query){ .record = &job },

@@ -1,6 +1,7 @@
 /* A site file: whatever loads must also be usable for jobs. */
 #include "jobs/translate.h"
 #include "tests/fuzz/fuzz.h"
+#include "translators/policy/rule_check.h"
 #include "translators/read/job_reader.h"
 
 static const char jobs_text[] =
@@ -32,7 +33,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct arena *a = arena_new();
 	struct diags d = { .arena = a };
 	const struct site *site =
-	    site_load(a, fuzz_source(a, data, size), &(struct strings){ 0 }, &d);
+	    policy_load_site(a, fuzz_source(a, data, size), &(struct strings){ 0 }, &d);
 	REQUIRE(site || d.error_count);
 	if (site)
 		translate_jobs(a, site, &d);

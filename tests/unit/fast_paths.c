@@ -10,6 +10,7 @@
 #include "base/json_text.h"
 #include "base/units.h"
 #include "translators/fields.h"
+#include "translators/fields_json.h"
 
 static void integers_are_printed_as_by_printf(void **state)
 {

@@ -10,6 +10,7 @@
 
 #include "base/units.h"
 #include "jobs/translate.h"
+#include "translators/policy/rule_check.h"
 #include "translators/read/job_reader.h"
 
 enum { ROUNDS = 3000, SEED = 20261225 };
@@ -91,7 +92,7 @@ static const char *directives_for(struct arena *a, const struct asked *asked, co
 	struct strings overrides = strings_split(a, settings, " ");
 	strings_add(
 	    a, &overrides, arena_printf(a, "site.cores_per_host=%ld", (long)asked->host_size));
-	const struct site *site = site_load(a, NULL, &overrides, &d);
+	const struct site *site = policy_load_site(a, NULL, &overrides, &d);
 	struct jobs jobs = { 0 };
 	assert_true(jobs_read(&(struct job_reading){ a, &d, site, false },
 	    source_from_text(a, "job", asked->jdl), &jobs));

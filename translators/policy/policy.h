@@ -13,6 +13,3 @@ struct choices {
 /* NULL means that d says why the job is refused. */
 const struct plan *policy_apply(struct arena *a, const struct site *site, const struct job *job,
     const struct choices *choices, struct diags *d);
-
-/* Reports rules that could never work, such as a condition on a field that does not exist. */
-void policy_check_rules(struct arena *a, const struct site *site, struct diags *d);

@@ -1,12 +1,13 @@
-/* Mistakes in rules, found when the site file is read and not when a job first meets them. */
+#include "translators/policy/rule_check.h"
+
 #include <string.h>
 #include <strings.h>
 
 #include "base/spelling.h"
 #include "base/units.h"
 #include "jdl/eval.h"
+#include "jdl/functions.h"
 #include "translators/fields.h"
-#include "translators/policy/policy.h"
 
 struct checker {
 	struct arena *arena;
@@ -121,8 +122,11 @@ static void check_bounds(const struct rule *rule, struct diags *d)
 	}
 }
 
-void policy_check_rules(struct arena *a, const struct site *site, struct diags *d)
+struct site *policy_load_site(
+    struct arena *a, const struct source *file, const struct strings *overrides, struct diags *d)
 {
+	size_t errors_before = d->error_count;
+	struct site *site = site_read(a, file, overrides, d);
 	struct checker c = { .arena = a, .diags = d };
 	FOR_EACH (entry, &site->rules) {
 		const struct rule *rule = *entry;
@@ -136,4 +140,5 @@ void policy_check_rules(struct arena *a, const struct site *site, struct diags *
 			    "there is no [profile %s]", rule->profile.text);
 		check_bounds(rule, d);
 	}
+	return d->error_count == errors_before ? site : NULL;
 }

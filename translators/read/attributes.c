@@ -7,6 +7,7 @@
 #include "base/spelling.h"
 #include "base/units.h"
 #include "site/glue.h"
+#include "translators/read/known_attributes.h"
 #include "translators/sizes.h"
 
 enum { MAX_LIST_NESTING = 8 };

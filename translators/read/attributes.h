@@ -1,26 +1,9 @@
-/* The JDL attributes that cebatch knows, typed reading of them, and a report of those left unread.
- */
+/* Typed reading of JDL attributes, and a report of those left unread. */
 #pragma once
 
 #include "jdl/eval.h"
 #include "site/site.h"
 #include "translators/job.h"
-
-enum attribute_use {
-	ATTRIBUTE_APPLIED,
-	ATTRIBUTE_INHERITED, /* applied, and passed from a collection to nodes that lack it */
-	ATTRIBUTE_BROKER,    /* for brokers and other middleware; one quiet note covers them all */
-	ATTRIBUTE_NOT_BUILT, /* asks for something that cebatch does not do; a warning */
-};
-
-struct known_attribute {
-	const char *name;
-	enum attribute_use use;
-	const char *help;
-};
-
-/* Ends with a row that has no name. */
-extern const struct known_attribute known_attributes[];
 
 struct attribute_reader {
 	struct arena *arena;

@@ -1,4 +1,5 @@
-/* A JDL file holds one job or, with Type = "Collection", a list of them. */
+#include "translators/read/collection.h"
+
 #include <errno.h>
 #include <string.h>
 #include <strings.h>
@@ -8,9 +9,8 @@
 #include "base/name_set.h"
 #include "jdl/parse.h"
 #include "translators/fingerprint.h"
-#include "translators/read/attributes.h"
-#include "translators/read/job_reader.h"
-#include "translators/read/payload.h"
+#include "translators/read/parameters.h"
+#include "translators/read/sandbox.h"
 
 /* So that a small collection cannot name one large file ten thousand times. */
 enum {
@@ -122,7 +122,7 @@ static void read_node(struct collection *c, struct jdl_value nodes, size_t posit
 	c->spent_steps += e.steps + (ad ? (int64_t)ad->count : 0);
 }
 
-static void read_collection(struct collection *c, struct span type_at)
+static void read_nodes(struct collection *c, struct span type_at)
 {
 	struct diags *d = c->reading->diags;
 	struct span at = type_at;
@@ -155,30 +155,11 @@ static void read_collection(struct collection *c, struct span type_at)
 	attributes_report_unused(&c->attributes);
 }
 
-bool jobs_read(const struct job_reading *reading, const struct source *src, struct jobs *jobs)
+void collection_read(const struct job_reading *reading, const struct attribute_reader *r,
+    struct span type_at, struct jobs *jobs)
 {
-	struct arena *a = reading->arena;
-	size_t errors_before = reading->diags->error_count;
-	const struct jdl_ad *ad = jdl_parse(a, src, reading->diags);
-	if (!ad)
-		return false;
-
-	struct jdl_evaluator e = { .arena = a, .other = reading->site->glue };
-	struct collection collection = {
-		.reading = reading,
-		.attributes = { a, reading->diags, reading->site, new_scope(a, ad, NULL), &e },
-		.targets = { .arena = a },
-		.jobs = jobs,
+	struct collection c = {
+		.reading = reading, .attributes = *r, .targets = { .arena = r->arena }, .jobs = jobs
 	};
-	struct label type = attribute_text(&collection.attributes, "Type");
-	if (reading->diags->error_count > errors_before)
-		return false;
-	if (type.text && strcasecmp(type.text, "Collection") == 0) {
-		read_collection(&collection, type.from);
-	} else {
-		struct job *job = job_read(reading, &e, collection.attributes.scope);
-		if (job)
-			VECTOR_PUSH(a, jobs, job);
-	}
-	return reading->diags->error_count == errors_before;
+	read_nodes(&c, type_at);
 }

@@ -3,6 +3,9 @@
 #include <strings.h>
 
 #include "base/files.h"
+#include "jdl/parse.h"
+#include "translators/read/collection.h"
+#include "translators/read/parameters.h"
 #include "translators/read/payload.h"
 #include "translators/sizes.h"
 
@@ -169,4 +172,29 @@ struct job *job_read(
 		return job;
 	diags_append(d, &job->alternatives.items[0].remarks);
 	return NULL;
+}
+
+bool jobs_read(const struct job_reading *reading, const struct source *src, struct jobs *jobs)
+{
+	struct arena *a = reading->arena;
+	struct diags *d = reading->diags;
+	size_t errors_before = d->error_count;
+	struct jdl_scope *scope = ARENA_NEW(a, struct jdl_scope);
+	scope->ad = jdl_parse(a, src, d);
+	if (!scope->ad)
+		return false;
+
+	struct jdl_evaluator e = { .arena = a, .other = reading->site->glue };
+	struct attribute_reader r = { a, d, reading->site, scope, &e };
+	struct label type = attribute_text(&r, "Type");
+	if (d->error_count > errors_before)
+		return false;
+	if (type.text && strcasecmp(type.text, "Collection") == 0) {
+		collection_read(reading, &r, type.from, jobs);
+	} else {
+		struct job *job = job_read(reading, &e, scope);
+		if (job)
+			VECTOR_PUSH(a, jobs, job);
+	}
+	return d->error_count == errors_before;
 }

@@ -1,5 +1,6 @@
-/* The table behind inheritance, "did you mean", the report of unused attributes and the manual. */
-#include "translators/read/attributes.h"
+#include "translators/read/known_attributes.h"
+
+#include <stddef.h>
 
 #define APPLIED(name, help) \
 	{ \

@@ -1,9 +1,10 @@
-/* The values of a parametric job. */
+#include "translators/read/parameters.h"
+
 #include <inttypes.h>
 #include <string.h>
 
 #include "base/units.h"
-#include "translators/read/payload.h"
+#include "translators/read/sandbox.h"
 
 #define MAX_PARAMETER INT64_C(1000000000000)
 
@@ -105,11 +106,4 @@ void parameters_check_inputs(const struct attribute_reader *r, const struct job 
 	    "the tasks' own inputs pass the limit of %d files or %d MiB of paths",
 	    JOB_MAX_TASK_INPUTS, JOB_MAX_TASK_INPUT_BYTES / MIB_BYTES);
 	diag_hint(r->diags, "split the array, or give URIs, which each task fetches itself");
-}
-
-const char *parameters_value(struct arena *a, const struct parameters *parameters, int64_t task)
-{
-	if (parameters->values.count)
-		return parameters->values.items[task];
-	return format_integer(a, parameters->start + task * parameters->step);
 }

@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 #include <string.h>
 
+#include "translators/read/sandbox.h"
 #include "translators/words.h"
 
 static bool is_on_node(const char *path)

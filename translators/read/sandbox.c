@@ -1,4 +1,5 @@
-/* InputSandbox and OutputSandbox, with their URIs. */
+#include "translators/read/sandbox.h"
+
 #include <ctype.h>
 #include <string.h>
 #include <strings.h>
@@ -6,7 +7,6 @@
 #include "base/files.h"
 #include "base/name_set.h"
 #include "base/uri.h"
-#include "translators/read/payload.h"
 
 #define OUTPUT_DIRECTORY_URI "gsiftp://localhost"
 

@@ -4,6 +4,7 @@
 #include "jdl/eval.h"
 #include "site/glue.h"
 #include "site/site.h"
+#include "translators/job.h"
 
 enum term_kind {
 	TERM_REQUEST,     /* X > n, X >= n, X == n */
