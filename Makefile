@@ -11,7 +11,7 @@ HARDENING := -fPIC -fno-semantic-interposition \
 	-fstack-protector-strong -fstack-clash-protection -Werror=format-security \
 	$(if $(filter x86_64-%,$(shell $(CC) -dumpmachine 2>/dev/null)),-fcf-protection)
 PKG_CONFIG ?= pkg-config
-PROGRAM_PACKAGES := jansson inih
+PROGRAM_PACKAGES := jansson libpcre2-8
 MODULE_PACKAGES := libxml-2.0 libcurl openssl
 
 ifdef SANITIZE

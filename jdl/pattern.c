@@ -1,108 +1,177 @@
 #include "jdl/pattern.h"
 
-#include <regex.h>
-#include <stdlib.h>
-#include <string.h>
+#define PCRE2_CODE_UNIT_WIDTH 8
+#include <pcre2.h>
 
 #include "base/text.h"
-#include "base/units.h"
-#include "jdl/operators.h"
 
 enum {
-	MAX_EXPANDED_BYTES = 2000,
-	MAX_REPEATED_GROUPS = 4, /* glibc takes exponential time to compile many */
-	MAX_EMPTY_WAYS = 8,      /* likewise, of going round a repeated group without a character */
+	MAX_PATTERN_BYTES = 2000,
 	MAX_TEXT_BYTES = 1024,
-	COMPILE_STEPS = 500,
+	MAX_HEAP_KIB = 8192,
+	WORKSPACE_INTS = 3000, /* bounds the states that a match without backtracking follows */
 };
 
-/* The largest count in {n}, {n,} or {n,m}, where `interval` follows the brace. */
-static int64_t interval_count(const char *interval)
+static void add_literal(struct text *perl, char c)
 {
-	char *end;
-	int64_t count = smaller_of(strtoll(interval, &end, 10), MAX_EXPANDED_BYTES);
-	if (*end == ',')
-		count = larger_of(
-		    count + 1, smaller_of(strtoll(end + 1, NULL, 10), MAX_EXPANDED_BYTES));
-	return larger_of(count, 1);
+	if (!strchr(LETTERS DIGITS, c))
+		text_add_char(perl, '\\');
+	text_add_char(perl, c);
+}
+
+/* Returns the closing bracket, or NULL. In POSIX's sets a backslash stands for itself. */
+static const char *add_set(struct text *perl, const char *c)
+{
+	bool is_negated = *c == '^';
+	text_add(perl, is_negated ? "[^" : "[");
+	c += is_negated;
+	for (const char *first = c; *c && (*c != ']' || c == first); c++) {
+		const char *class_end = string_starts_with(c, "[:") ? strstr(c + 2, ":]") : NULL;
+		if (class_end) {
+			text_add_bytes(perl, c, (size_t)(class_end + 2 - c));
+			c = class_end + 1;
+		} else if (*c == '[' && (c[1] == '.' || c[1] == '=') && c[2] && c[3] == c[1] &&
+		    c[4] == ']') {
+			add_literal(perl, c[2]);
+			c += 4;
+		} else if (string_starts_with(c, "\\d")) {
+			text_add(perl, "0-9");
+			c++;
+		} else if (*c == '-') {
+			text_add_char(perl, *c);
+		} else {
+			add_literal(perl, *c);
+		}
+	}
+	text_add_char(perl, ']');
+	return *c ? c : NULL;
+}
+
+/* Adds a character, an escape or a set. Returns its last byte, or NULL. */
+static const char *add_atom(struct text *perl, const char *c)
+{
+	if (*c == '[')
+		return add_set(perl, c + 1);
+	if (*c != '\\')
+		text_printf(perl, "%s%c", *c == ')' ? "\\" : "", *c);
+	else if (!*++c)
+		return NULL;
+	else if (strchr("dwWsSbB123456789", *c))
+		text_printf(perl, "\\%c", *c);
+	else if (strchr("<>`'", *c))
+		return NULL; /* anchors to GNU, and plain text to Perl */
+	else
+		add_literal(perl, *c);
+	return c;
+}
+
+/* Adds *, +, ? or {n,m}. Returns its last byte, or NULL. */
+static const char *add_repetition(struct text *perl, const char *c)
+{
+	text_add_char(perl, *c);
+	if (*c != '{')
+		return c;
+	size_t length = strspn(++c, DIGITS ",");
+	text_printf(perl, "%s%.*s}", *c == ',' ? "0" : "", (int)length, c);
+	return length && c[length] == '}' ? c + length : NULL;
+}
+
+/* The same pattern in the syntax of PCRE2, or NULL if it is malformed. */
+static const char *as_perl(struct arena *a, const char *pattern)
+{
+	struct text perl = { .arena = a };
+	size_t group_begins[MAX_PATTERN_BYTES];
+	size_t depth = 0;
+	size_t atom_begin = 0;
+	bool can_repeat = false;
+	bool is_repeated = false;
+	for (const char *c = pattern; *c; c++) {
+		bool is_repetition = strchr("*+?{", *c) != NULL;
+		if (is_repetition && is_repeated) {
+			/* a+? means (a+)?, where Perl would read a lazy +. */
+			const char *atom = arena_strdup(a, text_string(&perl) + atom_begin);
+			perl.length = atom_begin;
+			text_printf(&perl, "(?:%s)", atom);
+		}
+		is_repeated = is_repetition;
+		if (is_repetition) {
+			c = can_repeat ? add_repetition(&perl, c) : NULL;
+		} else if (*c == ')' && depth) {
+			can_repeat = true;
+			atom_begin = group_begins[--depth];
+			text_add_char(&perl, *c);
+		} else {
+			can_repeat = !strchr("(|^$", *c);
+			atom_begin = perl.length;
+			if (*c == '(')
+				group_begins[depth++] = atom_begin;
+			c = add_atom(&perl, c);
+		}
+		if (!c)
+			return NULL;
+	}
+	return text_string(&perl);
 }
 
 /*
- * regcomp copies what {n} and + repeat, so a short pattern can fill the memory. This bounds the
- * size of the compiled form from above, or returns -1 for a pattern that is not safe at any size.
+ * PCRE2 does not say how many steps it took, so the limit rises, and each try is paid for in full.
+ * A pattern such as ^(a+)+$ defeats backtracking, and is left to PCRE2's other algorithm.
  */
-static int64_t expanded_bytes(const char *pattern)
+static int match_within_limits(struct jdl_evaluator *e, const pcre2_code *code, PCRE2_SPTR text)
 {
-	int64_t atom_bytes = 0;
-	int64_t total_bytes = 0;
-	int repetitions = 0;
-	for (const char *c = pattern; *c && total_bytes <= MAX_EXPANDED_BYTES; c++) {
-		bool is_repetition = strchr("*+?{", *c) != NULL;
-		if (is_repetition && c > pattern && strchr(")*+?}", c[-1]) &&
-		    (*c == '{' || ++repetitions > MAX_REPEATED_GROUPS))
-			return -1;
-		if (*c == '\\' && c[1] && strchr("123456789bB<>`'", *++c))
-			return -1; /* back-references and word anchors backtrack */
-		if (is_repetition)
-			total_bytes += atom_bytes * (*c == '{' ? interval_count(c + 1) * 4 : 1);
-		total_bytes += strchr("^$", *c) ? 100 : 1;
-		atom_bytes = *c == ')' ? total_bytes : 4;
+	static const uint32_t step_limits[] = { 400, 6000, 100000 };
+	pcre2_match_data *data = pcre2_match_data_create(1, NULL);
+	pcre2_match_context *limits = pcre2_match_context_create(NULL);
+	int result = PCRE2_ERROR_NOMEMORY;
+	if (data && limits) {
+		pcre2_set_heap_limit(limits, MAX_HEAP_KIB);
+		result = PCRE2_ERROR_MATCHLIMIT;
 	}
-	return total_bytes > MAX_EXPANDED_BYTES ? -1 : total_bytes;
-}
-
-/* Whether too many parts that can match nothing come before the end of a repeated group. */
-static bool has_empty_loops(const char *pattern)
-{
-	int empty_ways = 0;
-	for (const char *c = strchr(pattern, '('); c && *c && c[1]; c++) {
-		empty_ways += strchr("*?{^$", *c) || (strchr("(|", *c) && strchr("|)", c[1]));
-		bool is_loop = *c == ')' && strspn(c + 1, "*+?") > strspn(c + 1, "?");
-		if (is_loop && empty_ways > MAX_EMPTY_WAYS)
-			return true;
+	for (size_t i = 0; i < COUNT_OF(step_limits) && result == PCRE2_ERROR_MATCHLIMIT &&
+	     jdl_spend(e, step_limits[i]);
+	     i++) {
+		pcre2_set_match_limit(limits, step_limits[i]);
+		result = pcre2_match(code, text, PCRE2_ZERO_TERMINATED, 0, 0, data, limits);
 	}
-	return false;
-}
-
-/* POSIX has no \d. */
-static const char *spell_out_digits(struct arena *a, const char *pattern)
-{
-	struct text posix = { .arena = a };
-	bool is_in_brackets = false;
-	for (const char *c = pattern; *c; c++) {
-		if (string_starts_with(c, "\\d")) {
-			text_add(&posix, is_in_brackets ? "0-9" : "[0-9]");
-			c++;
-			continue;
-		}
-		if (*c == '\\' && c[1])
-			text_add_char(&posix, *c++);
-		else if (*c == '[' || *c == ']')
-			is_in_brackets = *c == '[';
-		text_add_char(&posix, *c);
+	if (result == PCRE2_ERROR_MATCHLIMIT && !e->is_exhausted) {
+		int workspace[WORKSPACE_INTS];
+		result = pcre2_dfa_match(code, text, PCRE2_ZERO_TERMINATED, 0, PCRE2_DFA_SHORTEST,
+		    data, limits, workspace, COUNT_OF(workspace));
 	}
-	return text_string(&posix);
+	pcre2_match_context_free(limits);
+	pcre2_match_data_free(data);
+	return result;
 }
 
 struct jdl_value pattern_match(
     struct jdl_evaluator *e, const char *pattern, const char *text, bool ignores_case)
 {
-	int64_t size_bytes = expanded_bytes(pattern);
-	size_t text_bytes = strlen(text);
-	if (size_bytes < 0 || text_bytes > MAX_TEXT_BYTES || has_empty_loops(pattern))
-		return value_error("the regular expression is too complex, or its text too long");
-	/* regexec starts afresh at each byte, and may build a new state at each step. */
-	size_t search_steps = text_bytes * text_bytes / 2;
-	if (!jdl_spend(e,
-	        COMPILE_STEPS + search_steps +
-	            (size_t)size_bytes * (text_bytes + 100) / JDL_STEP_BYTES))
+	if (strlen(pattern) > MAX_PATTERN_BYTES || strlen(text) > MAX_TEXT_BYTES)
+		return value_error("the regular expression or its text is too long");
+	if (!jdl_spend(e, strlen(pattern)))
 		return value_error("too much work");
-
-	regex_t compiled;
-	int flags = REG_EXTENDED | REG_NOSUB | (ignores_case ? REG_ICASE : 0);
-	if (regcomp(&compiled, spell_out_digits(e->arena, pattern), flags) != 0)
+	const char *perl = as_perl(e->arena, pattern);
+	if (!perl)
 		return value_error("the regular expression is malformed");
-	bool matches = regexec(&compiled, text, 0, NULL, 0) == 0;
-	regfree(&compiled);
-	return value_boolean(matches);
+
+	/* Unless it is anchored, the count of steps begins anew at each byte of the text. */
+	const char *anchored = arena_printf(e->arena, "^.*?(?:%s)", perl);
+	uint32_t options = PCRE2_DOTALL | PCRE2_DOLLAR_ENDONLY | PCRE2_NO_AUTO_POSSESS |
+	    (ignores_case ? PCRE2_CASELESS : 0);
+	int error;
+	PCRE2_SIZE error_offset;
+	pcre2_code *code = pcre2_compile(
+	    (PCRE2_SPTR)anchored, PCRE2_ZERO_TERMINATED, options, &error, &error_offset, NULL);
+	if (!code && error != PCRE2_ERROR_PATTERN_TOO_LARGE)
+		return value_error("the regular expression is malformed");
+
+	size_t code_bytes = 0;
+	int result = PCRE2_ERROR_NOMEMORY;
+	if (code && pcre2_pattern_info(code, PCRE2_INFO_SIZE, &code_bytes) == 0 &&
+	    jdl_spend(e, code_bytes / JDL_STEP_BYTES))
+		result = match_within_limits(e, code, (PCRE2_SPTR)text);
+	pcre2_code_free(code);
+	if (result < 0 && result != PCRE2_ERROR_NOMATCH)
+		return value_error("the regular expression is too complex");
+	return value_boolean(result >= 0);
 }

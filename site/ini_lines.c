@@ -1,11 +1,5 @@
-/*
- * inih gives no line numbers, cuts long lines and takes an indented key for a continuation. So it
- * is fed each line only up to its =, without indentation, and the value is taken from the file.
- */
 #include "site/ini_lines.h"
 
-#include <ini.h>
-#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
@@ -17,10 +11,9 @@ struct reader {
 	const struct source *src;
 	char *text; /* of src; comments inside values are blanked */
 	size_t offset;
+	const char *section;
 	struct span header;
 	struct span key;
-	struct span value;
-	bool awaits_handler;
 	struct ini_entries entries;
 };
 
@@ -119,70 +112,74 @@ static void report_line(struct reader *r, struct span line)
 	diag_hint(r->diags, "a comment starts with ; or #");
 }
 
-/* inih would drop whatever follows the bracket. */
-static void check_header(struct reader *r)
+static const char *text_of(const struct reader *r, struct span at)
 {
-	const char *start = r->text + r->header.begin;
-	const char *bracket = memchr(start, ']', r->header.end - r->header.begin);
-	if (!bracket) {
-		report_line(r, r->header);
+	return arena_strndup(r->arena, r->text + at.begin, at.end - at.begin);
+}
+
+/* The first of `marks` in the line, or the line's end if there is none before a comment. */
+static size_t find_mark(const struct reader *r, struct span line, const char *marks)
+{
+	for (size_t at = line.begin + 1; at < line.end; at++) {
+		if (strchr(marks, r->text[at]))
+			return at;
+		if (r->text[at] == ';' && strchr(BLANKS, r->text[at - 1]))
+			break;
+	}
+	return line.end;
+}
+
+static void read_header(struct reader *r, struct span line)
+{
+	size_t bracket = find_mark(r, line, "]");
+	r->header = line;
+	if (bracket == line.end) {
+		report_line(r, line);
 		return;
 	}
-	struct span rest = trimmed_span(r, (size_t)(bracket + 1 - r->text), r->header.end);
+	r->section = text_of(r, trimmed_span(r, line.begin + 1, bracket));
+	struct span rest = trimmed_span(r, bracket + 1, line.end);
 	if (rest.begin < rest.end && !strchr(";#", r->text[rest.begin])) {
 		diag_error(r->diags, rest, "syntax", "nothing but a comment may follow a header");
 		diag_hint(r->diags, "put each key on a line of its own");
 	}
 }
 
-static char *next_line(char *line, int room_bytes, void *stream)
+static void read_entry(struct reader *r, struct span line)
 {
-	struct reader *r = stream;
-	if (r->awaits_handler)
-		report_line(r, r->key);
-	r->offset += strspn(r->text + r->offset, BLANKS "\x1a");
-	const char *start = r->text + r->offset;
-	if (!*start)
-		return NULL;
-
-	size_t begin = r->offset;
-	size_t length = strcspn(start, "\r\n");
-	size_t key_length = strcspn(start, "=:\r\n");
-	r->offset += length;
-	r->awaits_handler = !strchr("[;#", *start);
-	if (*start == '[') {
-		r->header = trimmed_span(r, begin, r->offset);
-		check_header(r);
-	} else if (r->awaits_handler) {
-		r->key = trimmed_span(r, begin, begin + key_length);
-		if (key_length < length) {
-			r->value = read_value(r, begin + key_length + 1);
-			length = key_length + 1;
-		}
+	size_t equals = find_mark(r, line, "=:");
+	if (equals == line.end) {
+		report_line(r, line);
+		return;
 	}
-	snprintf(line, (size_t)room_bytes, "%.*s", (int)length, start);
-	return line;
+	r->key = trimmed_span(r, line.begin, equals);
+	struct ini_entry entry = {
+		.section = r->section,
+		.section_at = r->header,
+		.key = text_of(r, r->key),
+		.key_at = r->key,
+		.value = read_value(r, equals + 1),
+	};
+	VECTOR_PUSH(r->arena, &r->entries, entry);
 }
 
-static int add_entry(void *stream, const char *section, const char *key, const char *cut_value)
+static bool read_line(struct reader *r)
 {
-	(void)cut_value;
-	struct reader *r = stream;
-	r->awaits_handler = false;
-	VECTOR_PUSH(r->arena, &r->entries,
-	    (struct ini_entry){
-	        .section = arena_strdup(r->arena, section),
-	        .section_at = r->header,
-	        .key = arena_strdup(r->arena, key),
-	        .key_at = r->key,
-	        .value = r->value,
-	    });
-	return true;
+	size_t begin = r->offset + strspn(r->text + r->offset, BLANKS "\x1a");
+	char first = r->text[begin];
+	r->offset = begin + strcspn(r->text + begin, "\r\n");
+	if (first == '[')
+		read_header(r, trimmed_span(r, begin, r->offset));
+	else if (first && first != ';' && first != '#')
+		read_entry(r, trimmed_span(r, begin, r->offset));
+	return first != '\0';
 }
 
 struct ini_entries ini_entries_read(struct arena *a, const struct source *file, struct diags *d)
 {
-	struct reader r = { .arena = a, .diags = d, .text = arena_strdup(a, file->text) };
+	struct reader r = {
+		.arena = a, .diags = d, .text = arena_strdup(a, file->text), .section = ""
+	};
 	r.src = source_from_text(a, file->name, r.text);
 	if (r.src->length < file->length) {
 		uint32_t at = (uint32_t)r.src->length;
@@ -194,6 +191,7 @@ struct ini_entries ini_entries_read(struct arena *a, const struct source *file, 
 	/* Text pasted from a web page has no-break spaces. */
 	for (char *c = strstr(r.text, "\xc2\xa0"); c; c = strstr(c, "\xc2\xa0"))
 		memset(c, ' ', 2);
-	ini_parse_stream(next_line, &r, add_entry, &r);
+	while (read_line(&r))
+		continue;
 	return r.entries;
 }

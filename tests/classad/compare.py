@@ -86,8 +86,6 @@ def deliberate(form, operands, ours, theirs):
         return "positions have 64 bits"
     if form == "(@).x" and "self.Four" in operands[0][0]:
         return "a selection looks only in that record"
-    if name.startswith("regexp") and ours.kind == "error" and "too complex" in ours.content:
-        return "regular expressions are POSIX's, without backtracking"
     return LITERAL_DIFFERENCES.get(form)
 
 

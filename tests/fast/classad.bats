@@ -33,6 +33,6 @@ gives() {
     gives 'strcat(Missing, error)' error
     gives 'size(substr("a", 2147483648))' 0
     gives '-1 >>> 64' -1
-    gives 'regexp("a\\b", "a")' error
+    gives 'regexp("^a+?$", "")' true
     gives '{[a = 1]}.a' error
 }

@@ -40,6 +40,17 @@ site_error() {
     equals "$(directives --strict job.jdl)" '-q q1'
 }
 
+@test "names, comments and lines of any length are read whole" {
+    job
+    for length in 60 300 5000; do
+        name=$(printf 'r%.0s' $(seq $length))
+        site "; $name pe = x" "[rule ${name}1] # $name" 'when = gpus > 0' "queue$(printf '%*s' $length '') = gpu ; $name" \
+            "[rule ${name}2]" "project = $name" "profile = ${name}3" "[profile ${name}3]" 'cores = 1'
+        equals "$(directives --strict --set "rule.${name}1.queue=other" job.jdl)" "-P $name"
+        site_error 'bad.conf:2:1: error: [sge] has no key rrr' '[sge]' "$name = 1"
+    done
+}
+
 @test "every mistake in a site file is located" {
     printf '%s\n' 'pe = smp' '[site]' 'cores_per_hots = 8' 'memory = node' 'just words' '[sgee]' 'pe = a' '[sge]' 'pe = a b' \
         '[rule r]' 'when = gpu > 0' 'max_ram = 5' 'profile = huge' '[rule]' 'queue = q' >bad.conf

@@ -169,10 +169,13 @@ for n in range(int(sys.argv[1])):
 
 @test "regular expressions cannot take long" {
     local pattern
-    for pattern in '(((a{100}){100}){100}){100}' '(a*)*(a*)*(a*)*(a*)*(a*)*(a*)*b' '(.*)(.*)(.*)\\1\\2\\3b' \
-        "a$(repeat 50 +)" "($(repeat 20 '(a?||)'))*c" "$(repeat 100000 '(')"; do
+    for pattern in '(((a{100}){100}){100}){100}' '(.*)(.*)(.*)\\1\\2\\3[bc]' "$(repeat 100000 '(')"; do
         job "CERequirements = regexp(\"$pattern\", \"$(repeat 1000 a)\") && true;"
         refused bad-expression
+    done
+    for pattern in '(a*)*(a*)*(a*)*(a*)*(a*)*(a*)*[bc]' "($(repeat 20 '(a?||)'))*[bc]"; do
+        job "CERequirements = !regexp(\"$pattern\", \"$(repeat 1000 a)\") && true;"
+        accepted
     done
     job 'CERequirements = regexp("^(ce|grid)[0-9]{1,3}(\.[a-z]+)*(:8443)?$", "ce01.kit.edu") && true;'
     accepted
