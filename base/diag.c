@@ -82,6 +82,13 @@ void diag_hint(struct diags *d, const char *format, ...)
 	va_end(arguments);
 }
 
+void diag_reason(struct diags *d, const char *reason)
+{
+	diag_hint(d, "%s", reason);
+	if (d->count && !d->dropped_count)
+		d->items[d->count - 1].hint_is_reason = true;
+}
+
 struct diags diags_scratch(const struct diags *model)
 {
 	return (struct diags){
@@ -152,36 +159,24 @@ static void add_diag(struct text *out, const struct diag *diag)
 	if (position.line_end > position.line_begin)
 		add_source_line(out, diag->at, position);
 	if (diag->hint)
-		text_printf(out, "    %s: %s\n",
-		    string_equals(diag->code, "explain") ? "because" : "hint",
+		text_printf(out, "    %s: %s\n", diag->hint_is_reason ? "because" : "hint",
 		    string_printable(a, diag->hint));
 }
 
-const char *diags_as_text(struct arena *a, const struct diags *d)
+void diags_print(struct diags *d, FILE *out)
 {
-	struct text printed = { .arena = a };
+	if (!d->count && !d->dropped_count)
+		return;
+	struct text printed = { .arena = arena_new() };
 	FOR_EACH (diag, d)
 		add_diag(&printed, diag);
 	if (d->dropped_count)
 		text_printf(&printed,
 		    "cebatch: note: %zu more messages are not shown [more-messages]\n",
 		    d->dropped_count);
-	return text_string(&printed);
-}
-
-void messages_print(const char *messages, FILE *out)
-{
-	if (!*messages)
-		return;
 	fflush(stdout); /* so that the two streams keep their order where they are merged */
-	fputs(messages, out);
-}
-
-void diags_print(struct diags *d, FILE *out)
-{
-	struct arena *a = arena_new();
-	messages_print(diags_as_text(a, d), out);
-	arena_free(a);
+	fputs(text_string(&printed), out);
+	arena_free(printed.arena);
 	d->count = 0;
 	d->dropped_count = 0;
 }

@@ -13,6 +13,7 @@ struct diag {
 	const char *code; /* stable; each one is listed in docs/diagnostics.md */
 	const char *message;
 	const char *hint;
+	bool hint_is_reason;
 };
 
 /* Start with `struct diags d = { .arena = a };`. Sources must outlive the printing. */
@@ -39,6 +40,8 @@ void diag_note(
     struct diags *d, struct span at, const char *code, const char *format, ...) DIAG_FORMAT;
 /* Adds advice to the latest diagnostic. */
 void diag_hint(struct diags *d, const char *format, ...) __attribute__((format(printf, 2, 3)));
+/* Says why, in place of advice. */
+void diag_reason(struct diags *d, const char *reason);
 
 /* An empty collection with the settings of `model`, for work that may be thrown away. */
 struct diags diags_scratch(const struct diags *model);
@@ -46,8 +49,5 @@ void diags_append(struct diags *d, const struct diags *more);
 
 /* Prints what has been collected and forgets it; `error_count` stays. */
 void diags_print(struct diags *d, FILE *out);
-/* Its two steps, for messages that another process will print. */
-const char *diags_as_text(struct arena *a, const struct diags *d);
-void messages_print(const char *messages, FILE *out);
 /* The errors on one line, for a protocol that has no room for more. */
 const char *diags_summary(const struct diags *d);

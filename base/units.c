@@ -37,16 +37,20 @@ bool parse_integer(const char *text, int64_t *value)
 /* Reads digits and an optional fraction, and leaves `text` at the unit. */
 static bool read_decimal(const char **text, long double *value)
 {
-	size_t length = strspn(*text, DIGITS);
-	if (!length)
+	const char *c = *text;
+	long double scale = 1;
+	if (!isdigit((unsigned char)*c))
 		return false;
-	if ((*text)[length] == '.')
-		length += 1 + strspn(*text + length + 1, DIGITS);
-	char *end;
-	*value = strtold(*text, &end);
-	bool is_plain = end == *text + length;
-	*text = end + strspn(end, " ");
-	return is_plain;
+	for (*value = 0; isdigit((unsigned char)*c); c++)
+		*value = *value * 10 + (*c - '0');
+	if (*c == '.')
+		for (c++; isdigit((unsigned char)*c); c++) {
+			*value = *value * 10 + (*c - '0');
+			scale *= 10;
+		}
+	*value /= scale;
+	*text = c + strspn(c, " ");
+	return *value < INT64_MAX;
 }
 
 static bool round_up(long double exact, int64_t *rounded)
@@ -77,7 +81,7 @@ static int64_t time_unit_s(const char *name)
 	return 0;
 }
 
-bool parse_duration_s(const char *text, int64_t *duration_s)
+bool parse_exact_duration_s(const char *text, double *duration_s)
 {
 	long double total;
 	if (!read_decimal(&text, &total))
@@ -98,7 +102,14 @@ bool parse_duration_s(const char *text, int64_t *duration_s)
 		total = total * MINUTE_S + part;
 	}
 	int64_t unit_s = time_unit_s(text);
-	return unit_s && round_up(total * unit_s, duration_s);
+	*duration_s = (double)(total * unit_s);
+	return unit_s != 0;
+}
+
+bool parse_duration_s(const char *text, int64_t *duration_s)
+{
+	double exact_s;
+	return parse_exact_duration_s(text, &exact_s) && round_up(exact_s, duration_s);
 }
 
 bool parse_size_bytes(const char *text, int64_t unit_bytes, int64_t *size_bytes)

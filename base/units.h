@@ -8,7 +8,7 @@
 
 enum { MINUTE_S = 60, HOUR_S = 3600, DAY_S = 86400, KIB_BYTES = 1024, MIB_BYTES = 1024 * 1024 };
 
-/* The one place where shares are rounded: always up, so that nobody gets less than was asked. */
+/* The one place where a division is rounded: always up, so that nobody gets less than was asked. */
 int64_t divide_up(int64_t total, int64_t parts);
 
 int64_t larger_of(int64_t left, int64_t right);
@@ -16,7 +16,9 @@ int64_t smaller_of(int64_t left, int64_t right);
 
 /* Decimal, whatever zeros lead; the whole text must be the number. */
 bool parse_integer(const char *text, int64_t *value);
-/* Seconds, [[H:]M:]S, or a number with s, m, h or d. */
+/* Seconds, M:S, [D-]H:M:S, or a number with s, m, h or d. */
+bool parse_exact_duration_s(const char *text, double *duration_s);
+/* The same, rounded up. */
 bool parse_duration_s(const char *text, int64_t *duration_s);
 /* A number of `unit_bytes`, or a number with b, k, m, g or t (binary; "b" or "iB" may follow). */
 bool parse_size_bytes(const char *text, int64_t unit_bytes, int64_t *size_bytes);

@@ -27,9 +27,11 @@ files_per_second() {
         calculate "$EPOCHREALTIME - $start_s"
     done | sort -g | awk -v count=$count 'NR == 5 { print int(count / $1) }'
 }
-one_core=(taskset -c "$(awk '/^Cpus_allowed_list/ { print $2 + 0 }' /proc/self/status)")
-judge "describe, $count files" "$(files_per_second "${describe[@]}")" '>=' 50000 jobs/s \
-    "on $(nproc) cores; $(files_per_second "${one_core[@]}" "${describe[@]}") on one; cat reads $(files_per_second cat)"
+taskset -cp "$(awk '/^Cpus_allowed_list/ { print $2 + 0 }' /proc/self/status)" $$ >/dev/null
+describe_rate=$(files_per_second "${describe[@]}")
+cat_rate=$(files_per_second cat)
+judge "describe, $count files on one core" "$(calculate "$cat_rate / $describe_rate")" '<=' 1.5 'x cat' \
+    "$describe_rate jobs/s; cat reads $cat_rate"
 
 # The command line itself grows, by some tens of bytes for each name.
 few_mb=$(peak_mb "${describe[@]}" "${files[@]:0:count / 10}")

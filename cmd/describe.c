@@ -1,23 +1,15 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "base/parallel.h"
 #include "cmd/command.h"
 #include "cmd/context.h"
 #include "translators/fields.h"
 #include "translators/fields_json.h"
 #include "translators/read/job_reader.h"
 
-struct describing {
-	const struct invocation *call;
-	const struct identity *identity;
-};
-
-static struct item_result describe_file(struct arena *a, const void *context, size_t index)
+static enum outcome describe_file(struct arena *a, const struct invocation *call,
+    const struct identity *identity, const char *path)
 {
-	const struct describing *describing = context;
-	const struct invocation *call = describing->call;
-	const char *path = call->operands.items[index];
 	struct diags d = { .arena = a,
 		.warnings_are_errors = call->diags->warnings_are_errors,
 		.refusals_are_warnings = true };
@@ -33,14 +25,14 @@ static struct item_result describe_file(struct arena *a, const void *context, si
 	if (d.error_count)
 		outcome = outcome_combine(outcome, OUTCOME_REFUSED);
 
-	struct text lines = { .arena = a };
+	diags_print(&d, stderr);
+
 	for (size_t i = 0; outcome == OUTCOME_OK && i < jobs.count; i++) {
-		jobs.items[i]->identity = describing->identity;
+		jobs.items[i]->identity = identity;
 		struct plan plan = plan_as_asked(call->site, jobs.items[i]);
-		text_add(&lines, fields_as_json(a, fields_of(a, &plan)));
-		text_add_char(&lines, '\n');
+		puts(fields_as_json(a, fields_of(a, &plan)));
 	}
-	return (struct item_result){ outcome, text_string(&lines), diags_as_text(a, &d) };
+	return outcome;
 }
 
 static enum outcome describe(struct invocation *call)
@@ -56,8 +48,12 @@ static enum outcome describe(struct invocation *call)
 	diags_print(call->diags, stderr);
 	if (!isatty(STDOUT_FILENO))
 		setvbuf(stdout, output_buffer, _IOFBF, sizeof output_buffer);
-	return parallel_print(
-	    call->operands.count, describe_file, &(struct describing){ call, identity });
+	FOR_EACH (path, &call->operands) {
+		struct arena *a = arena_new();
+		outcome = outcome_combine(outcome, describe_file(a, call, identity, *path));
+		arena_free(a);
+	}
+	return outcome;
 }
 
 const struct command describe_command = {

@@ -128,7 +128,7 @@ static void require_at_least(const struct attribute_reader *r, const char *name,
 	struct jdl_node *resource = jdl_node_new(r->arena, JDL_NAME, least.from);
 	struct jdl_node *comparison = jdl_node_new(r->arena, JDL_BINARY, least.from);
 	resource->text = glue_name;
-	comparison->operation = JDL_AT_LEAST;
+	comparison->operation = JDL_GREATER_OR_EQUAL;
 	comparison->left = resource;
 	comparison->right = jdl_integer_new(r->arena, least.value, least.from);
 	VECTOR_PUSH(r->arena, requirements, (struct jdl_bound){ comparison, NULL });

@@ -156,9 +156,9 @@ static void flatten(struct flattener *f, const struct jdl_node *node)
 	if (node->kind == JDL_CALL && strcasecmp(node->text, "member") == 0 &&
 	    node->items.count == 2) {
 		add_pair(f, node->items.items[1], NULL, node->items.items[0]);
-	} else if (operation == JDL_GREATER || operation == JDL_AT_LEAST) {
+	} else if (operation == JDL_GREATER || operation == JDL_GREATER_OR_EQUAL) {
 		add_comparison(f, node, LEAST_SUFFIX, MAX_SUFFIX);
-	} else if (operation == JDL_LESS || operation == JDL_AT_MOST) {
+	} else if (operation == JDL_LESS || operation == JDL_LESS_OR_EQUAL) {
 		add_comparison(f, node, MAX_SUFFIX, LEAST_SUFFIX);
 	} else if (operation == JDL_EQUAL || operation == JDL_IS) {
 		add_comparison(f, node, "", "");

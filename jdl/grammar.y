@@ -48,7 +48,7 @@ static void jdlerror(const struct span *at, struct parser *p, const char *messag
 %token <node> KEY "an attribute"
 %token <node> NAME "a name" NUMBER "a number" STRING "a string"
 %token TRUE "true" FALSE "false" UNDEFINED "undefined" ERROR_VALUE "the error value"
-%token OR "||" AND "&&" EQUAL "==" NOT_EQUAL "!=" IS "=?=" IS_NOT "=!=" AT_MOST "<=" AT_LEAST ">="
+%token OR "||" AND "&&" EQUAL "==" NOT_EQUAL "!=" IS "=?=" IS_NOT "=!=" LESS_OR_EQUAL "<=" GREATER_OR_EQUAL ">="
 %token FALLBACK "?:" SHIFT_LEFT "<<" SHIFT_RIGHT ">>" SHIFT_RIGHT_UNSIGNED ">>>"
 
 %type <ad> record attributes closed_attributes open_attributes
@@ -136,9 +136,9 @@ expression
 	| expression ">>" expression	{ $$ = parser_binary(p, @$, JDL_SHIFT_RIGHT, $1, $3); }
 	| expression ">>>" expression	{ $$ = parser_binary(p, @$, JDL_SHIFT_RIGHT_UNSIGNED, $1, $3); }
 	| expression '<' expression	{ $$ = parser_binary(p, @$, JDL_LESS, $1, $3); }
-	| expression "<=" expression	{ $$ = parser_binary(p, @$, JDL_AT_MOST, $1, $3); }
+	| expression "<=" expression	{ $$ = parser_binary(p, @$, JDL_LESS_OR_EQUAL, $1, $3); }
 	| expression '>' expression	{ $$ = parser_binary(p, @$, JDL_GREATER, $1, $3); }
-	| expression ">=" expression	{ $$ = parser_binary(p, @$, JDL_AT_LEAST, $1, $3); }
+	| expression ">=" expression	{ $$ = parser_binary(p, @$, JDL_GREATER_OR_EQUAL, $1, $3); }
 	| expression "==" expression	{ $$ = parser_binary(p, @$, JDL_EQUAL, $1, $3); }
 	| expression "!=" expression	{ $$ = parser_binary(p, @$, JDL_NOT_EQUAL, $1, $3); }
 	| expression "=?=" expression	{ $$ = parser_binary(p, @$, JDL_IS, $1, $3); }

@@ -45,8 +45,8 @@ BLANK		[ \t\r\n\f\v\x1a]|\xc2\xa0|\xe2\x80\x8b|\xef\xbb\xbf
 "&&"		return TOKEN_AND;
 "=="		return TOKEN_EQUAL;
 "!="		return TOKEN_NOT_EQUAL;
-"<="		return TOKEN_AT_MOST;
-">="		return TOKEN_AT_LEAST;
+"<="		return TOKEN_LESS_OR_EQUAL;
+">="		return TOKEN_GREATER_OR_EQUAL;
 "<<"		return TOKEN_SHIFT_LEFT;
 ">>"		return TOKEN_SHIFT_RIGHT;
 ">>>"		return TOKEN_SHIFT_RIGHT_UNSIGNED;

@@ -63,7 +63,7 @@ static struct jdl_value compare(
 		return value_boolean(order != 0);
 	case JDL_LESS:
 		return value_boolean(order < 0);
-	case JDL_AT_MOST:
+	case JDL_LESS_OR_EQUAL:
 		return value_boolean(order <= 0);
 	case JDL_GREATER:
 		return value_boolean(order > 0);
@@ -145,7 +145,7 @@ struct jdl_value apply_binary(
 		return left.kind == JDL_ERROR ? left : right;
 	if (left.kind == JDL_UNDEFINED || right.kind == JDL_UNDEFINED)
 		return left.kind == JDL_UNDEFINED ? left : right;
-	if (operation >= JDL_EQUAL && operation <= JDL_AT_LEAST)
+	if (operation >= JDL_EQUAL && operation <= JDL_GREATER_OR_EQUAL)
 		return compare(operation, left, right);
 
 	if (operation < JDL_ADD) {

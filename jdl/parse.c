@@ -53,10 +53,7 @@ static void find_more_mistakes(struct parser *p, struct diags *d)
 	enum { MAX_MENDED_STRINGS = 4 };
 	char *text = arena_copy(p->arena, p->text, p->length + 1);
 	for (int i = 0; i < MAX_MENDED_STRINGS && mend_open_string(p, text); i++) {
-		FOR_EACH (diag, p->diags)
-			if (string_equals(diag->code, "unclosed-string"))
-				diags_append(d,
-				    &(struct diags){ .items = diag, .count = 1, .error_count = 1 });
+		diags_append(d, &p->open_string_error);
 		*p->diags = diags_scratch(d);
 		*p = parser_for(p->arena, p->whole, p->diags);
 		p->text = text;

@@ -35,6 +35,7 @@ struct parser {
 	size_t errors_before;
 	jmp_buf give_up;      /* all that the parser holds is the arena's, so nothing leaks */
 	bool has_open_string; /* every later quote is then the wrong way round */
+	struct diags open_string_error; /* also in `diags`; it alone outlives a second reading */
 
 	struct jdl_nodes quoted_expressions; /* the strings of CERequirements */
 	struct jdl_ad *ad;

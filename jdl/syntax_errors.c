@@ -30,12 +30,15 @@ void parser_report_open_string(struct parser *p, struct span at)
 	if (p->has_open_string)
 		return;
 	p->has_open_string = true;
+	struct diags *d = &p->open_string_error;
+	*d = diags_scratch(p->diags);
 	if (p->long_string.src)
-		diag_error(p->diags, p->long_string, "unclosed-string",
+		diag_error(d, p->long_string, "unclosed-string",
 		    "this string runs on past the end of its line");
 	else
-		diag_error(p->diags, at, "unclosed-string", "this string is never closed");
-	diag_hint(p->diags, "end it with \", and write a \" inside it as \\\"");
+		diag_error(d, at, "unclosed-string", "this string is never closed");
+	diag_hint(d, "end it with \", and write a \" inside it as \\\"");
+	diags_append(p->diags, d);
 }
 
 void parser_report_character(struct parser *p, struct span at, const char *text)

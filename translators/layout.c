@@ -18,7 +18,7 @@ static void add_chunk(struct layout *layout, int64_t hosts, int64_t cores_each)
 	layout->cores += hosts * cores_each;
 }
 
-static void share_evenly(struct layout *layout, int64_t cores, int64_t hosts)
+static void spread_evenly(struct layout *layout, int64_t cores, int64_t hosts)
 {
 	add_chunk(layout, cores % hosts, cores / hosts + 1);
 	add_chunk(layout, hosts - cores % hosts, cores / hosts);
@@ -68,7 +68,7 @@ static void lay_out_by_host_count(const struct shape *shape, struct layout *layo
 		diag_warning(d, shape->hosts.from, "layout-reduced",
 		    "%" PRId64 " hosts are more than the job's %s; each core gets a host", hosts,
 		    format_count(d->arena, cores, "core"));
-	share_evenly(layout, cores, hosts);
+	spread_evenly(layout, cores, hosts);
 }
 
 static void lay_out_cores_alone(const struct shape *shape, struct layout *layout)
@@ -78,7 +78,7 @@ static void lay_out_cores_alone(const struct shape *shape, struct layout *layout
 		add_chunk(layout, cores, 1);
 		layout->hosts = 0;
 	} else {
-		share_evenly(layout, cores, divide_up(cores, value_or(shape->host_size, cores)));
+		spread_evenly(layout, cores, divide_up(cores, value_or(shape->host_size, cores)));
 	}
 }
 

@@ -50,7 +50,7 @@ void submission_explain(const struct submission *s, struct diags *d)
 {
 	FOR_EACH (directive, &s->directives) {
 		diag_note(d, directive->from, "explain", "%s%s", s->prefix, directive->text);
-		diag_hint(d, "%s", directive->why);
+		diag_reason(d, directive->why);
 	}
 }
 

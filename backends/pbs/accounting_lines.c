@@ -1,6 +1,7 @@
 /* The accounting of Torque and OpenPBS: MM/DD/YYYY HH:MM:SS;TYPE;ID;KEY=VALUE ... */
 #include <string.h>
 
+#include "base/units.h"
 #include "cron/report/lines.h"
 
 enum { TYPE_OFFSET = sizeof "MM/DD/YYYY HH:MM:SS;" - 1, ID_OFFSET = TYPE_OFFSET + 2 };
@@ -112,10 +113,10 @@ enum line_kind pbs_line_parse(char *line, struct usage *usage)
 	if (!usage_parse_count(values[START], &usage->start_epoch_s) ||
 	    !usage_parse_count(values[END], &usage->end_epoch_s) ||
 	    (*values[QUEUED] && !usage_parse_count(values[QUEUED], &usage->queued_epoch_s)) ||
-	    (usage->has_cpu && !usage_parse_clock_s(values[CPU], &usage->cpu_s)))
+	    (usage->has_cpu && !parse_exact_duration_s(values[CPU], &usage->cpu_s)))
 		return LINE_BAD;
 	if (*values[WALL])
-		return usage_parse_clock_s(values[WALL], &usage->wall_s) ? LINE_JOB : LINE_BAD;
+		return parse_exact_duration_s(values[WALL], &usage->wall_s) ? LINE_JOB : LINE_BAD;
 	usage->wall_s = (double)(usage->end_epoch_s - usage->start_epoch_s);
 	return usage->wall_s >= 0 ? LINE_JOB : LINE_BAD;
 }

@@ -2,6 +2,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/units.h"
 #include "cron/report/lines.h"
 
 static const struct {
@@ -66,13 +67,13 @@ static enum line_kind read_fields(const char *const fields[SACCT_FIELD_COUNT], s
 	    !parse_moment(fields[SACCT_SUBMIT], &usage->queued_epoch_s) ||
 	    !parse_moment(fields[SACCT_START], &usage->start_epoch_s) ||
 	    !parse_moment(fields[SACCT_END], &usage->end_epoch_s) ||
-	    (usage->has_cpu && !usage_parse_clock_s(fields[SACCT_CPU], &usage->cpu_s)))
+	    (usage->has_cpu && !parse_exact_duration_s(fields[SACCT_CPU], &usage->cpu_s)))
 		return LINE_BAD;
 	if (!usage->end_epoch_s)
 		return LINE_OTHER;
 
 	usage->wall_s = (double)(usage->end_epoch_s - usage->start_epoch_s);
-	if (*fields[SACCT_WALL] ? !usage_parse_clock_s(fields[SACCT_WALL], &usage->wall_s)
+	if (*fields[SACCT_WALL] ? !parse_exact_duration_s(fields[SACCT_WALL], &usage->wall_s)
 	                        : !*fields[SACCT_START] || usage->wall_s < 0)
 		return LINE_BAD;
 	if (!*fields[SACCT_START])

@@ -17,20 +17,16 @@ struct slurm_job {
 	struct need cores; /* of a node, or else of a task */
 };
 
-/* [DAYS-]H:M:S, M:S, or minutes; 0 for no limit. */
-static int64_t parse_time_s(const char *text)
+/* Slurm lets MINUTES, DAYS-H and DAYS-H:M leave out the rest of the clock. 0 for no limit. */
+static int64_t time_limit_s(const struct slurm_job *job, const char *text)
 {
-	const char *dash = strchr(text, '-');
-	int64_t total_s = dash ? amount_times(strtoll(text, NULL, 10), DAY_S) : 0;
-	text = dash ? dash + 1 : text;
 	const char *colon = strchr(text, ':');
-	int64_t unit_s = dash || (colon && strchr(colon + 1, ':')) ? HOUR_S : MINUTE_S;
-	for (; *text && unit_s; unit_s /= 60) {
-		total_s += amount_times(larger_of(strtoll(text, NULL, 10), 0), unit_s);
-		text += strcspn(text, ":");
-		text += *text == ':';
-	}
-	return total_s;
+	const char *rest = colon ? "" : ":00";
+	if (strchr(text, '-') && colon == strrchr(text, ':'))
+		rest = colon ? ":00" : ":00:00";
+	int64_t limit_s;
+	text = arena_printf(job->assessment->arena, "%s%s", text, rest);
+	return parse_duration_s(text, &limit_s) ? limit_s : 0;
 }
 
 static const struct scheduler_option *find(const struct slurm_job *job, const char *names)
@@ -119,10 +115,10 @@ static void check_time(const struct slurm_job *job)
 	const struct scheduler_option *time = find(job, "--time-min");
 	time = time ? time : find(job, "--time");
 	const char *max_time = config_text(job->partition, "MaxTime");
-	if (!time || !parse_time_s(max_time) || may_be_default_time(job, time))
+	if (!time || !time_limit_s(job, max_time) || may_be_default_time(job, time))
 		return;
-	int64_t wanted_s = parse_time_s(time->value);
-	if (wanted_s > parse_time_s(max_time))
+	int64_t wanted_s = time_limit_s(job, time->value);
+	if (wanted_s > time_limit_s(job, max_time))
 		exceed(job, time, "MaxTime", format_duration(job->assessment->arena, wanted_s),
 		    max_time);
 	else if (time == find(job, "--time") &&

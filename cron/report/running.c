@@ -74,9 +74,9 @@ static void take_pbs_job(struct arena *a, struct summary *summary, const struct 
 	};
 	usage_parse_time(pbs_listed_value(job, "qtime"), PBS_TIME, &usage.queued_epoch_s);
 	/* The node reports both times together, so they agree even where the report is old. */
-	usage_parse_clock_s(pbs_listed_value(job, "resources_used.walltime"), &usage.wall_s);
+	parse_exact_duration_s(pbs_listed_value(job, "resources_used.walltime"), &usage.wall_s);
 	usage.has_cpu = usage.wall_s > 0 &&
-	    usage_parse_clock_s(pbs_listed_value(job, "resources_used.cput"), &usage.cpu_s);
+	    parse_exact_duration_s(pbs_listed_value(job, "resources_used.cput"), &usage.cpu_s);
 	if (!usage_parse_time(*started ? started : pbs_listed_value(job, "stime"), PBS_TIME,
 	        &usage.start_epoch_s))
 		usage.start_epoch_s = time(NULL) - (int64_t)usage.wall_s;
@@ -115,7 +115,8 @@ static void add_step_times(const struct cron_run *run, const char *ids, const st
 		int64_t tasks;
 		double each_s;
 		if (job && fields.count == 3 && usage_parse_count(fields.items[1], &tasks) &&
-		    tasks && usage_parse_clock_s(fields.items[2], &each_s) && each_s < INT32_MAX) {
+		    tasks && parse_exact_duration_s(fields.items[2], &each_s) &&
+		    each_s < INT32_MAX) {
 			job->cpu_s += each_s * (double)tasks;
 			job->has_cpu = true;
 		}

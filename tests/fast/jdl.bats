@@ -233,14 +233,9 @@ thousand_files() {
     done
 }
 
-@test "describe on all cores prints what it prints on one, in the order given" {
-    (($(nproc) > 1)) || skip 'this machine has one core'
+@test "describe prints many files in the order given, and goes on past mistakes" {
     thousand_files
-    first_core=$(taskset -cp $$ | grep -oE ': [0-9]+' | cut -c 3-)
-    run -65 taskset -c "$first_core" cebatch describe j/* missing.jdl
-    on_one_core=$output
     run -65 cebatch describe j/* missing.jdl
-    equals "$output" "$on_one_core"
     equals "$(grep '^{' <<<"$output" | jq -r .executable | xargs)" "$(printf '/bin/%s\n' {1000..1999} | grep -v '33$' | xargs)"
     equals "$(grep -c '^j/.*33:.* error:' <<<"$output") $(grep -c '^j/.*5:.*CpuNumbr' <<<"$output")" '10 100'
 }
@@ -252,11 +247,4 @@ thousand_files() {
         cebatch describe "${files[@]:0:before}" - <(echo 'Executable = "/bin/pipe";') j/1?[124]? >all <<<'Executable = "/bin/input";'
         equals "$(jq -r .executable all | sed -n "$((before + 1)),$((before + 2))p" | xargs)" '/bin/input /bin/pipe'
     done
-}
-
-@test "describe leaves no process behind when its reader leaves" {
-    thousand_files
-    # Each process holds standard error, so cat ends only when the last of them has.
-    run -0 timeout 60 bash -c '{ cebatch describe j/1?[012]? j/1?[4-9]? | head -n 1; } 2>&1 | cat'
-    contains "$output" /bin/1000
 }

@@ -1,6 +1,7 @@
 /*
- * A cluster as a file, and jobs judged on it. The input is a snapshot or, if it has a form feed,
- * the output of qmgr and then of pbsnodes. After a vertical tab come the options of one more job.
+ * A cluster as a file, and jobs checked against it. The input is a snapshot or, if it has a form
+ * feed, the output of qmgr and then of pbsnodes. After a vertical tab come the options of one more
+ * job.
  */
 #include <string.h>
 

@@ -45,7 +45,7 @@ static struct record example_record(int64_t task_count)
 		.vmem_mib = 100 };
 }
 
-static void ask_scheduler(struct arena *a, const char *name, const char *dialect)
+static void query_scheduler(struct arena *a, const char *name, const char *dialect)
 {
 	const struct backend *backend = backend_named(name);
 	struct diags d = { .arena = a };
@@ -101,11 +101,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct arena *a = arena_new();
 	reply = fuzz_source(a, data + 1, size - 1)->text;
 	if (*data == 'g')
-		ask_scheduler(a, "sge", "torque");
+		query_scheduler(a, "sge", "torque");
 	else if (*data == 't' || *data == 'o')
-		ask_scheduler(a, "pbs", *data == 't' ? "torque" : "openpbs");
+		query_scheduler(a, "pbs", *data == 't' ? "torque" : "openpbs");
 	else if (*data == 's')
-		ask_scheduler(a, "slurm", "torque");
+		query_scheduler(a, "slurm", "torque");
 	else if (*data == 'j')
 		read_record(a);
 	else

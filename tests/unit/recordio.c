@@ -10,7 +10,7 @@
 #include "backends/mesos/recordio.h"
 #include "base/arena.h"
 
-static void frames_are_judged(void **state)
+static void only_whole_frames_are_taken(void **state)
 {
 	static const struct {
 		const char *bytes;
@@ -46,7 +46,7 @@ static void a_length_cannot_wrap_round(void **state)
 
 int main(void)
 {
-	const struct CMUnitTest tests[] = { cmocka_unit_test(frames_are_judged),
+	const struct CMUnitTest tests[] = { cmocka_unit_test(only_whole_frames_are_taken),
 		cmocka_unit_test(a_length_cannot_wrap_round) };
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

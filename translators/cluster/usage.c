@@ -61,27 +61,6 @@ bool usage_parse_number(const char *text, double *value)
 	return !*text;
 }
 
-bool usage_parse_clock_s(const char *text, double *duration_s)
-{
-	int64_t days = 0;
-	int64_t part;
-	double minutes = 0;
-	const char *end = read_count(text, &part);
-	if (end && *end == '-') {
-		days = part;
-		text = end + 1;
-	}
-	for (int colons = 0; colons < 2 && (end = read_count(text, &part)) && *end == ':';
-	     colons++) {
-		minutes = minutes * 60 + (double)part;
-		text = end + 1;
-	}
-	if (!usage_parse_number(text, duration_s))
-		return false;
-	*duration_s += (double)days * DAY_S + minutes * MINUTE_S;
-	return true;
-}
-
 bool usage_parse_time(const char *text, const char *format, int64_t *epoch_s)
 {
 	struct tm time = { 0 };

@@ -23,11 +23,9 @@ struct usage {
 /* False for figures that no job can have, so that one damaged record cannot swamp the sums. */
 bool usage_is_plausible(const struct usage *usage);
 
-/* Digits with an optional fraction. These three are strict, and quick enough for every line. */
+/* Digits with an optional fraction. These two are strict, and quick enough for every line. */
 bool usage_parse_number(const char *text, double *value);
 bool usage_parse_count(const char *text, int64_t *value);
-/* [DAYS-][[H:]M:]S[.FRACTION] */
-bool usage_parse_clock_s(const char *text, double *duration_s);
 
 /* Local time in strptime's `format`. */
 bool usage_parse_time(const char *text, const char *format, int64_t *epoch_s);

@@ -92,17 +92,17 @@ void grant_take_limits(struct grant *g, const struct rule *rule)
 	remember(&g->max_gpus, &rule->max_gpus, rule);
 }
 
-/* Returns false, after refusing the job, if it asks for more than `most`. */
-static bool check_most(struct grant *g, const char *what, struct amount asked, const char *unit,
-    const struct setting *most, const char *owner_kind, const char *owner)
+/* Returns false, after refusing the job, if it asks for more than `maximum`. */
+static bool check_maximum(struct grant *g, const char *what, struct amount asked, const char *unit,
+    const struct setting *maximum, const char *owner_kind, const char *owner)
 {
-	if (!most || !most->text || !asked.is_set || asked.value <= most->number)
+	if (!maximum || !maximum->text || !asked.is_set || asked.value <= maximum->number)
 		return true;
 	diag_error(g->diags, asked.from.src ? asked.from : g->plan.job->at, "above-maximum",
 	    "%s: the job asks for %" PRId64 "%s%s, but %s %s allows %" PRId64 "%s%s", what,
-	    asked.value, *unit ? " " : "", unit, owner_kind, owner, most->number, *unit ? " " : "",
-	    unit);
-	diag_hint(g->diags, "ask for less; the limit is at %s", span_place(g->arena, most->at));
+	    asked.value, *unit ? " " : "", unit, owner_kind, owner, maximum->number,
+	    *unit ? " " : "", unit);
+	diag_hint(g->diags, "ask for less; the limit is at %s", span_place(g->arena, maximum->at));
 	return false;
 }
 
@@ -136,10 +136,10 @@ void grant_take_profile(struct grant *g, struct label name)
 		if (profile->sizes[i].text)
 			forget_default(g, measures[i].resource);
 	if (profile->cores.text &&
-	    check_most(g, "cores", cores_of(g), "", &profile->cores, "profile", profile->name))
+	    check_maximum(g, "cores", cores_of(g), "", &profile->cores, "profile", profile->name))
 		g->shape.cores = amount_from_setting(&profile->cores, cause);
 	if (profile->gpus.text &&
-	    check_most(g, "GPUs", g->shape.gpus, "", &profile->gpus, "profile", profile->name))
+	    check_maximum(g, "GPUs", g->shape.gpus, "", &profile->gpus, "profile", profile->name))
 		g->shape.gpus = amount_from_setting(&profile->gpus, cause);
 	if (!grant_resolve(g))
 		return;
@@ -147,7 +147,7 @@ void grant_take_profile(struct grant *g, struct label name)
 	for (size_t i = 0; i < MEASURE_COUNT; i++) {
 		const struct measure_row *row = &measures[i];
 		if (profile->sizes[i].text &&
-		    check_most(g, row->words, measure(g, row), resource_unit(row->resource),
+		    check_maximum(g, row->words, measure(g, row), resource_unit(row->resource),
 		        &profile->sizes[i], "profile", profile->name))
 			set_measure(
 			    g, row, &profile->sizes[i], arena_printf(g->arena, "%s: ", cause));
@@ -189,18 +189,19 @@ static void raise_to_minima(struct grant *g, struct raise raised_by[RESOURCE_COU
 static void lower_to_maxima(struct grant *g, const struct demand *own)
 {
 	for (size_t i = 0; i < MEASURE_COUNT; i++) {
-		const struct limit *most = &g->maxima[i];
+		const struct limit *maximum = &g->maxima[i];
 		enum resource resource = measures[i].resource;
-		if (!most->setting)
+		if (!maximum->setting)
 			continue;
 		struct amount given = measure(g, &measures[i]);
-		if (!given.is_set || given.value <= most->setting->number)
+		if (!given.is_set || given.value <= maximum->setting->number)
 			continue;
 		memset(g->demand.of[resource], 0, sizeof g->demand.of[resource]);
 		if (!g->is_default[resource])
 			memcpy(g->demand.of[resource], own->of[resource], sizeof own->of[resource]);
-		set_measure(g, &measures[i], most->setting,
-		    arena_printf(g->arena, "%s; lowered by rule %s: max_", given.how, most->rule));
+		set_measure(g, &measures[i], maximum->setting,
+		    arena_printf(
+		        g->arena, "%s; lowered by rule %s: max_", given.how, maximum->rule));
 		grant_resolve(g);
 	}
 }
@@ -220,7 +221,7 @@ static void enforce_measures(struct grant *g)
 	bool fits = true;
 	for (size_t i = 0; i < MEASURE_COUNT; i++)
 		if (g->maxima[i].setting && !g->is_default[measures[i].resource])
-			fits &= check_most(g, measures[i].words, measure(g, &measures[i]),
+			fits &= check_maximum(g, measures[i].words, measure(g, &measures[i]),
 			    resource_unit(measures[i].resource), g->maxima[i].setting, "rule",
 			    g->maxima[i].rule);
 	if (!fits)
@@ -238,10 +239,10 @@ void grant_enforce_limits(struct grant *g)
 {
 	enforce_measures(g);
 	const struct layout *layout = &g->plan.sizes.layout;
-	check_most(g, "cores", cores_of(g), "", g->max_cores.setting, "rule", g->max_cores.rule);
-	check_most(g, "hosts", amount_of(layout->hosts, layout->from, NULL), "",
+	check_maximum(g, "cores", cores_of(g), "", g->max_cores.setting, "rule", g->max_cores.rule);
+	check_maximum(g, "hosts", amount_of(layout->hosts, layout->from, NULL), "",
 	    g->max_hosts.setting, "rule", g->max_hosts.rule);
-	check_most(
+	check_maximum(
 	    g, "GPUs", g->plan.sizes.gpus, "", g->max_gpus.setting, "rule", g->max_gpus.rule);
 
 	const struct amount *host_size = &g->shape.host_size;

@@ -88,7 +88,7 @@ static void check_node(struct checker *c, const struct jdl_node *node)
 		return;
 
 	bool is_comparison = node->kind == JDL_BINARY && node->operation >= JDL_EQUAL &&
-	    node->operation <= JDL_AT_LEAST;
+	    node->operation <= JDL_GREATER_OR_EQUAL;
 	bool is_search = node->kind == JDL_CALL &&
 	    (strcasestr(node->text, "member") || strcasestr(node->text, "regexp"));
 	bool is_bit_logic = node->kind == JDL_BINARY &&
@@ -114,10 +114,10 @@ static void check_condition(struct checker *c, const struct setting *when)
 static void check_bounds(const struct rule *rule, struct diags *d)
 {
 	for (size_t i = 0; i < MEASURE_COUNT; i++) {
-		const struct setting *most = &rule->maxima[i];
-		if (most->text &&
-		    larger_of(rule->minima[i].number, rule->defaults[i].number) > most->number)
-			diag_error(d, most->at, "bad-rule",
+		const struct setting *maximum = &rule->maxima[i];
+		if (maximum->text &&
+		    larger_of(rule->minima[i].number, rule->defaults[i].number) > maximum->number)
+			diag_error(d, maximum->at, "bad-rule",
 			    "this maximum is below the default or minimum of rule %s", rule->name);
 	}
 }

@@ -91,7 +91,7 @@ struct label attribute_text(const struct attribute_reader *r, const char *name)
 }
 
 struct amount attribute_integer(
-    const struct attribute_reader *r, const char *name, int64_t least, int64_t most)
+    const struct attribute_reader *r, const char *name, int64_t min, int64_t max)
 {
 	struct jdl_value value;
 	struct span at;
@@ -103,9 +103,9 @@ struct amount attribute_integer(
 
 	double number;
 	bool is_number = value.kind != JDL_BOOLEAN && jdl_as_real(value, &number);
-	if (is_number && !(number >= (double)least && number <= (double)most))
+	if (is_number && !(number >= (double)min && number <= (double)max))
 		diag_error(r->diags, at, "out-of-range",
-		    "%s must be between %" PRId64 " and %" PRId64 ", not %.15g", name, least, most,
+		    "%s must be between %" PRId64 " and %" PRId64 ", not %.15g", name, min, max,
 		    number);
 	else if (is_number && number == (double)(int64_t)number)
 		return amount_of((int64_t)number, at, NULL);

@@ -20,7 +20,7 @@ struct jdl_bound attribute_take(
 /* In all of these an empty string counts as absent, and a mistake is reported and gives absent. */
 struct label attribute_text(const struct attribute_reader *r, const char *name);
 struct amount attribute_integer(
-    const struct attribute_reader *r, const char *name, int64_t least, int64_t most);
+    const struct attribute_reader *r, const char *name, int64_t min, int64_t max);
 struct amount attribute_flag(const struct attribute_reader *r, const char *name);
 /* A list, whose inner lists are flattened, or one string. */
 struct labels attribute_list(const struct attribute_reader *r, const char *name);

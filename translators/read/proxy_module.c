@@ -96,9 +96,9 @@ static void read_names_and_times(
 }
 
 /* A CA need not publish a revocation list. One that is there must be valid and current. */
-static int excuse_absent_list(int is_good, X509_STORE_CTX *context)
+static int excuse_absent_list(int is_valid, X509_STORE_CTX *context)
 {
-	return is_good || X509_STORE_CTX_get_error(context) == X509_V_ERR_UNABLE_TO_GET_CRL;
+	return is_valid || X509_STORE_CTX_get_error(context) == X509_V_ERR_UNABLE_TO_GET_CRL;
 }
 
 /*

@@ -45,12 +45,12 @@ static enum jdl_operation mirrored(enum jdl_operation operation)
 	switch (operation) {
 	case JDL_LESS:
 		return JDL_GREATER;
-	case JDL_AT_MOST:
-		return JDL_AT_LEAST;
+	case JDL_LESS_OR_EQUAL:
+		return JDL_GREATER_OR_EQUAL;
 	case JDL_GREATER:
 		return JDL_LESS;
-	case JDL_AT_LEAST:
-		return JDL_AT_MOST;
+	case JDL_GREATER_OR_EQUAL:
+		return JDL_LESS_OR_EQUAL;
 	default:
 		return operation;
 	}
@@ -60,12 +60,12 @@ static enum jdl_operation opposite(enum jdl_operation operation)
 {
 	switch (operation) {
 	case JDL_LESS:
-		return JDL_AT_LEAST;
-	case JDL_AT_MOST:
+		return JDL_GREATER_OR_EQUAL;
+	case JDL_LESS_OR_EQUAL:
 		return JDL_GREATER;
 	case JDL_GREATER:
-		return JDL_AT_MOST;
-	case JDL_AT_LEAST:
+		return JDL_LESS_OR_EQUAL;
+	case JDL_GREATER_OR_EQUAL:
 		return JDL_LESS;
 	default:
 		return operation == JDL_EQUAL || operation == JDL_IS ? JDL_NOT_EQUAL : JDL_EQUAL;
@@ -164,7 +164,7 @@ static enum reading read_comparison(
 {
 	const struct jdl_node *node = expression.node;
 	if (node->kind != JDL_BINARY || node->operation < JDL_EQUAL ||
-	    node->operation > JDL_AT_LEAST)
+	    node->operation > JDL_GREATER_OR_EQUAL)
 		return READ_NOT_A_LIMIT;
 	struct jdl_bound left = { node->left, expression.scope };
 	struct jdl_bound right = { node->right, expression.scope };
@@ -228,14 +228,14 @@ static void compare_with_site(
 
 static bool read_request(const struct term_reader *r, const struct comparison *c, struct term *term)
 {
-	static const int64_t most[] = { JOB_MAX_WALL_S, JOB_MAX_CPU_S, JOB_MAX_MIB, JOB_MAX_MIB };
+	static const int64_t maxima[] = { JOB_MAX_WALL_S, JOB_MAX_CPU_S, JOB_MAX_MIB, JOB_MAX_MIB };
 	/* So that 0.1 minutes is 6 s, although no double is exactly 0.1. */
 	static const double binary_noise = 1e-6;
 	struct arena *a = r->evaluator->arena;
-	if (!(term->exact > 0 && term->exact <= (double)most[term->resource]))
+	if (!(term->exact > 0 && term->exact <= (double)maxima[term->resource]))
 		return diag_error(r->diags, term->at, "out-of-range",
 		    "%s must be between 1 and %" PRId64 " %s, not %.10g",
-		    resource_name(term->resource), most[term->resource],
+		    resource_name(term->resource), maxima[term->resource],
 		    resource_unit(term->resource), term->exact);
 
 	term->kind = TERM_REQUEST;
@@ -253,7 +253,7 @@ static bool read_limit(const struct term_reader *r, const struct comparison *c, 
 	term->is_strict = c->operation == JDL_LESS || c->operation == JDL_GREATER;
 	bool is_equality = c->operation == JDL_EQUAL || c->operation == JDL_IS;
 
-	if (c->operation == JDL_LESS || c->operation == JDL_AT_MOST)
+	if (c->operation == JDL_LESS || c->operation == JDL_LESS_OR_EQUAL)
 		term->kind = TERM_UPPER_BOUND;
 	else if (c->limit == 0 && is_equality)
 		term->kind = TERM_NO_LIMIT;
