@@ -3,7 +3,7 @@ SHELL_FILES = $(sort $(shell find $(SOURCE_DIRS) tests tools bench examples .ci 
 	\( -name '*.sh' -o -name '*.bash' -o -name '*.bats' \) -print -o -type f -perm -u+x \
 	-exec grep -lE '^\#!/bin/(ba)?sh' {} +))
 # LINT_FILES narrows clang-tidy: make tidy LINT_FILES='cmd/submit.c'
-LINT_FILES ?= $(filter %.c,$(C_FILES))
+LINT_FILES ?= $(filter-out tests/fixtures/%,$(filter %.c,$(C_FILES)))
 # The static analyser takes nine tenths of clang-tidy's time, so `make lint` gives it only the files
 # that changed last. Their number is fixed, because a fresh clone cannot know what was checked before.
 ANALYSED_COUNT ?= 10

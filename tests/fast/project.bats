@@ -8,45 +8,89 @@ setup() {
     cd "$ROOT" || return
 }
 
-@test "each folder includes only those below it" {
-    while read -r folder allowed; do
-        strangers=$(grep -rnE '^#include "' "$folder" | grep -vE "\"($folder|$allowed)/" || true)
-        equals "$strangers" ''
-    done <<'END'
-base base
-jdl base
-translators base|jdl
-backends base|translators
-gateway base|jdl|translators|backends
-cron base|jdl|translators|backends
-END
+FOLDERS=(base jdl site translators store backends jobs gateway cron cmd)
+
+backend_names() {
+    sed -n 's/^BACKEND(\([a-z0-9_]*\),.*/\1/p' backends/backends.def
+}
+
+# outside_of BACKEND: filters FILE:LINE:TEXT for files that must not know the back end.
+# Marathon runs on Mesos, so the two share their code and their commands.
+outside_of() {
+    local family=$1
+    [[ $1 != @(mesos|marathon) ]] || family='mesos|marathon'
+    grep -vE "^(backends|cron|cmd)/($family)/" || true
+}
+
+@test "each folder includes only those above it, and gateway and cron not each other" {
+    allowed=table
+    for folder in "${FOLDERS[@]}"; do
+        allowed+="|$folder"
+        equals "$(grep -rnE '^#include "' "$folder" | grep -vE "#include \"($allowed)/" || true)" ''
+    done
+    equals "$(grep -rn '^#include "gateway/' cron || true)" ''
+    equals "$(git ls-files '*.[chly]' | cut -d / -f 1 | sort -u | grep -vxE "$allowed|tests|bench" || true)" ''
 }
 
 @test "back ends see what a job is and was granted, and not how it was read" {
-    equals "$(grep -rnE '^#include "translators/' backends | grep -v '^backends/translate\.h:' |
-        grep -vE '/(job|plan|site|words|cluster/fit|cluster/snapshot)\.h"' || true)" ''
+    equals "$(grep -rnE '^#include "(jdl|translators/read|translators/policy)/' backends || true)" ''
 }
 
-@test "only the table of back ends reaches into a scheduler's folder" {
-    for scheduler in sge pbs slurm local marathon myriad mesos; do
-        family=$scheduler
-        [[ $scheduler != mesos ]] || family='mesos|marathon|myriad'
-        equals "$(grep -rn "^#include \"backends/$scheduler/" backends |
-            grep -vE "^backends/(table\.c:|($family)/)" || true)" ''
+@test "only a scheduler's own folders include its headers or compare its name" {
+    for name in $(backend_names); do
+        equals "$(grep -rn "^#include \"backends/$name/" "${FOLDERS[@]}" | outside_of "$name")" ''
+        equals "$(grep -rnE "(string_[a-z_]+|str[a-z]*cmp|backend_named)\(.*\"$name\"|&${name}_backend" "${FOLDERS[@]}" |
+            outside_of "$name")" ''
     done
 }
 
-@test "base needs only libc, and renderers neither see JDL nor do I/O" {
-    equals "$(grep -rlE '<(jansson|ini|libxml|curl|openssl|voms)' base jdl || true)" ''
-    for renderer in backends/*/render.c backends/wrapper/wrapper.c backends/wrapper/shell.c backends/common/submission.c; do
+@test "each source file has its header, unless it defines a command or a back end" {
+    for source in $(find "${FOLDERS[@]}" -name '*.c' ! -path cmd/main.c); do
+        [[ -e ${source%.c}.h ]] || grep -qE '^const struct (command|backend) ' "$source" || unpaired+=" $source"
+    done
+    equals "${unpaired:-}" ''
+}
+
+@test "renderers neither see JDL nor do I/O" {
+    for renderer in backends/*/render.c backends/wrapper/{wrapper,shell}.c backends/common/submission.c; do
         object=$BUILD/obj/${renderer%.c}.o
         equals "$(grep -o 'jdl/[a-z_]*\.h' "${object%.o}.d" | sort -u)" ''
         equals "$(nm -u "$object" | grep -wE 'open|fopen|stat|child_run|file_read|file_exists|getenv|time' || true)" ''
     done
 }
 
-@test "the lean program loads no large library" {
-    equals "$(ldd "$BUILD/bin/cebatch" | grep -E 'xml|curl|ssl|crypto|voms' || true)" ''
+@test "the program links no large library" {
+    libraries=$(ldd "$BUILD/bin/cebatch")
+    contains "$libraries" libjansson
+    equals "$(grep -E 'xml|curl|ssl|crypto|voms|sqlite' <<<"$libraries" || true)" ''
+}
+
+@test "a back end is one folder and one row" {
+    mkdir "$BATS_TEST_TMPDIR/tree"
+    cp -R Makefile mk tools "${FOLDERS[@]}" "$BATS_TEST_TMPDIR/tree"
+    cd "$BATS_TEST_TMPDIR"
+    cp -R "$ROOT/tests/fixtures/toy" tree/backends
+    echo 'BACKEND(toy, "toy plaything")' >>tree/backends/backends.def
+    make -s -C tree CFLAGS=-O0 build/bin/cebatch
+    PATH=$PWD/tree/build/bin:$PATH
+
+    job 'CpuNumber = 3;'
+    run -0 cebatch submit --dry-run --backend toy job.jdl
+    has_line "$output" '#TOY cores=3 colour=red'
+    job 'BatchSystem = "Plaything";'
+    run -0 cebatch submit --dry-run --set site.enabled_backends=toy --set toy.colour=blue job.jdl
+    has_line "$output" '#TOY cores=1 colour=blue'
+    contains "$(cebatch manual site)" 'The colour of every job.'
+
+    # It can only render, and every other command says so.
+    site '[site]' 'backend = toy'
+    job ''
+    for command in 'submit job.jdl' 'check job.jdl' probe init info 'status toy/1/1' 'cancel toy/1/1' report; do
+        read -ra words <<<"$command"
+        run cebatch "${words[@]}"
+        ((status >= 64 && status <= 78)) || fail "$command gives $status: $output"
+        contains "$output" toy
+    done
 }
 
 @test "the manual's tables and examples are what the program prints (make docs rewrites them)" {
@@ -54,7 +98,7 @@ END
 }
 
 @test "every diagnostic code is in the manual" {
-    codes=$(find base jdl translators backends gateway cron cmd -name '*.[cl]' -exec cat {} + | tr -d '\n\t' |
+    codes=$(find "${FOLDERS[@]}" -name '*.[cl]' -exec cat {} + | tr -d '\n\t' |
         grep -oP 'diag_(error|warning|note|refusal)\([^";]*\K"[a-z-]+"(\s*:\s*"[a-z-]+")?' | grep -oP '[a-z-]+' | sort -u)
     (($(wc -l <<<"$codes") > 70))
     for code in $codes; do
