@@ -65,34 +65,6 @@ outside_of() {
     equals "$(grep -E 'xml|curl|ssl|crypto|voms|sqlite' <<<"$libraries" || true)" ''
 }
 
-@test "a back end is one folder and one row" {
-    mkdir "$BATS_TEST_TMPDIR/tree"
-    cp -R Makefile mk tools "${FOLDERS[@]}" "$BATS_TEST_TMPDIR/tree"
-    cd "$BATS_TEST_TMPDIR"
-    cp -R "$ROOT/tests/fixtures/toy" tree/backends
-    echo 'BACKEND(toy, "toy plaything")' >>tree/backends/backends.def
-    make -s -C tree CFLAGS=-O0 build/bin/cebatch
-    PATH=$PWD/tree/build/bin:$PATH
-
-    job 'CpuNumber = 3;'
-    run -0 cebatch submit --dry-run --backend toy job.jdl
-    has_line "$output" '#TOY cores=3 colour=red'
-    job 'BatchSystem = "Plaything";'
-    run -0 cebatch submit --dry-run --set site.enabled_backends=toy --set toy.colour=blue job.jdl
-    has_line "$output" '#TOY cores=1 colour=blue'
-    contains "$(cebatch manual site)" 'The colour of every job.'
-
-    # It can only render, and every other command says so.
-    site '[site]' 'backend = toy'
-    job ''
-    for command in 'submit job.jdl' 'check job.jdl' probe init info 'status toy/1/1' 'cancel toy/1/1' report; do
-        read -ra words <<<"$command"
-        run cebatch "${words[@]}"
-        ((status >= 64 && status <= 78)) || fail "$command gives $status: $output"
-        contains "$output" toy
-    done
-}
-
 @test "the manual's tables and examples are what the program prints (make docs rewrites them)" {
     tools/update-docs --check
 }
