@@ -1,14 +1,12 @@
 /* What a scheduler must provide. A new one is a folder here and a row in backends.def. */
 #pragma once
 
+#include "backends/common/directive_options.h"
+#include "backends/common/listing.h"
 #include "backends/common/submission.h"
 #include "base/outcome.h"
 #include "store/record.h"
-
-/* In translators/cluster/request.h. */
-struct assessment;
-struct batch_request;
-struct snapshot;
+#include "translators/cluster/advice.h"
 
 /* What the scheduler says of one task. */
 struct task_report {
@@ -42,7 +40,7 @@ enum search { SEARCH_FOUND, SEARCH_ABSENT, SEARCH_FAILED };
 enum action { ACTION_CANCEL, ACTION_HOLD, ACTION_RELEASE };
 
 enum backend_capability {
-	BACKEND_SERVES_BLAH = 1 << 0,         /* gateways know it by its name */
+	BACKEND_SERVES_BLAH = 1 << 0,         /* by its name; it needs `read_options` */
 	BACKEND_NUMBERS_JOBS = 1 << 1,        /* a script that goes in twice gets two numbers */
 	BACKEND_RUNS_ON_THIS_HOST = 1 << 2,   /* so a job sees the spool, whatever the site says */
 	BACKEND_KEEPS_ENDED_JOBS = 1 << 3,    /* until they are cancelled */
@@ -50,17 +48,26 @@ enum backend_capability {
 	BACKEND_STARTS_RANKS = 1 << 5,        /* on every host of a job, as `run` needs */
 	BACKEND_STARTS_NO_PROGRAMS = 1 << 6,  /* so none inherits signals that we have blocked */
 	BACKEND_PROVES_ABSENCE = 1 << 7,      /* `find` misses only a job that never ran */
+	BACKEND_HAS_QUEUE_PROPERTIES = 1
+	    << 8, /* so a property is a resource, which no node need have */
 };
 
 struct backend {
 	const char *name;
 	unsigned capabilities;
+	const char *runs_on; /* the back end whose nodes it uses, if they are not its own */
 	const char *directive_prefix; /* "#PBS"; NULL where a job is no script */
+	const char *queue_option;     /* "-q", under its full name */
 	const char *stamp_format;     /* for strftime: the middle part of an id */
 
 	/* Does no I/O. What the scheduler cannot express is reported in d. */
 	const struct submission *(*render)(
 	    struct arena *a, const struct prepared_job *prepared, struct diags *d);
+
+	/* Optional: reads directives, for the checks on them. Does no I/O. */
+	option_reader *read_options;
+	/* Optional: for `find_by_tag` and report --running. */
+	job_lister *list_jobs;
 
 	/* OK, REFUSED, TRY_LATER (it certainly did not go in) or UNKNOWN. */
 	enum outcome (*submit)(
@@ -89,14 +96,10 @@ struct backend {
 	/* Fills in what anyone's job asks for. NO_INPUT if there is no such job. */
 	enum outcome (*read_job)(
 	    struct arena *a, const char *native_id, struct batch_request *request, struct diags *d);
-	/* Applies defaults, routing and maxima, and adds a fit for each queue that may be
-	 * used. */
-	void (*assess)(struct assessment *s);
+	assessor *assess;
 	/* Reports where the site file's section for this scheduler contradicts the cluster. */
-	void (*audit)(struct arena *a, const struct site *site, const struct snapshot *snapshot,
-	    struct diags *d);
-	/* Writes that section. */
-	void (*draft)(struct text *out, const struct site *site, const struct snapshot *snapshot);
+	void (*audit)(const struct audit *audit);
+	section_drafter *draft;
 };
 
 /* Ends with NULL. */

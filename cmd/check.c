@@ -1,11 +1,13 @@
 #include <stdio.h>
 
-#include "backends/pbs/cluster.h"
+#include "backends/backend.h"
+#include "backends/common/cluster_file.h"
 #include "base/files.h"
 #include "base/json_text.h"
 #include "cmd/check_report.h"
 #include "cmd/cluster_source.h"
 #include "cmd/context.h"
+#include "cmd/pbs/dialect.h"
 #include "jobs/translate.h"
 #include "translators/cluster/advice.h"
 #include "translators/read/job_reader.h"
@@ -44,7 +46,8 @@ static const struct snapshot *snapshot_for(
 static enum outcome outcome_of_check(const struct checker *c, const struct snapshot *snapshot,
     const char *subject, const struct batch_request *request)
 {
-	struct judgement judgement = judgement_of(c->call->arena, snapshot, request);
+	struct judgement judgement = judgement_of(
+	    c->call->arena, snapshot, request, backend_named(snapshot->backend)->assess);
 	diags_print(c->call->diags, stderr);
 	check_report(c->call, subject, &judgement, request);
 	enum verdict failing = option_is_given(c->call, "strict") ? VERDICT_DOWN : VERDICT_NEVER;
@@ -69,12 +72,8 @@ static enum outcome check_job(struct checker *c, const char *subject, const stru
 	const struct snapshot *snapshot = snapshot_for(c, prepared.plan->backend, &outcome);
 	if (!snapshot)
 		return outcome;
-	if (snapshot->dialect && !setting_is(&c->site->pbs_dialect, snapshot->dialect)) {
-		diag_error(call->diags, c->site->pbs_dialect.at, "site-mismatch",
-		    "pbs.dialect is %s, but the server is %s", c->site->pbs_dialect.text,
-		    snapshot->dialect);
+	if (!site_has_dialect_of(c->site, snapshot, call->diags))
 		return OUTCOME_BAD_SITE;
-	}
 	struct batch_request request =
 	    request_from_submission(call->arena, prepared.plan, submission);
 	return outcome_of_check(c, snapshot, subject, &request);
@@ -107,16 +106,9 @@ static enum outcome read_queued_job(const struct invocation *call, const struct 
 		return usage_error(call,
 		    "--job needs a scheduler with a queue; on %s, check the job's file",
 		    backend->name);
-	if (!option_is_given(call, "qstat"))
-		return backend->read_job(call->arena, native_id, request, call->diags);
-	if (!snapshot->dialect)
-		return usage_error(call, "--qstat is for PBS");
-	enum outcome outcome = OUTCOME_NO_INPUT;
-	const struct source *src =
-	    command_read_source(call->arena, option_text(call, "qstat"), &outcome, call->diags);
-	return src ? pbs_request_from_listing(call->arena, pbs_unquoted(call->arena, src->text),
-	                 native_id, request, call->diags)
-	           : outcome;
+	return option_is_given(call, "qstat")
+	    ? saved_pbs_read_job(call, snapshot, native_id, request)
+	    : backend->read_job(call->arena, native_id, request, call->diags);
 }
 
 /* "sge/20261225151924/4711" names its back end; the scheduler's own id is the site's. */
@@ -149,6 +141,7 @@ static enum outcome check_queues(const struct checker *c, const struct snapshot 
 {
 	struct arena *a = c->call->arena;
 	enum outcome outcome = OUTCOME_OK;
+	const char *queue_option = backend_named(snapshot->backend)->queue_option;
 	if (!snapshot->queues.count)
 		diag_note(c->call->diags, NOWHERE, "not-seen", "this %s cluster has no queues",
 		    snapshot->backend);
@@ -156,12 +149,24 @@ static enum outcome check_queues(const struct checker *c, const struct snapshot 
 		struct batch_request request = { .site = c->site, .is_only_defaults = true };
 		if (strchr(queue->name, QUEUE_VARIANT_MARK))
 			continue;
-		request_add(a, &request, QUEUE_OPTION, queue->name, (struct origin){ 0 });
+		if (queue_option)
+			request_add(a, &request, queue_option, queue->name, (struct origin){ 0 });
 		outcome = outcome_combine(outcome,
 		    outcome_of_check(
 		        c, snapshot, arena_printf(a, "queue %s", queue->name), &request));
 	}
 	return outcome;
+}
+
+static void audit_config(
+    const struct checker *c, const struct snapshot *snapshot, struct diags *findings)
+{
+	const struct backend *backend = backend_named(snapshot->backend);
+	struct audit audit = { c->call->arena, c->site, snapshot, findings,
+		backend_has(backend, BACKEND_HAS_QUEUE_PROPERTIES) };
+	if (backend->audit)
+		backend->audit(&audit);
+	audit_site(&audit);
 }
 
 static enum outcome check_config(const struct checker *c, const struct snapshot *snapshot)
@@ -175,7 +180,7 @@ static enum outcome check_config(const struct checker *c, const struct snapshot 
 		    "the back end is %s, but the cluster is %s", c->site->site_backend.text,
 		    snapshot->backend);
 	else
-		audit_site(&(struct audit){ a, c->site, snapshot, &findings });
+		audit_config(c, snapshot, &findings);
 	FOR_EACH (finding, &findings)
 		if (option_is_given(c->call, "json"))
 			table_print_json(json_pack("{s:s, s:s, s:s, s:o, s:o, s:o}", "subject",

@@ -2,57 +2,33 @@
 
 #include <time.h>
 
-#include "backends/pbs/cluster.h"
+#include "backends/backend.h"
+#include "backends/common/cluster_file.h"
 #include "cmd/context.h"
-#include "translators/cluster/snapshot_json.h"
-
-static bool is_pbs_dump(const struct invocation *call)
-{
-	return option_is_given(call, "qmgr") || option_is_given(call, "pbsnodes") ||
-	    option_is_given(call, "sched-config");
-}
+#include "cmd/pbs/dialect.h"
 
 bool cluster_is_saved(const struct invocation *call)
 {
-	return option_is_given(call, "cluster") || is_pbs_dump(call);
-}
-
-static const struct source *read_option(
-    const struct invocation *call, const char *name, enum outcome *outcome)
-{
-	const char *path = option_text(call, name);
-	return path ? command_read_source(call->arena, path, outcome, call->diags) : NULL;
-}
-
-static enum outcome read_pbs_dump(const struct invocation *call, struct snapshot *snapshot)
-{
-	if (!option_is_given(call, "qmgr") || !option_is_given(call, "pbsnodes") ||
-	    option_is_given(call, "cluster"))
-		return usage_error(
-		    call, "--qmgr and --pbsnodes go together, and without --cluster");
-	enum outcome outcome = OUTCOME_OK;
-	struct pbs_dump dump = { read_option(call, "qmgr", &outcome),
-		read_option(call, "pbsnodes", &outcome),
-		read_option(call, "sched-config", &outcome) };
-	if (outcome == OUTCOME_OK && pbs_read_dump(call->arena, &dump, snapshot, call->diags))
-		return OUTCOME_OK;
-	return OUTCOME_NO_INPUT;
+	return option_is_given(call, "cluster") || saved_pbs_is_given(call);
 }
 
 enum outcome cluster_load(
     const struct invocation *call, const char *backend, const struct snapshot **snapshot)
 {
-	if (option_is_given(call, "cluster") && !is_pbs_dump(call)) {
-		*snapshot = snapshot_read(call->arena, option_text(call, "cluster"), call->diags);
+	if (option_is_given(call, "cluster") && !saved_pbs_is_given(call)) {
+		*snapshot =
+		    cluster_file_read(call->arena, option_text(call, "cluster"), call->diags);
 		return *snapshot ? OUTCOME_OK : OUTCOME_NO_INPUT;
 	}
 	struct snapshot *taken = ARENA_NEW(call->arena, struct snapshot);
 	taken->backend = backend;
 	taken->taken_epoch_s = time(NULL);
 	*snapshot = taken;
-	return is_pbs_dump(call)
-	    ? read_pbs_dump(call, taken)
-	    : backend_named(backend)->probe(call->arena, call->site, taken, call->diags);
+	if (saved_pbs_is_given(call))
+		return saved_pbs_read_cluster(call, taken);
+	if (!backend_named(backend)->probe)
+		return usage_error(call, "the %s back end cannot look at its cluster", backend);
+	return backend_named(backend)->probe(call->arena, call->site, taken, call->diags);
 }
 
 struct site *cluster_site(const struct invocation *call, const struct snapshot *snapshot)
@@ -62,9 +38,8 @@ struct site *cluster_site(const struct invocation *call, const struct snapshot *
 	site->site_cluster_file.text = NULL;
 	if (is_unchosen)
 		site->site_backend.text = snapshot->backend;
-	if (snapshot->dialect && !site->pbs_dialect.at.src &&
-	    (is_unchosen || !command_site_path(call)))
-		site->pbs_dialect.text = snapshot->dialect;
+	if (is_unchosen || !command_site_path(call))
+		site_adopt_dialect(site, snapshot);
 	return site;
 }
 

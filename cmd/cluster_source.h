@@ -2,15 +2,12 @@
 #pragma once
 
 #include "cmd/command.h"
+#include "cmd/pbs/saved_output.h"
 #include "translators/cluster/snapshot.h"
 
 /* clang-format off */
 #define OPTION_CLUSTER \
 	{ "cluster", "FILE", "Use this snapshot from cebatch probe, not the live cluster.", 0 }
-#define OPTIONS_OF_SAVED_PBS \
-	{ "qmgr", "FILE", "Read this saved output of qmgr -c 'print server'; needs --pbsnodes.", 0 }, \
-	{ "pbsnodes", "FILE", "Read this saved output of pbsnodes -a, -x or -F json.", 0 }, \
-	{ "sched-config", "FILE", "With those two, OpenPBS's sched_config.", 0 }
 /* clang-format on */
 
 bool cluster_is_saved(const struct invocation *call);

@@ -1,20 +1,24 @@
 #include <stdio.h>
 
+#include "backends/backend.h"
 #include "cmd/cluster_source.h"
 #include "translators/cluster/advice.h"
 
 /* Grid Engine and PBS both have a qsub, but only one of qconf and qmgr answers. */
 static enum outcome find_cluster(const struct invocation *call, const struct snapshot **snapshot)
 {
-	static const char *const candidates[] = { "sge", "slurm", "pbs", "mesos" };
 	struct text failures = { .arena = call->arena };
-	for (size_t i = 0; i < COUNT_OF(candidates); i++) {
+	for (const struct backend *const *next = backends; *next; next++) {
+		const struct backend *backend = *next;
+		if (!backend->probe || backend->runs_on ||
+		    backend_has(backend, BACKEND_RUNS_ON_THIS_HOST))
+			continue;
 		struct invocation trial = *call;
 		trial.diags = &(struct diags){ .arena = call->arena };
-		if (cluster_load(&trial, candidates[i], snapshot) == OUTCOME_OK)
+		if (cluster_load(&trial, backend->name, snapshot) == OUTCOME_OK)
 			return OUTCOME_OK;
 		text_add_item(&failures, "; ",
-		    arena_printf(call->arena, "%s: %s", candidates[i], diags_summary(trial.diags)));
+		    arena_printf(call->arena, "%s: %s", backend->name, diags_summary(trial.diags)));
 	}
 	diag_error(call->diags, NOWHERE, "scheduler-unavailable", "no scheduler answers (%s)",
 	    failures.data);
@@ -32,7 +36,9 @@ static enum outcome init(struct invocation *call)
 	    ? cluster_load(call, call->site->site_backend.text, &snapshot)
 	    : find_cluster(call, &snapshot);
 	if (outcome == OUTCOME_OK)
-		fputs(draft_site(call->arena, call->site, snapshot), stdout);
+		fputs(draft_site(call->arena, call->site, snapshot,
+		          backend_named(snapshot->backend)->draft),
+		    stdout);
 	return outcome;
 }
 

@@ -64,11 +64,20 @@ struct child_result cron_run_child(const struct cron_run *run, struct arena *a, 
 
 enum outcome cron_run_query_failed(const struct cron_run *run, const struct child_result *result)
 {
-	diag_error(run->diags, NOWHERE, "scheduler-unavailable", "%s%s", result->words,
-	    result->exit_code == 0 ? ", but its answer is not the one asked for" : "");
+	diag_error(run->diags, NOWHERE, "scheduler-unavailable", "%s", result->words);
 	if (result->end == CHILD_NOT_STARTED)
 		diag_hint(run->diags, "set bin_dir in the site file's section for this scheduler");
 	if (result->end == CHILD_TIMED_OUT && !cron_run_is_overdue(run))
 		diag_hint(run->diags, "a busy scheduler may need a higher site.timeout_seconds");
 	return OUTCOME_TRY_LATER;
+}
+
+enum outcome cron_run_list_jobs(
+    const struct cron_run *run, job_lister *list_jobs, struct listing listing)
+{
+	struct child_result reply;
+	listing.site = run->site;
+	listing.deadline_ms = run->deadline_ms;
+	return list_jobs(run->arena, &listing, &reply) ? OUTCOME_OK
+	                                               : cron_run_query_failed(run, &reply);
 }

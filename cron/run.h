@@ -1,6 +1,7 @@
 /* What the periodic tools share: one run at a time, and a deadline for the run. */
 #pragma once
 
+#include "backends/common/listing.h"
 #include "base/child.h"
 #include "base/outcome.h"
 #include "site/site.h"
@@ -32,3 +33,7 @@ struct child_result cron_run_child(const struct cron_run *run, struct arena *a, 
 
 /* Reports a scheduler's command that failed or printed nonsense; returns OUTCOME_TRY_LATER. */
 enum outcome cron_run_query_failed(const struct cron_run *run, const struct child_result *result);
+
+/* Lists the site's jobs within the run's deadline, and reports a failure. */
+enum outcome cron_run_list_jobs(
+    const struct cron_run *run, job_lister *list_jobs, struct listing listing);

@@ -79,9 +79,10 @@ static const char *run_hook(
 }
 
 /* A queue replaces the job's own, as it does in BLAH. */
-static void add_lines(const struct attribute_reader *r, const char *prefix, const char *text,
-    struct span from, struct rule *rule)
+static void add_lines(const struct attribute_reader *r, const struct backend *backend,
+    const char *text, struct span from, struct rule *rule)
 {
+	const char *prefix = backend->directive_prefix;
 	struct strings lines = list_split_at(r->arena, text, "\r\n");
 	FOR_EACH (line, &lines) {
 		if (!string_starts_with(*line, prefix)) {
@@ -92,11 +93,13 @@ static void add_lines(const struct attribute_reader *r, const char *prefix, cons
 			continue;
 		}
 		const char *directive = string_trim(r->arena, *line + strlen(prefix));
-		struct strings words = strings_split(r->arena, directive, BLANKS);
-		if (words.count == 2 &&
-		    string_equals(words.items[0], string_equals(prefix, "#SBATCH") ? "-p" : "-q"))
-			rule->queue = (struct setting){ .text = words.items[1], .at = from };
-		else if (words.count)
+		struct scheduler_options options = { 0 };
+		backend->read_options(r->arena, directive, from, &options);
+		if (options.count == 1 &&
+		    string_equals(options.items->name, backend->queue_option) &&
+		    *options.items->value && !strpbrk(options.items->value, BLANKS "\"'"))
+			rule->queue = (struct setting){ .text = options.items->value, .at = from };
+		else if (*directive)
 			strings_add(r->arena, &rule->directive.words, directive);
 		rule->directive.at = from;
 	}
@@ -117,13 +120,13 @@ const struct site *extras_apply(
 		return NULL;
 	}
 
-	const char *prefix = backend_named(request->batch_system)->directive_prefix;
+	const struct backend *backend = backend_named(request->batch_system);
 	struct rule *rule = ARENA_NEW(a, struct rule);
 	rule->name = "from the gateway";
 	if (hook->text)
-		add_lines(r, prefix, run_hook(r, request, job), hook->at, rule);
+		add_lines(r, backend, run_hook(r, request, job), hook->at, rule);
 	if (raw.text)
-		add_lines(r, prefix, string_replace(a, raw.text, "\\n", "\n"), raw.from, rule);
+		add_lines(r, backend, string_replace(a, raw.text, "\\n", "\n"), raw.from, rule);
 	if (r->diags->error_count > errors_before)
 		return NULL;
 	if (!rule->directive.at.src)

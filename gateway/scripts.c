@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "backends/backend.h"
 #include "gateway/blahp.h"
 #include "gateway/credentials.h"
 #include "gateway/flags.h"
@@ -134,14 +135,23 @@ static bool ping(const struct script *s)
 }
 
 /* BLAH itself writes the name, the queue and the cores. */
-static bool is_for_hook(const char *directive)
+static bool is_option_for_hook(const struct scheduler_option *option)
 {
-	static const char *const starts[] = { "-l ", "-R ", "-W ", "--time", "--mem" };
-	if (string_starts_with(directive, "-l nodes=") ||
-	    (string_starts_with(directive, "-l select=") && !strstr(directive, "mem=")))
-		return false;
+	static const char *const starts[] = { "-R", "-W", "--time", "--mem" };
 	for (size_t i = 0; i < COUNT_OF(starts); i++)
-		if (string_starts_with(directive, starts[i]))
+		if (string_starts_with(option->name, starts[i]))
+			return true;
+	if (string_equals(option->name, "select"))
+		return strstr(option->value, "mem=");
+	return *option->name != '-' && !string_equals(option->name, "nodes");
+}
+
+static bool is_for_hook(const struct script *s, const char *directive)
+{
+	struct scheduler_options options = { 0 };
+	backend_named(s->batch_system)->read_options(s->arena, directive, NOWHERE, &options);
+	FOR_EACH (option, &options)
+		if (is_option_for_hook(option))
 			return true;
 	return false;
 }
@@ -175,7 +185,7 @@ static bool hook(const struct script *s)
 	if (!submission)
 		return false;
 	FOR_EACH (directive, &submission->directives)
-		if (is_for_hook(directive->text))
+		if (is_for_hook(s, directive->text))
 			printf("%s%s\n", submission->prefix, directive->text);
 	return true;
 }

@@ -1,6 +1,6 @@
 #include "jobs/translate.h"
 
-#include "translators/cluster/judgement.h"
+#include "backends/common/cluster_file.h"
 
 enum outcome translate_job(struct arena *a, const struct site *site, const struct job *job,
     const struct choices *choices, struct prepared_job *prepared,

@@ -99,16 +99,55 @@ enum outcome outcome_of_control(
 	return result->exit_code == 0 ? OUTCOME_OK : report_failure(result, signs, d);
 }
 
-enum search search_failed(const struct child_result *result, struct diags *d)
+struct tag_search {
+	struct arena *arena;
+	const char *tag;
+	const char *number;
+};
+
+static void take_tagged(void *context, const struct listed_job *job)
 {
+	struct tag_search *search = context;
+	if (!search->number && *job->tag && string_equals(job->tag, search->tag))
+		search->number = arena_strdup(search->arena, job->number);
+}
+
+enum search find_by_tag(
+    struct arena *a, const struct site *site, struct record *record, struct diags *d)
+{
+	struct tag_search search = { a, record->tag, NULL };
+	struct listing listing = { site, LIST_TAGS, .take = take_tagged, .context = &search };
+	struct child_result reply;
+	if (!backend_named(record->backend)->list_jobs(a, &listing, &reply)) {
+		diag_error(d, NOWHERE, "scheduler-unavailable", "%s", reply.words);
+		return SEARCH_FAILED;
+	}
+	if (!search.number)
+		return SEARCH_ABSENT;
+	record->native_id = search.number;
+	return SEARCH_FOUND;
+}
+
+enum outcome report_unread_job(const struct child_result *result, const char *unknown_sign,
+    const char *native_id, struct diags *d)
+{
+	if (result->end == CHILD_EXITED && child_said(result, unknown_sign)) {
+		diag_error(d, NOWHERE, "no-such-job", "the scheduler has no job %s", native_id);
+		return OUTCOME_NO_INPUT;
+	}
 	diag_error(d, NOWHERE, "scheduler-unavailable", "%s", result->words);
-	return SEARCH_FAILED;
+	return OUTCOME_TRY_LATER;
+}
+
+const char *text_before(struct arena *a, const char *text, const char *separators)
+{
+	return arena_strndup(a, text, strcspn(text, separators));
 }
 
 bool queries_next_batch(struct arena *a, const struct status_queries *all, size_t most,
     size_t *next, struct query_batch *batch)
 {
-	*batch = (struct query_batch){ .by_native_id = ARENA_NEW(a, struct name_set) };
+	*batch = (struct query_batch){ .arena = a, .by_native_id = ARENA_NEW(a, struct name_set) };
 	batch->by_native_id->arena = a;
 	for (; *next < all->count && batch->queries.count < most; ++*next) {
 		struct status_query *query = all->items[*next];
@@ -134,10 +173,18 @@ const struct status_queries *batch_queries_about(
 	return same ? same : &none;
 }
 
-void batch_add_report(struct arena *a, const struct query_batch *batch, const char *native_id,
-    int64_t number, struct task_report report)
+void batch_add_report(
+    const struct query_batch *batch, const struct listed_job *job, struct task_report report)
 {
-	FOR_EACH (query, batch_queries_about(batch, native_id)) {
+	struct arena *a = batch->arena;
+	int64_t number = 0; /* stays 0 for a range of tasks */
+	const char *index = strchr(job->id, '[');
+	parse_integer(index ? leading_number(a, index + 1) : job->task, &number);
+	if (report.status.reason)
+		report.status.reason = arena_strdup(a, report.status.reason);
+	if (*job->host)
+		report.status.host = arena_strdup(a, job->host);
+	FOR_EACH (query, batch_queries_about(batch, job->number)) {
 		report.task =
 		    number > 0 && (*query)->record->task_count > 1 ? number - 1 : EVERY_TASK;
 		VECTOR_PUSH(a, &(*query)->reports, report);

@@ -25,11 +25,17 @@ enum outcome submit_with(struct arena *a, struct child command, const struct fai
 enum outcome outcome_of_control(
     const struct child_result *result, const struct failure_signs *signs, struct diags *d);
 
-/* Reports the failure of a search for a tag. */
-enum search search_failed(const struct child_result *result, struct diags *d);
+/* The `find` of a back end that has `list_jobs`. */
+enum search find_by_tag(
+    struct arena *a, const struct site *site, struct record *record, struct diags *d);
+
+/* For read_job: NO_INPUT if the command said `unknown_sign`, else TRY_LATER. */
+enum outcome report_unread_job(const struct child_result *result, const char *unknown_sign,
+    const char *native_id, struct diags *d);
 
 /* The queries in groups that fit one command line, by native id. */
 struct query_batch {
+	struct arena *arena;
 	struct status_queries queries;
 	struct name_set *by_native_id;
 };
@@ -37,16 +43,16 @@ struct query_batch {
 /* Call with `next` at 0 until it returns false. */
 bool queries_next_batch(struct arena *a, const struct status_queries *all, size_t most,
     size_t *next, struct query_batch *batch);
-/* Adds the report to every query about that job. `number` counts array tasks from 1; 0 is none.
- */
-void batch_add_report(struct arena *a, const struct query_batch *batch, const char *native_id,
-    int64_t number, struct task_report report);
+/* Adds a copy of the report, with the job's host and task, to every query about that job. */
+void batch_add_report(
+    const struct query_batch *batch, const struct listed_job *job, struct task_report report);
 const struct status_queries *batch_queries_about(
     const struct query_batch *batch, const char *native_id);
 void queries_fail(const struct status_queries *queries, const char *words);
 
 /* The digits that a scheduler's id starts with: "303" of "303[1].ce01". */
 const char *leading_number(struct arena *a, const char *id);
+const char *text_before(struct arena *a, const char *text, const char *separators);
 const char *own_user_name(struct arena *a);
 
 /* A job that ended by itself with this code. */

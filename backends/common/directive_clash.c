@@ -1,45 +1,28 @@
 #include "backends/common/directive_clash.h"
 
-#include <string.h>
-
-/* What a directive sets: "-q" and "-l mem" for "-q long -l mem=2gb", "--time" for "--time=5". */
-static struct strings subjects_of(struct arena *a, const char *directive)
+static bool clashes(const struct scheduler_options *own, const struct scheduler_options *raw)
 {
-	struct strings subjects = { 0 };
-	struct strings words = strings_split(a, directive, BLANKS ",");
-	const char *list_option = NULL;
-	FOR_EACH (word, &words) {
-		const char *name = arena_strndup(a, *word, strcspn(*word, "="));
-		if (string_equals(name, "-l") || string_equals(name, "-W")) {
-			list_option = name;
-		} else if (*name == '-') {
-			list_option = NULL;
-			strings_add(a, &subjects, name);
-		} else if (list_option) {
-			strings_add(a, &subjects, arena_printf(a, "%s %s", list_option, name));
-		}
-	}
-	return subjects;
-}
-
-static bool clashes(struct arena *a, const struct directive *own, const char *raw)
-{
-	/* A directive without a place is housekeeping, which a site may well override. */
-	if (!own->from.src || string_ends_with(raw, own->text))
-		return false;
-	struct strings own_subjects = subjects_of(a, own->text);
-	struct strings raw_subjects = subjects_of(a, raw);
-	FOR_EACH (subject, &own_subjects)
-		if (strings_contain(&raw_subjects, *subject))
-			return true;
+	FOR_EACH (ours, own)
+		FOR_EACH (theirs, raw)
+			if (string_equals(ours->name, theirs->name) &&
+			    !string_equals(ours->value, theirs->value))
+				return true;
 	return false;
 }
 
-void warn_of_directive_clashes(const struct submission *s, const struct plan *plan, struct diags *d)
+void warn_of_directive_clashes(const struct submission *s, const struct plan *plan,
+    option_reader *read_options, struct diags *d)
 {
 	FOR_EACH (raw, &plan->raw_directives) {
+		struct scheduler_options raw_options = { 0 };
+		read_options(
+		    s->arena, submission_without_prefix(s, raw->text), raw->from, &raw_options);
 		FOR_EACH (own, &s->directives) {
-			if (!clashes(s->arena, own, raw->text))
+			struct scheduler_options own_options = { 0 };
+			read_options(s->arena, own->text, own->from, &own_options);
+			/* A directive without a place is housekeeping, which a site may well
+			 * override. */
+			if (!own->from.src || !clashes(&own_options, &raw_options))
 				continue;
 			diag_warning(d, raw->from, "directive-clash",
 			    "this directive of %s competes with %s, and the scheduler keeps only "

@@ -26,13 +26,16 @@ void submission_add(
 	VECTOR_PUSH(s->arena, &s->directives, (struct directive){ text, from, why });
 }
 
+const char *submission_without_prefix(const struct submission *s, const char *directive)
+{
+	return directive + (string_starts_with(directive, s->prefix) ? strlen(s->prefix) : 0);
+}
+
 void submission_add_raw(struct submission *s, const struct plan *plan)
 {
-	FOR_EACH (raw, &plan->raw_directives) {
-		size_t prefix_length =
-		    string_starts_with(raw->text, s->prefix) ? strlen(s->prefix) : 0;
-		submission_add(s, raw->from, raw->how, "%s", raw->text + prefix_length);
-	}
+	FOR_EACH (raw, &plan->raw_directives)
+		submission_add(
+		    s, raw->from, raw->how, "%s", submission_without_prefix(s, raw->text));
 }
 
 void submission_finish_script(struct submission *s, const char *body)

@@ -27,6 +27,8 @@ struct submission *submission_new(struct arena *a, const char *prefix);
 
 void submission_add(struct submission *s, struct span from, const char *why, const char *format,
     ...) __attribute__((format(printf, 4, 5)));
+/* A rule may give its directive with the prefix or without. */
+const char *submission_without_prefix(const struct submission *s, const char *directive);
 /* Adds the site rules' raw directives. */
 void submission_add_raw(struct submission *s, const struct plan *plan);
 /* Sets `text` to a script: the directives, then the body. */

@@ -9,6 +9,7 @@ const struct backend marathon_backend = {
 	.name = "marathon",
 	.capabilities = BACKEND_KEEPS_ENDED_JOBS | BACKEND_LOSES_SIGHT_OF_JOBS |
 	    BACKEND_STARTS_RANKS | BACKEND_STARTS_NO_PROGRAMS,
+	.runs_on = "mesos",
 	.stamp_format = "%Y%m%d%H%M%S",
 	.render = marathon_render,
 	.submit = marathon_submit,

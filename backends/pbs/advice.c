@@ -36,17 +36,25 @@ static void audit_openpbs(const struct audit *audit)
 				    (*rule)->node_property.at, "this steers no job");
 }
 
-void pbs_audit(
-    struct arena *a, const struct site *site, const struct snapshot *snapshot, struct diags *d)
+bool pbs_dialect_matches(const struct site *site, const struct snapshot *snapshot, struct diags *d)
 {
-	if (!setting_is(&site->pbs_dialect, snapshot->dialect)) {
-		diag_error(d, site->pbs_dialect.at, "site-mismatch",
-		    "pbs.dialect is %s, but the server is %s", site->pbs_dialect.text,
-		    snapshot->dialect ? snapshot->dialect : "of no known kind");
-		diag_hint(d, "each accepts much of the other's syntax, and misreads it");
-	}
+	if (setting_is(&site->pbs_dialect, snapshot->dialect))
+		return true;
+	diag_error(d, site->pbs_dialect.at, "site-mismatch",
+	    "pbs.dialect is %s, but the server is %s", site->pbs_dialect.text,
+	    snapshot->dialect ? snapshot->dialect : "of no known kind");
+	diag_hint(d, "each accepts much of the other's syntax, and misreads it");
+	return false;
+}
+
+void pbs_audit(const struct audit *audit)
+{
+	const struct site *site = audit->site;
+	const struct snapshot *snapshot = audit->snapshot;
+	struct diags *d = audit->diags;
+	pbs_dialect_matches(site, snapshot, d);
 	if (string_equals(snapshot->dialect, "openpbs"))
-		audit_openpbs(&(struct audit){ a, site, snapshot, d });
+		audit_openpbs(audit);
 	if (!site->site_queue.text && !config_value(&snapshot->settings, "default_queue"))
 		diag_warning(d, NOWHERE, "site-mismatch",
 		    "neither site.queue nor the server's default_queue is set, so a job must name "

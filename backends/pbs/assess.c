@@ -292,7 +292,7 @@ void pbs_assess(struct assessment *s)
 {
 	if (is_openpbs(s))
 		keep_first_resources(s);
-	const struct scheduler_option *chosen = request_find(s->request, "-q " QUEUE_OPTION);
+	const struct scheduler_option *chosen = request_find(s->request, "-q");
 	chosen = chosen ? chosen : pbs_inherited(s, &s->snapshot->settings, "default_queue");
 	if (!chosen) {
 		fit_without_queue(s);

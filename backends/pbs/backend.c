@@ -1,15 +1,20 @@
 #include "backends/backend.h"
 #include "backends/pbs/cluster.h"
+#include "backends/pbs/listing.h"
+#include "backends/pbs/options.h"
 #include "backends/pbs/pbs.h"
 
 const struct backend pbs_backend = {
 	.name = "pbs",
 	.capabilities = BACKEND_SERVES_BLAH | BACKEND_NUMBERS_JOBS,
 	.directive_prefix = "#PBS",
+	.queue_option = "-q",
 	.stamp_format = "%Y%m%d",
 	.render = pbs_render,
+	.read_options = pbs_read_options,
+	.list_jobs = pbs_list_jobs,
 	.submit = pbs_submit,
-	.find = pbs_find,
+	.find = find_by_tag,
 	.query = pbs_query,
 	.control = pbs_control,
 	.query_accounting = pbs_query_accounting,

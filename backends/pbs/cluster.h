@@ -15,8 +15,9 @@ enum outcome pbs_probe(
 enum outcome pbs_read_job(
     struct arena *a, const char *native_id, struct batch_request *request, struct diags *d);
 void pbs_assess(struct assessment *s);
-void pbs_audit(
-    struct arena *a, const struct site *site, const struct snapshot *snapshot, struct diags *d);
+/* False means that d says how pbs.dialect differs from the server's. */
+bool pbs_dialect_matches(const struct site *site, const struct snapshot *snapshot, struct diags *d);
+void pbs_audit(const struct audit *audit);
 void pbs_draft(struct text *out, const struct site *site, const struct snapshot *snapshot);
 
 /* Saved output, also as a mail quotes it. */

@@ -42,25 +42,6 @@ enum outcome pbs_submit(struct arena *a, const struct submit_call *submit_call, 
 	return submit_with(a, qsub, &signs, submit_call, d);
 }
 
-enum search pbs_find(
-    struct arena *a, const struct site *site, struct record *record, struct diags *d)
-{
-	struct child qstat = pbs_command(a, site, CHILD_ARGV("qstat", "-f"));
-	struct child_result result = child_run(a, &qstat);
-	if (result.exit_code != 0)
-		return search_failed(&result, d);
-
-	const char *wanted = arena_printf(a, "CEBATCH_TAG=%s", record->tag);
-	struct pbs_listing listing = pbs_listing_parse(a, result.out);
-	FOR_EACH (job, &listing) {
-		if (strstr(pbs_listed_value(job, "Variable_List"), wanted)) {
-			record->native_id = leading_number(a, job->id);
-			return SEARCH_FOUND;
-		}
-	}
-	return SEARCH_ABSENT;
-}
-
 enum outcome pbs_control(struct arena *a, const struct site *site, const struct record *record,
     enum action action, struct diags *d)
 {

@@ -106,7 +106,7 @@ void torque_add_needs(const struct pbs_job *job, struct queue_fit *fit)
 		{ .text = "the default of one core" } };
 	bool is_maui = !setting_is(&job->request.site->pbs_scheduler, "pbs_sched");
 	const struct scheduler_option *layout = request_find(&job->request, "nodes");
-	const struct scheduler_option *extensions = request_find(&job->request, "-W");
+	const struct scheduler_option *extensions = request_find(&job->request, "-Wx");
 	struct pbs_parts parts = { 0 };
 	layout = layout ? layout : &one_node;
 	if (!pbs_parts_parse(a, layout->value, &parts)) {

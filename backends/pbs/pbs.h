@@ -6,8 +6,6 @@
 const struct submission *pbs_render(
     struct arena *a, const struct prepared_job *prepared, struct diags *d);
 enum outcome pbs_submit(struct arena *a, const struct submit_call *submit_call, struct diags *d);
-enum search pbs_find(
-    struct arena *a, const struct site *site, struct record *record, struct diags *d);
 void pbs_query(struct arena *a, const struct site *site, const struct status_queries *queries);
 enum outcome pbs_control(struct arena *a, const struct site *site, const struct record *record,
     enum action action, struct diags *d);
@@ -19,17 +17,3 @@ struct child pbs_command(struct arena *a, const struct site *site, const char *c
 bool pbs_is_openpbs(const struct site *site);
 /* The id that commands take: an array's has []. */
 const char *pbs_job_argument(struct arena *a, const struct record *record);
-
-/* One job of `qstat -f`, whose long values are wrapped over lines. */
-struct pbs_listed_job {
-	const char *id;
-	struct strings lines; /* each is "name = value" */
-};
-
-struct pbs_listing {
-	VECTOR_OF(struct pbs_listed_job);
-};
-
-struct pbs_listing pbs_listing_parse(struct arena *a, const char *text);
-/* "" if the job has no such attribute. */
-const char *pbs_listed_value(const struct pbs_listed_job *job, const char *name);

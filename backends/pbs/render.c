@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "backends/common/directive_clash.h"
+#include "backends/pbs/options.h"
 #include "backends/pbs/pbs.h"
 #include "backends/wrapper/wrapper.h"
 #include "base/units.h"
@@ -299,7 +300,7 @@ const struct submission *pbs_render(
 	add_common(&r);
 	note_missing_reservation(&r);
 	add_housekeeping(s, prepared, is_openpbs);
-	warn_of_directive_clashes(s, plan, d);
+	warn_of_directive_clashes(s, plan, pbs_read_options, d);
 	submission_add_raw(s, plan);
 	submission_finish_script(s,
 	    wrapper_render(a, prepared,

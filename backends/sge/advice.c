@@ -111,18 +111,20 @@ static void audit_vmem_default(const struct audit *audit)
 	diag_hint(audit->diags, "give it one with qconf -mc, or set default_vmem_mib in a rule");
 }
 
-void sge_audit(
-    struct arena *a, const struct site *site, const struct snapshot *snapshot, struct diags *d)
+void sge_audit(const struct audit *audit)
 {
-	struct audit audit = { a, site, snapshot, d };
-	audit_environments(&audit);
-	audit_counting(&audit, audit_resource(&audit, &site->sge_gpu_resource, "GPUs"),
-	    "sge.gpu_per", &site->sge_gpu_per);
-	audit_counting(&audit, audit_resource(&audit, &site->sge_ram_resource, "RAM"),
-	    "sge.ram_per", &site->sge_ram_per);
-	audit_resource(&audit, &site->sge_exclusive_resource, "whole nodes");
-	audit_reservation(&audit);
-	audit_vmem_default(&audit);
+	struct arena *a = audit->arena;
+	const struct site *site = audit->site;
+	const struct snapshot *snapshot = audit->snapshot;
+	struct diags *d = audit->diags;
+	audit_environments(audit);
+	audit_counting(audit, audit_resource(audit, &site->sge_gpu_resource, "GPUs"), "sge.gpu_per",
+	    &site->sge_gpu_per);
+	audit_counting(audit, audit_resource(audit, &site->sge_ram_resource, "RAM"), "sge.ram_per",
+	    &site->sge_ram_per);
+	audit_resource(audit, &site->sge_exclusive_resource, "whole nodes");
+	audit_reservation(audit);
+	audit_vmem_default(audit);
 	const struct setting *project = &site->site_project;
 	if (project->text &&
 	    !sge_list_has(a, config_text(&snapshot->settings, "projects"), project->text))

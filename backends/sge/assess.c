@@ -256,7 +256,7 @@ static int64_t least_slots(struct arena *a, const char *text, const struct confi
 		if (allowed <= larger_of(from, to))
 			least_allowed = smaller_of(least_allowed, allowed);
 	}
-	if (!ranges.count) /* "-8" was taken for an option */
+	if (!ranges.count)
 		return width;
 	return least_allowed < INT64_MAX ? least_allowed : least;
 }

@@ -1,15 +1,20 @@
 #include "backends/backend.h"
 #include "backends/sge/cluster.h"
+#include "backends/sge/listing.h"
+#include "backends/sge/options.h"
 #include "backends/sge/sge.h"
 
 const struct backend sge_backend = {
 	.name = "sge",
-	.capabilities = BACKEND_SERVES_BLAH | BACKEND_NUMBERS_JOBS,
+	.capabilities = BACKEND_SERVES_BLAH | BACKEND_NUMBERS_JOBS | BACKEND_HAS_QUEUE_PROPERTIES,
 	.directive_prefix = "#$",
+	.queue_option = "-q",
 	.stamp_format = "%Y%m%d%H%M%S",
 	.render = sge_render,
+	.read_options = sge_read_options,
+	.list_jobs = sge_list_jobs,
 	.submit = sge_submit,
-	.find = sge_find,
+	.find = find_by_tag,
 	.query = sge_query,
 	.control = sge_control,
 	.query_accounting = sge_query_accounting,

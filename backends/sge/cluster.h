@@ -14,8 +14,7 @@ enum outcome sge_probe(
 enum outcome sge_read_job(
     struct arena *a, const char *native_id, struct batch_request *request, struct diags *d);
 void sge_assess(struct assessment *s);
-void sge_audit(
-    struct arena *a, const struct site *site, const struct snapshot *snapshot, struct diags *d);
+void sge_audit(const struct audit *audit);
 void sge_draft(struct text *out, const struct site *site, const struct snapshot *snapshot);
 
 /* In complexes.c. A complex is a config of snapshot->resources: a line of qconf -sc. */

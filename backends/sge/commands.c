@@ -33,30 +33,6 @@ enum outcome sge_submit(struct arena *a, const struct submit_call *submit_call, 
 	return submit_with(a, qsub, &signs, submit_call, d);
 }
 
-/* Only the long listing shows a job's context. */
-enum search sge_find(
-    struct arena *a, const struct site *site, struct record *record, struct diags *d)
-{
-	struct child qstat = sge_command(a, site, CHILD_ARGV("qstat", "-j", "*"));
-	struct child_result result = child_run(a, &qstat);
-	if (result.exit_code != 0 &&
-	    !(result.end == CHILD_EXITED && child_said(&result, "do not exist")))
-		return search_failed(&result, d);
-
-	const char *wanted = arena_printf(a, "cebatch=%s", record->tag);
-	const char *number = NULL;
-	struct strings lines = strings_split(a, result.out, "\n");
-	FOR_EACH (line, &lines) {
-		if (string_starts_with(*line, "job_number:"))
-			number = string_trim(a, *line + strlen("job_number:"));
-		if (number && string_starts_with(*line, "context:") && strstr(*line, wanted)) {
-			record->native_id = number;
-			return SEARCH_FOUND;
-		}
-	}
-	return SEARCH_ABSENT;
-}
-
 enum outcome sge_control(struct arena *a, const struct site *site, const struct record *record,
     enum action action, struct diags *d)
 {

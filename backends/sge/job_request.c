@@ -1,5 +1,6 @@
 /* What Grid Engine makes of a job's options and the cell's defaults. No I/O. */
 #include "backends/sge/offer.h"
+#include "backends/sge/options.h"
 
 static const struct scheduler_option *find_resource(const struct sge_job *job, const char *name)
 {
@@ -28,7 +29,7 @@ static void apply_sge_request(struct sge_job *job)
 	job->request = (struct batch_request){ .site = own->site, .is_queued = own->is_queued };
 	struct strings lines = strings_split(a, own->is_queued ? "" : defaults, "\n");
 	FOR_EACH (line, &lines)
-		request_add_options(a, &job->request, *line, NOWHERE);
+		sge_read_options(a, *line, NOWHERE, &job->request.options);
 	FOR_EACH (option, &job->request.options)
 		option->origin = (struct origin){ NOWHERE,
 			arena_printf(a, "%s in sge_request", option->origin.text),
@@ -96,9 +97,9 @@ static void apply_consumable_defaults(struct sge_job *job)
 static const struct scheduler_option *collect_queues(const struct sge_job *job)
 {
 	struct arena *a = job->assessment->arena;
-	const struct scheduler_option *last = request_find(&job->request, "-q " QUEUE_OPTION);
-	if (!last || string_equals(last->name, QUEUE_OPTION))
-		return last;
+	const struct scheduler_option *last = request_find(&job->request, "-q");
+	if (!last)
+		return NULL;
 	const struct batch_request *own = job->assessment->request;
 	const struct batch_request *source = request_find(own, "-q") ? own : &job->request;
 	struct text queues = { .arena = a };

@@ -1,19 +1,17 @@
 /* What qstat says of jobs. */
 #include <string.h>
 
-#include "backends/common/xml_records.h"
+#include "backends/sge/listing.h"
 #include "backends/sge/sge.h"
-#include "base/units.h"
 
-struct listing {
-	struct arena *arena;
-	struct query_batch batch;
-};
+#define IN_ERROR "in error state (Eqw): "
 
 static struct task_status status_of_letters(const char *letters)
 {
 	if (strchr(letters, 'E'))
-		return (struct task_status){ .state = STATE_HELD, .is_stuck = true };
+		return (struct task_status){ .state = STATE_HELD,
+			.is_stuck = true,
+			.reason = IN_ERROR "no reason is given" };
 	if (!strpbrk(letters, "rtsST"))
 		return (struct task_status){ .state = strchr(letters, 'h') ? STATE_HELD
 			                                                   : STATE_PENDING };
@@ -25,77 +23,57 @@ static struct task_status status_of_letters(const char *letters)
 	return running;
 }
 
-static void take_job(void *context, const struct xml_record *job)
+static void take_state(void *batch, const struct listed_job *job)
 {
-	struct listing *listing = context;
-	const char *number = xml_record_text(job, "JB_job_number");
-	const char *letters = xml_record_text(job, "state");
-	if (strchr(letters, 'z')) {
-		FOR_EACH (query, batch_queries_about(&listing->batch, number))
+	const struct status_queries *queries = batch_queries_about(batch, job->id);
+	if (strchr(job->state, 'z')) {
+		FOR_EACH (query, queries)
 			(*query)->has_left = true;
-		return;
+	} else if (queries->count) {
+		batch_add_report(
+		    batch, job, (struct task_report){ .status = status_of_letters(job->state) });
 	}
-	if (!batch_queries_about(&listing->batch, number)->count)
-		return;
-
-	struct task_report report = { .status = status_of_letters(letters) };
-	const char *at_host = strchr(xml_record_text(job, "queue_name"), '@');
-	if (at_host)
-		report.status.host = arena_strdup(listing->arena, at_host + 1);
-	int64_t task_number = 0;
-	parse_integer(xml_record_text(job, "tasks"), &task_number);
-	batch_add_report(listing->arena, &listing->batch, number, task_number, report);
 }
 
-static const char *error_reason(
-    struct arena *a, const struct site *site, const struct record *record)
+static void take_error_reason(void *context, const struct listed_job *job)
 {
-	struct child qstat =
-	    sge_command(a, site, CHILD_ARGV("qstat", "-j", leading_number(a, record->native_id)));
-	const char *line = strstr(child_run(a, &qstat).out, "error reason");
-	const char *colon = line ? strchr(line, ':') : NULL;
-	const char *words = colon
-	    ? string_trim(a, arena_strndup(a, colon + 1, strcspn(colon + 1, "\n")))
-	    : "no reason is given";
-	return arena_printf(a, "in error state (Eqw): %s", words);
+	const struct query_batch *batch = context;
+	const char *words = config_value(&job->attributes, "error reason");
+	const char *reason = words ? arena_printf(batch->arena, IN_ERROR "%s", words) : NULL;
+	FOR_EACH (query, batch_queries_about(batch, job->id))
+		FOR_EACH (report, &(*query)->reports)
+			if (report->status.is_stuck && reason)
+				report->status.reason = reason;
 }
 
-static void explain_errors(struct arena *a, const struct site *site, struct status_query *query)
+static bool has_stuck_task(const struct status_query *query)
 {
-	const char *reason = NULL;
-	FOR_EACH (report, &query->reports) {
-		if (report->status.is_stuck && !reason)
-			reason = error_reason(a, site, query->record);
+	FOR_EACH (report, &query->reports)
 		if (report->status.is_stuck)
-			report->status.reason = reason;
-	}
+			return true;
+	return false;
 }
 
 void sge_query(struct arena *a, const struct site *site, const struct status_queries *queries)
 {
-	struct listing listing = { .arena = a };
+	struct query_batch batch;
 	size_t next = 0;
-	if (!queries_next_batch(a, queries, SIZE_MAX, &next, &listing.batch))
+	if (!queries_next_batch(a, queries, SIZE_MAX, &next, &batch))
 		return;
-	const char *user = own_user_name(a);
+	struct listing states = { site, LIST_STATES, .take = take_state, .context = &batch };
 	FOR_EACH (query, queries)
-		if (!(*query)->record->key)
-			user = "*";
-
-	/* -g d lists each waiting task of an array; z adds the jobs that have just ended. */
-	struct child qstat =
-	    sge_command(a, site, CHILD_ARGV("qstat", "-xml", "-g", "d", "-s", "prsz", "-u", user));
-	qstat.consume = xml_records_feed;
-	qstat.consumer = xml_records_open(a, "job_list", take_job, &listing);
-	struct child_result result = child_run(a, &qstat);
-	/* With the master down, qstat may exit 0 and print a document of another kind. */
-	bool is_listing = string_equals(xml_records_close(qstat.consumer), "job_info");
-
-	if (result.exit_code != 0)
-		queries_fail(queries, result.words);
-	else if (!is_listing)
-		queries_fail(
-		    queries, arena_printf(a, "%s, but printed no list of jobs", result.words));
-	FOR_EACH (query, queries)
-		explain_errors(a, site, *query);
+		states.is_of_other_accounts |= !(*query)->record->key;
+	struct child_result reply;
+	if (!sge_list_jobs(a, &states, &reply)) {
+		queries_fail(queries, reply.words);
+		return;
+	}
+	FOR_EACH (query, queries) {
+		if (!has_stuck_task(*query))
+			continue;
+		struct listing details = { site, LIST_DETAILS, .take = take_error_reason,
+			.context = &batch };
+		strings_add(a, &details.ids, leading_number(a, (*query)->record->native_id));
+		sge_list_jobs(a, &details, &reply);
+	}
 }

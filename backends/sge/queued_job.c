@@ -1,66 +1,64 @@
 /* What a job in the queue asks for, from qstat -j. */
 #include "backends/sge/cluster.h"
+#include "backends/sge/listing.h"
+#include "backends/sge/options.h"
 
-static const char *value_after(struct arena *a, const char *line, const char *label)
-{
-	return string_starts_with(line, label) ? string_trim(a, line + strlen(label)) : NULL;
-}
+struct job_reader {
+	struct arena *arena;
+	struct batch_request *request;
+	const char *number; /* NULL until the job has been listed */
+};
 
-static void take_line(struct arena *a, const char *line, struct batch_request *request)
+static void take_details(void *context, const struct listed_job *job)
 {
-	static const struct config_entry options[] = { { "hard resource_list:", "-l" },
-		{ "hard_queue_list:", "-q" }, { "parallel environment:", "-pe" },
-		{ "master hard queue_list:", "-masterq" }, { "project:", "-P" } };
+	static const struct config_entry options[] = { { "hard resource_list", "-l" },
+		{ "hard_queue_list", "-q" }, { "parallel environment", "-pe" },
+		{ "master hard queue_list", "-masterq" }, { "project", "-P" } };
+	struct job_reader *r = context;
+	struct arena *a = r->arena;
+	r->number = arena_strdup(a, job->number);
 	for (size_t i = 0; i < COUNT_OF(options); i++) {
-		const char *value = value_after(a, line, options[i].name);
+		const char *value = config_value(&job->attributes, options[i].name);
 		if (value)
-			request_add_options(a, request,
+			sge_read_options(a,
 			    arena_printf(a, "%s %s", options[i].value,
 			        string_replace(a, value, "range: ", "")),
-			    NOWHERE);
+			    NOWHERE, &r->request->options);
 	}
-	if (string_starts_with(line, "scheduling info:"))
-		request->comment = value_after(a, line, "scheduling info:");
-	if (string_starts_with(line, "error reason"))
-		request->held_reason = arena_printf(a, "the job is in error: %s",
-		    strchr(line, ':') ? string_trim(a, strchr(line, ':') + 1) : "");
-	if (string_starts_with(line, "execution_time:"))
-		request->held_reason = arena_printf(
-		    a, "the job may not start before %s", value_after(a, line, "execution_time:"));
+	const char *error = config_value(&job->attributes, "error reason");
+	const char *start = config_value(&job->attributes, "execution_time");
+	if (*job->reason)
+		r->request->comment = arena_strdup(a, job->reason);
+	if (error)
+		r->request->held_reason = arena_printf(a, "the job is in error: %s", error);
+	else if (start)
+		r->request->held_reason = arena_printf(a, "the job may not start before %s", start);
 }
 
-/* The long listing has no state. Of an array, the tasks that wait count. */
-static bool take_state(
-    struct arena *a, const char *listing, const char *number, struct batch_request *request)
+/* The details have no state. Of an array, the first tasks that wait count. */
+static void take_state(void *context, const struct listed_job *job)
 {
-	struct strings lines = strings_split(a, listing, "\n");
-	FOR_EACH (line, &lines) {
-		struct strings words = strings_split(a, *line, BLANKS);
-		if (words.count < 5 || !string_equals(words.items[0], number))
-			continue;
-		if (strchr(words.items[4], 'h'))
-			request->held_reason = "the job is held, or waits for another job";
-		return true;
-	}
-	return false;
+	const struct job_reader *r = context;
+	if (!string_equals(job->number, r->number) || !strchr(job->state, 'q') ||
+	    !r->request->has_started)
+		return;
+	r->request->has_started = false;
+	if (strchr(job->state, 'h'))
+		r->request->held_reason = "the job is held, or waits for another job";
 }
 
 enum outcome sge_read_job(
     struct arena *a, const char *native_id, struct batch_request *request, struct diags *d)
 {
-	struct child details = sge_command(a, request->site, CHILD_ARGV("qstat", "-j", native_id));
-	struct child_result result = child_run(a, &details);
-	if (result.exit_code != 0)
-		return report_unread_job(&result, "do not exist", native_id, d);
-	struct strings lines = strings_split(a, result.out, "\n");
-	FOR_EACH (line, &lines)
-		take_line(a, *line, request);
-
-	struct child waiting =
-	    sge_command(a, request->site, CHILD_ARGV("qstat", "-s", "p", "-u", "*"));
-	result = child_run(a, &waiting);
-	if (result.exit_code != 0)
-		return report_unread_job(&result, "do not exist", native_id, d);
-	request->has_started = !take_state(a, result.out, native_id, request);
-	return OUTCOME_OK;
+	struct job_reader reader = { a, request, NULL };
+	struct listing details = { request->site, LIST_DETAILS, { &native_id, 1, 1 },
+		.take = take_details, .context = &reader };
+	struct listing states = { request->site, LIST_REQUESTS, .take = take_state,
+		.context = &reader };
+	struct child_result reply;
+	request->has_started = true;
+	if (sge_list_jobs(a, &details, &reply) && reader.number &&
+	    sge_list_jobs(a, &states, &reply))
+		return OUTCOME_OK;
+	return report_unread_job(&reply, "do not exist", native_id, d);
 }

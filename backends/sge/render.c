@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "backends/common/directive_clash.h"
+#include "backends/sge/options.h"
 #include "backends/sge/sge.h"
 #include "backends/wrapper/wrapper.h"
 #include "base/units.h"
@@ -270,7 +271,7 @@ const struct submission *sge_render(
 	add_memory(&r);
 	add_gpus(&r);
 	add_housekeeping(s, prepared);
-	warn_of_directive_clashes(s, plan, d);
+	warn_of_directive_clashes(s, plan, sge_read_options, d);
 	submission_add_raw(s, plan);
 
 	/* With -notify, SIGUSR1 also comes before a suspension, which must not kill the program. */

@@ -3,9 +3,12 @@
 #include "backends/slurm/cluster.h"
 #include "base/files.h"
 
-void slurm_audit(
-    struct arena *a, const struct site *site, const struct snapshot *snapshot, struct diags *d)
+void slurm_audit(const struct audit *audit)
 {
+	struct arena *a = audit->arena;
+	const struct site *site = audit->site;
+	const struct snapshot *snapshot = audit->snapshot;
+	struct diags *d = audit->diags;
 	const struct setting *gpus = &site->slurm_gpu_resource;
 	const char *name = arena_printf(a, SLURM_GRES "%s", gpus->text);
 	bool has_gpus = false;

@@ -364,8 +364,6 @@ static void fit_default_partition(struct assessment *s)
 
 void slurm_assess(struct assessment *s)
 {
-	struct batch_request spelled = slurm_spelled_out(s->arena, s->request);
-	s->request = arena_copy(s->arena, &spelled, sizeof spelled);
 	const struct scheduler_option *chosen = request_find(s->request, "--partition");
 	if (request_find(s->request, "--clusters"))
 		assessment_doubt(s, "the job may go to another cluster, which is not judged");

@@ -1,15 +1,20 @@
 #include "backends/backend.h"
 #include "backends/slurm/cluster.h"
+#include "backends/slurm/listing.h"
+#include "backends/slurm/options.h"
 #include "backends/slurm/slurm.h"
 
 const struct backend slurm_backend = {
 	.name = "slurm",
 	.capabilities = BACKEND_SERVES_BLAH | BACKEND_NUMBERS_JOBS,
 	.directive_prefix = "#SBATCH",
+	.queue_option = "--partition",
 	.stamp_format = "%Y%m%d",
 	.render = slurm_render,
+	.read_options = slurm_read_options,
+	.list_jobs = slurm_list_jobs,
 	.submit = slurm_submit,
-	.find = slurm_find,
+	.find = find_by_tag,
 	.query = slurm_query,
 	.control = slurm_control,
 	.query_accounting = slurm_query_accounting,

@@ -12,12 +12,8 @@ enum outcome slurm_probe(
 enum outcome slurm_read_job(
     struct arena *a, const char *native_id, struct batch_request *request, struct diags *d);
 void slurm_assess(struct assessment *s);
-void slurm_audit(
-    struct arena *a, const struct site *site, const struct snapshot *snapshot, struct diags *d);
+void slurm_audit(const struct audit *audit);
 void slurm_draft(struct text *out, const struct site *site, const struct snapshot *snapshot);
-
-/* In options.c. The request with each judged option under its full long name. */
-struct batch_request slurm_spelled_out(struct arena *a, const struct batch_request *request);
 
 /* The rest is in probe.c. `id` may be NULL. */
 struct child_result slurm_show(

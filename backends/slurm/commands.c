@@ -1,10 +1,8 @@
 /* sbatch, scancel and scontrol. */
 #include <ctype.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "backends/slurm/slurm.h"
-#include "base/units.h"
 
 static const struct failure_signs signs = {
 	.not_reached = CHILD_ARGV("connect failure", "Could not establish a configuration source",
@@ -33,28 +31,6 @@ enum outcome slurm_submit(struct arena *a, const struct submit_call *submit_call
 	struct child sbatch =
 	    slurm_command(a, submit_call->prepared->plan->site, CHILD_ARGV("sbatch", "--parsable"));
 	return submit_with(a, sbatch, &signs, submit_call, d);
-}
-
-enum search slurm_find(
-    struct arena *a, const struct site *site, struct record *record, struct diags *d)
-{
-	struct child squeue = slurm_command(a, site,
-	    CHILD_ARGV("squeue", "--noheader", "--all", "--states=all", "--user",
-	        format_integer(a, geteuid()), "--format=%F %T %B %k"));
-	struct child_result result = child_run(a, &squeue);
-	if (result.exit_code != 0)
-		return search_failed(&result, d);
-
-	const char *wanted = arena_printf(a, " cebatch:%s", record->tag);
-	struct strings lines = strings_split(a, result.out, "\n");
-	FOR_EACH (line, &lines) {
-		/* A job that sbatch refused is listed too, as failed on no host. */
-		if (string_ends_with(*line, wanted) && !strstr(*line, " FAILED n/a ")) {
-			record->native_id = leading_number(a, *line);
-			return SEARCH_FOUND;
-		}
-	}
-	return SEARCH_ABSENT;
 }
 
 enum outcome slurm_control(struct arena *a, const struct site *site, const struct record *record,

@@ -1,21 +1,25 @@
-/* The ways to spell an option of sbatch: -p long, -plong, --part=long. */
-#include "backends/slurm/cluster.h"
+#include "backends/slurm/options.h"
 
 /* A name comes before the longer ones that begin with it. */
 static const struct {
 	const char *name;
 	const char *alias;
-} options[] = {
+} known[] = {
+	{ "--account", "-A" },
+	{ "--array", "-a" },
 	{ "--clusters", "-M" },
+	{ "--comment", NULL },
 	{ "--constraint", "-C" },
 	{ "--cpus-per-task", "-c" },
 	{ "--exclusive", NULL },
 	{ "--gres", NULL },
+	{ "--hold", "-H" },
+	{ "--job-name", "-J" },
 	{ "--mem", NULL },
 	{ "--mem-per-cpu", NULL },
 	{ "--nodes", "-N" },
 	{ "--ntasks", "-n" },
-	{ "--ntasks-per-node", NULL },
+	{ "--ntasks-per-node", "--tasks-per-node" },
 	{ "--overcommit", "-O" },
 	{ "--partition", "-p" },
 	{ "--qos", "-q" },
@@ -24,30 +28,22 @@ static const struct {
 	{ "--time-min", NULL },
 };
 
-static struct scheduler_option spelled_out(struct scheduler_option option)
+/* sbatch refuses an abbreviation that fits several options, so the first that fits will do. */
+static const char *full_name(const char *written)
 {
-	if (string_equals(option.name, QUEUE_OPTION))
-		option.name = "--partition";
-	for (size_t i = 0; i < COUNT_OF(options); i++) {
-		const char *alias = options[i].alias;
-		if (alias && string_starts_with(option.name, alias)) {
-			const char *attached = option.name + strlen(alias);
-			return (struct scheduler_option){ options[i].name,
-				*attached ? attached : option.value, option.origin };
-		}
-		if (strlen(option.name) > strlen("--") &&
-		    string_starts_with(options[i].name, option.name))
-			return (struct scheduler_option){ options[i].name, option.value,
-				option.origin };
-	}
-	return option;
+	for (size_t i = 0; i < COUNT_OF(known); i++)
+		if (string_equals(written, known[i].alias) ||
+		    (strlen(written) > strlen("--") && string_starts_with(known[i].name, written)))
+			return known[i].name;
+	return written;
 }
 
-struct batch_request slurm_spelled_out(struct arena *a, const struct batch_request *request)
+void slurm_read_options(
+    struct arena *a, const char *text, struct span from, struct scheduler_options *options)
 {
-	struct batch_request spelled = *request;
-	spelled.options = (struct scheduler_options){ 0 };
-	FOR_EACH (option, &request->options)
-		VECTOR_PUSH(a, &spelled.options, spelled_out(*option));
-	return spelled;
+	struct scheduler_options written = options_split(a, text, from, "hHOQsvVW");
+	FOR_EACH (option, &written)
+		VECTOR_PUSH(a, options,
+		    (struct scheduler_option){
+		        full_name(option->name), option->value, option->origin });
 }

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "backends/common/directive_clash.h"
+#include "backends/slurm/options.h"
 #include "backends/slurm/slurm.h"
 #include "backends/wrapper/wrapper.h"
 #include "base/units.h"
@@ -106,7 +107,7 @@ const struct submission *slurm_render(
 	submission_add(s, NOWHERE, "the submitter's variables and ulimits stay out of the job",
 	    "--export=NONE --propagate=NONE");
 	submission_add(s, NOWHERE, REASON_WRAPPER, "--no-requeue --chdir=/ --output=/dev/null");
-	warn_of_directive_clashes(s, plan, d);
+	warn_of_directive_clashes(s, plan, slurm_read_options, d);
 	submission_add_raw(s, plan);
 	submission_finish_script(s,
 	    wrapper_render(a, prepared,

@@ -6,8 +6,6 @@
 const struct submission *slurm_render(
     struct arena *a, const struct prepared_job *prepared, struct diags *d);
 enum outcome slurm_submit(struct arena *a, const struct submit_call *submit_call, struct diags *d);
-enum search slurm_find(
-    struct arena *a, const struct site *site, struct record *record, struct diags *d);
 void slurm_query(struct arena *a, const struct site *site, const struct status_queries *queries);
 enum outcome slurm_control(struct arena *a, const struct site *site, const struct record *record,
     enum action action, struct diags *d);

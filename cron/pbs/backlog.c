@@ -1,6 +1,7 @@
 /* Tells the waiting jobs whose class of nodes is full from those that could start. */
 #include <string.h>
 
+#include "backends/pbs/listing.h"
 #include "backends/pbs/nodes.h"
 #include "backends/pbs/pbs.h"
 #include "base/units.h"
@@ -71,104 +72,98 @@ static enum standing standing_of(
 }
 
 static const char *request_of(
-    struct arena *a, const struct pbs_listed_job *job, const struct site *site)
+    struct arena *a, const struct listed_job *job, const struct site *site)
 {
 	/* schedselect is select with the queue's default_chunk filled in. */
 	static const char *const openpbs_names[] = { "schedselect", "Resource_List.select" };
 	static const char *const torque_names[] = { "Resource_List.nodes",
 		"Resource_List.neednodes" };
 	for (size_t i = 0; i < COUNT_OF(torque_names); i++) {
-		const char *request =
-		    pbs_listed_value(job, (pbs_is_openpbs(site) ? openpbs_names : torque_names)[i]);
+		const char *request = config_text(
+		    &job->attributes, (pbs_is_openpbs(site) ? openpbs_names : torque_names)[i]);
 		if (*request)
 			return request;
 	}
-	const char *cores = pbs_listed_value(job, "Resource_List.ncpus");
+	const char *cores = config_text(&job->attributes, "Resource_List.ncpus");
 	return arena_printf(a, "1:ppn=%s", *cores ? cores : "1");
-}
-
-static enum outcome list(
-    const struct cron_run *run, const char *option, struct pbs_listing *listing)
-{
-	struct arena *a = run->arena;
-	struct child_result result =
-	    cron_run_child(run, a, pbs_command(a, run->site, CHILD_ARGV("qstat", option)));
-	if (result.exit_code != 0)
-		return cron_run_query_failed(run, &result);
-	/* Queues are listed as jobs are, under another heading. */
-	*listing = pbs_listing_parse(
-	    a, string_replace(a, arena_printf(a, "\n%s", result.out), "\nQueue:", "\nJob Id:"));
-	return OUTCOME_OK;
 }
 
 static enum outcome read_queues(
     const struct cron_run *run, const struct strings *only_queues, struct name_set *queues)
 {
 	struct arena *a = run->arena;
-	struct pbs_listing listing = { 0 };
-	enum outcome outcome = list(run, "-Qf", &listing);
+	struct child_result result =
+	    cron_run_child(run, a, pbs_command(a, run->site, CHILD_ARGV("qstat", "-Qf")));
+	if (result.exit_code != 0)
+		return cron_run_query_failed(run, &result);
+	struct configs listing = pbs_parse_paragraphs(a, result.out, "Queue:");
 	FOR_EACH (listed, &listing) {
-		if (!string_equals(pbs_listed_value(listed, "started"), "True") ||
-		    string_equals(pbs_listed_value(listed, "queue_type"), "Route"))
+		if (!string_equals(config_text(listed, "started"), "True") ||
+		    string_equals(config_text(listed, "queue_type"), "Route"))
 			continue;
 		struct queue *queue = ARENA_NEW(a, struct queue);
-		queue->name = listed->id;
+		queue->name = listed->name;
 		/* Maui adds these to the job's own; pbs_sched lets the job's replace them. */
 		struct pbs_parts parts = { 0 };
 		if (!setting_is(&run->site->pbs_scheduler, "pbs_sched") &&
-		    pbs_parts_parse(
-		        a, pbs_listed_value(listed, "resources_default.neednodes"), &parts))
+		    pbs_parts_parse(a, config_text(listed, "resources_default.neednodes"), &parts))
 			queue->properties = parts.items[0].properties;
 		name_set_put(queues, queue->name, queue);
 	}
 	FOR_EACH (name, only_queues) {
-		bool is_known = false;
-		FOR_EACH (listed, &listing)
-			is_known |= string_equals(listed->id, *name);
-		if (outcome == OUTCOME_OK && !is_known) {
+		if (!configs_find(&listing, *name)) {
 			diag_error(run->diags, NOWHERE, "usage", "the server has no queue %s",
 			    string_excerpt(a, *name));
-			outcome = OUTCOME_USAGE;
+			return OUTCOME_USAGE;
 		}
 	}
-	return outcome;
+	return OUTCOME_OK;
+}
+
+struct backlog {
+	const struct cron_run *run;
+	const struct strings *only_queues;
+	struct nodes nodes;
+	struct name_set queues;
+	struct name_set standings; /* by request, since most jobs ask for the same */
+	struct strings blocked_ids;
+	bool has_victim;
+};
+
+static void take_job(void *context, const struct listed_job *job)
+{
+	struct backlog *b = context;
+	struct arena *a = b->run->arena;
+	const struct queue *queue = name_set_get(&b->queues, job->queue);
+	if (!queue || !string_equals(job->state, "Q") ||
+	    strpbrk(config_text(&job->attributes, "Hold_Types"), "uosp"))
+		return;
+	const char *request = request_of(a, job, b->run->site);
+	const char *key = arena_printf(a, "%s %s", queue->name, request);
+	enum standing *standing = name_set_get(&b->standings, key);
+	if (!standing) {
+		name_set_put(&b->standings, key, standing = ARENA_NEW(a, enum standing));
+		*standing = standing_of(a, &b->nodes, request, queue);
+	}
+	b->has_victim |= *standing == STANDING_FITS;
+	/* Releasing an array would also free tasks that somebody else has held. */
+	if (*standing == STANDING_BLOCKED && *job->number && !strchr(job->id, '[') &&
+	    (!b->only_queues->count || strings_contain(b->only_queues, queue->name)))
+		strings_add(a, &b->blocked_ids, arena_strdup(a, job->id));
 }
 
 enum outcome backlog_find(
     const struct cron_run *run, const struct strings *only_queues, struct strings *ids)
 {
 	struct arena *a = run->arena;
-	struct nodes nodes = { 0 };
-	struct name_set queues = { .arena = a };
-	struct pbs_listing jobs = { 0 };
-	if (!pbs_nodes_probe(a, run->site, &nodes, run->diags))
+	struct backlog b = { run, only_queues, .queues.arena = a, .standings.arena = a };
+	if (!pbs_nodes_probe(a, run->site, &b.nodes, run->diags))
 		return OUTCOME_TRY_LATER;
-	enum outcome outcome = read_queues(run, only_queues, &queues);
+	enum outcome outcome = read_queues(run, only_queues, &b.queues);
 	if (outcome == OUTCOME_OK)
-		outcome = list(run, "-f", &jobs);
-
-	struct name_set standings = { .arena = a }; /* most jobs ask for the same */
-	bool has_victim = false;
-	FOR_EACH (job, &jobs) {
-		const struct queue *queue = name_set_get(&queues, pbs_listed_value(job, "queue"));
-		if (!queue || !string_equals(pbs_listed_value(job, "job_state"), "Q") ||
-		    strpbrk(pbs_listed_value(job, "Hold_Types"), "uosp"))
-			continue;
-		const char *request = request_of(a, job, run->site);
-		const char *key = arena_printf(a, "%s %s", queue->name, request);
-		enum standing *standing = name_set_get(&standings, key);
-		if (!standing) {
-			name_set_put(&standings, key, standing = ARENA_NEW(a, enum standing));
-			*standing = standing_of(a, &nodes, request, queue);
-		}
-		has_victim |= *standing == STANDING_FITS;
-		/* Releasing an array would also free tasks that somebody else has held. */
-		if (*standing == STANDING_BLOCKED && strspn(job->id, DIGITS) &&
-		    !strchr(job->id, '[') &&
-		    (!only_queues->count || strings_contain(only_queues, queue->name)))
-			strings_add(a, ids, job->id);
-	}
-	if (!has_victim)
-		ids->count = 0;
+		outcome = cron_run_list_jobs(run, pbs_list_jobs,
+		    (struct listing){ .kind = LIST_REQUESTS, .take = take_job, .context = &b });
+	if (b.has_victim)
+		*ids = b.blocked_ids;
 	return outcome;
 }

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "backends/common/xml_records.h"
+#include "backends/sge/listing.h"
 #include "backends/sge/sge.h"
 #include "base/units.h"
 
@@ -38,27 +38,21 @@ static bool needs_reservation(struct survey *s, const struct sge_request *reques
 	return verdict;
 }
 
-static void take_listed(void *context, const struct xml_record *listed)
+static void take_listed(void *context, const struct listed_job *listed)
 {
 	struct survey *s = context;
 	struct arena *a = s->run->arena;
-	struct sge_request request = { .name = xml_record_text(listed, "JB_name"), .slots = 1 };
-	const char *pe = NULL;
-	FOR_EACH (field, listed) {
-		if (field->name && string_equals(field->element, "requested_pe"))
-			pe = field->name;
-		else if (field->name && string_equals(field->element, "hard_request"))
-			sge_request_add(&request, s->run->site, field->name, field->text);
-		else if (*field->element == 'h' && string_equals(field->element, "hard_req_queue"))
-			request.queue = field->text;
-	}
-	const char *id = xml_record_text(listed, "JB_job_number");
-	const char *state = xml_record_text(listed, "state");
+	struct sge_request request = { .name = listed->name,
+		.slots = larger_of(listed->cores, 1),
+		.queue = config_value(&listed->attributes, "hard_req_queue") };
+	FOR_EACH (resource, &listed->resources)
+		sge_request_add(&request, s->run->site, resource->name, resource->value);
+	const char *pe = config_value(&listed->attributes, "requested_pe");
+	const char *id = listed->id;
 	/* To qalter, anything but a number is a pattern of names. */
-	if (strpbrk(state, "hEd") || !string_is_made_of(id, DIGITS))
+	if (strpbrk(listed->state, "hEd") || !string_is_made_of(id, DIGITS))
 		return;
-	parse_integer(xml_record_text(listed, "slots"), &request.slots);
-	if (!strchr(state, 'q') || !needs_reservation(s, &request)) {
+	if (!strchr(listed->state, 'q') || !needs_reservation(s, &request)) {
 		s->untimed_count += !request.wall_s;
 		return;
 	}
@@ -70,50 +64,36 @@ static void take_listed(void *context, const struct xml_record *listed)
 		s->wildcard_id = id;
 	VECTOR_PUSH(a, s->jobs,
 	    (struct waiting_job){ .id = id,
-	        .user = arena_strdup(a, xml_record_text(listed, "JB_owner")),
+	        .user = arena_strdup(a, listed->owner),
 	        .slots = request.slots,
-	        .priority = strtod(xml_record_text(listed, "JAT_prio"), NULL) });
+	        .priority = strtod(config_text(&listed->attributes, "JAT_prio"), NULL) });
 }
 
-static void take_details(void *context, const struct xml_record *details)
+static void take_details(void *context, const struct listed_job *details)
 {
 	const struct survey *s = context;
-	struct waiting_job *job =
-	    name_set_get(&s->by_id, xml_record_text(details, "JB_job_number"));
+	struct waiting_job *job = name_set_get(&s->by_id, details->id);
 	if (job)
-		job->reservation = string_equals(xml_record_text(details, "JB_reserve"), "true")
+		job->reservation =
+		    string_equals(config_value(&details->attributes, "JB_reserve"), "true")
 		    ? FLAG_ON
 		    : FLAG_OFF;
-}
-
-/* With the master down qstat may exit 0, so the document's root must tell. */
-static enum outcome stream_qstat(struct survey *s, const char *const *argv, const char *element,
-    void (*take)(void *context, const struct xml_record *record), const char *wanted_root)
-{
-	struct child qstat = sge_command(s->run->arena, s->run->site, argv);
-	qstat.consume = xml_records_feed;
-	qstat.consumer = xml_records_open(s->run->arena, element, take, s);
-	struct child_result result = cron_run_child(s->run, s->run->arena, qstat);
-	const char *root = xml_records_close(qstat.consumer);
-	if (result.exit_code == 0 &&
-	    (string_equals(root, wanted_root) || string_equals(root, "unknown_jobs")))
-		return OUTCOME_OK;
-	return cron_run_query_failed(s->run, &result);
 }
 
 /* The job list does not show the flag. A job that has gone meanwhile stays FLAG_UNSEEN. */
 static enum outcome read_flags(struct survey *s)
 {
 	for (size_t next = 0; next < s->jobs->count;) {
-		struct text ids = { .arena = s->run->arena };
+		struct listing flags = {
+			.kind = LIST_RESERVATIONS, .take = take_details, .context = s
+		};
 		for (size_t n = 0; n < IDS_PER_COMMAND && next < s->jobs->count; n++, next++) {
 			struct waiting_job *job = &s->jobs->items[next];
 			name_set_put(&s->by_id, job->id, job);
-			text_add_item(&ids, ",", job->id);
+			strings_add(s->run->arena, &flags.ids, job->id);
 		}
 		if (cron_run_is_overdue(s->run) ||
-		    stream_qstat(s, CHILD_ARGV("qstat", "-xml", "-j", text_string(&ids)), "element",
-		        take_details, "detailed_job_info") != OUTCOME_OK)
+		    cron_run_list_jobs(s->run, sge_list_jobs, flags) != OUTCOME_OK)
 			return OUTCOME_TRY_LATER;
 	}
 	return OUTCOME_OK;
@@ -234,9 +214,8 @@ enum outcome reserve_run(const struct cron_run *run, struct waiting_jobs *jobs)
 		.jobs = jobs,
 		.by_id = { .arena = arena_new() },
 		.verdicts = { .arena = run->arena } };
-	enum outcome outcome =
-	    stream_qstat(&s, CHILD_ARGV("qstat", "-xml", "-r", "-s", "pr", "-u", "*"), "job_list",
-	        take_listed, "job_info");
+	enum outcome outcome = cron_run_list_jobs(run, sge_list_jobs,
+	    (struct listing){ .kind = LIST_REQUESTS, .take = take_listed, .context = &s });
 	arena_free(s.by_id.arena);
 	s.by_id = (struct name_set){ .arena = run->arena };
 	if (outcome != OUTCOME_OK || !jobs->count)

@@ -198,10 +198,13 @@ setup() {
 
 @test "a raw directive that competes with the job's request gets a warning" {
     requires "$W > 31" 'WholeNodes = true;'
-    for row in 'sge|#$ -l scratch=1,h_rt=60' 'pbs|-l walltime=60' 'pbs|-W x=FLAGS:ADVRES:r' 'slurm|--qos=a --time=1'; do
+    for row in 'sge|#$ -l scratch=1,h_rt=60' 'pbs|-l walltime=60' 'pbs|-W x=FLAGS:ADVRES:r' 'slurm|--qos=a --time=1' \
+        'slurm|-t 5' 'slurm|#SBATCH -Ht5' 'slurm|--time 5' 'slurm|--job-n=other' 'slurm|-N 2' 'pbs|-lwalltime=60' \
+        'pbs|-Vl file=1gb,walltime=60' 'pbs|-Wgroup_list=g,x=FLAGS:ADVRES:r' 'sge|-soft -l a=x -hard -l "h_rt=60"'; do
         contains "$(remarks --backend "${row%|*}" --set "rule.r.directive=${row#*|}" job.jdl)" '[directive-clash]'
     done
-    for row in 'sge|-l scratch=1 -p -5' 'sge|-R y' 'pbs|-W group_list=g' 'slurm|--export=ALL'; do
+    for row in 'sge|-l scratch=1 -p -5' 'sge|-R y' 'pbs|-W group_list=g' 'slurm|--export=ALL' \
+        'slurm|-t 31' 'slurm|--time-min=5' 'slurm|--comment="a -t 5"' 'slurm|--qos=a # -t 5' 'sge|-soft -l h_rt=60'; do
         equals "$(remarks --backend "${row%|*}" --set "rule.r.directive=${row#*|}" job.jdl)" ''
     done
 }

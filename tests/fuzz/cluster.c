@@ -5,6 +5,7 @@
  */
 #include <string.h>
 
+#include "backends/common/cluster_file.h"
 #include "backends/pbs/cluster.h"
 #include "tests/fuzz/fuzz.h"
 #include "translators/cluster/advice.h"
@@ -27,7 +28,7 @@ static const struct snapshot *read_cluster(struct arena *a, const char *text, st
 {
 	const char *feed = strchr(text, '\f');
 	if (!feed)
-		return string_equals(text, "-") ? NULL : snapshot_read(a, text, d);
+		return string_equals(text, "-") ? NULL : cluster_file_read(a, text, d);
 	const struct source *qmgr =
 	    source_from_text(a, "qmgr", arena_strndup(a, text, (size_t)(feed - text)));
 	struct pbs_dump dump = { qmgr, source_from_text(a, "pbsnodes", feed + 1), qmgr };
@@ -39,8 +40,10 @@ static const struct snapshot *read_cluster(struct arena *a, const char *text, st
 static void check_causes(struct arena *a, const struct snapshot *snapshot,
     struct batch_request request, const char *options)
 {
-	request_add_options(a, &request, options, NOWHERE);
-	struct judgement judgement = judgement_of(a, snapshot, &request);
+	const struct backend *backend = backend_named(snapshot->backend);
+	if (backend->read_options)
+		backend->read_options(a, options, NOWHERE, &request.options);
+	struct judgement judgement = judgement_of(a, snapshot, &request, backend->assess);
 	REQUIRE((judgement.verdict == VERDICT_NOW) == !judgement.best->causes.count);
 	FOR_EACH (cause, &judgement.best->causes)
 		REQUIRE(*cause->text && cause->fix);
@@ -61,8 +64,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		check_causes(a, snapshot, (struct batch_request){ .site = site }, options);
 		check_causes(a, snapshot, (struct batch_request){ .site = site, .is_queued = true },
 		    options);
-		audit_site(&(struct audit){ a, site, snapshot, &d });
-		draft_site(a, site, snapshot);
+		const struct backend *backend = backend_named(snapshot->backend);
+		struct audit audit = { a, site, snapshot, &d,
+			backend_has(backend, BACKEND_HAS_QUEUE_PROPERTIES) };
+		if (backend->audit)
+			backend->audit(&audit);
+		audit_site(&audit);
+		draft_site(a, site, snapshot, backend->draft);
 		REQUIRE(snapshot_read(a, snapshot_to_text(a, snapshot), &d));
 	}
 	fuzz_print(&d);

@@ -54,6 +54,7 @@ static void query_scheduler(struct arena *a, const char *name, const char *diale
 	const struct site *site = policy_load_site(a, NULL, &settings, &d);
 	struct record job = example_record(0);
 	struct record array = example_record(3);
+	job.backend = name;
 	struct status_query *both[] = { &(struct status_query){ .record = &job },
 		&(struct status_query){ .record = &array } };
 

@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 
-#include "backends/backend.h"
 #include "base/units.h"
 #include "translators/cluster/request.h"
 
@@ -45,13 +44,12 @@ static void audit_host_size(const struct audit *audit, const struct setting *cor
 		    cores->number, widest);
 }
 
-/* Grid Engine's queues have properties too, so there it is enough that the resource exists. */
 static bool is_anywhere(const struct audit *audit, const char *property)
 {
 	struct arena *a = audit->arena;
 	const struct snapshot *snapshot = audit->snapshot;
 	const char *name = arena_strndup(a, property, strcspn(property, "="));
-	if (string_equals(snapshot->backend, "sge"))
+	if (audit->has_queue_properties)
 		return configs_find(&snapshot->resources, name);
 	bool is_true = strcasecmp(property + strlen(name), "=true") == 0;
 	FOR_EACH (node, &snapshot->nodes)
@@ -64,9 +62,6 @@ static bool is_anywhere(const struct audit *audit, const char *property)
 void audit_site(const struct audit *audit)
 {
 	const struct site *site = audit->site;
-	const struct backend *backend = backend_named(audit->snapshot->backend);
-	if (backend->audit)
-		backend->audit(audit->arena, site, audit->snapshot, audit->diags);
 	/* With several back ends, a rule may be meant for another one. */
 	struct diags *d = audit->diags;
 	struct audit of_rules = *audit;
@@ -135,10 +130,10 @@ static void draft_host_size(struct text *out, const struct snapshot *snapshot)
 	        best_count, node_count));
 }
 
-const char *draft_site(struct arena *a, const struct site *site, const struct snapshot *snapshot)
+const char *draft_site(struct arena *a, const struct site *site, const struct snapshot *snapshot,
+    section_drafter *draft_section)
 {
 	struct text out = { .arena = a };
-	const struct backend *backend = backend_named(snapshot->backend);
 	text_add(&out, "; Drafted by cebatch init. After a change, run cebatch check --config.\n");
 	FOR_EACH (unseen, &snapshot->unseen)
 		text_printf(&out, "; Not seen: %s.\n", string_printable(a, *unseen));
@@ -151,7 +146,7 @@ const char *draft_site(struct arena *a, const struct site *site, const struct sn
 	    ";spool_dir = /shared/cebatch\n"
 	    "; To refuse jobs that can never start, keep this fresh with cebatch probe --output.\n"
 	    ";cluster_file = /var/lib/cebatch/cluster.json\n");
-	if (backend->draft)
-		backend->draft(&out, site, snapshot);
+	if (draft_section)
+		draft_section(&out, site, snapshot);
 	return text_string(&out);
 }

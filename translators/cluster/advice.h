@@ -9,11 +9,18 @@ struct audit {
 	const struct site *site;
 	const struct snapshot *snapshot;
 	struct diags *diags;
+	bool has_queue_properties; /* then it is enough that a property exists as a resource */
 };
 
-/* What is true of every scheduler, and then the back end's own part. */
+/* Writes a scheduler's own section of the site file. */
+typedef void section_drafter(
+    struct text *out, const struct site *site, const struct snapshot *snapshot);
+
+/* What is true of every scheduler. */
 void audit_site(const struct audit *audit);
-const char *draft_site(struct arena *a, const struct site *site, const struct snapshot *snapshot);
+/* `draft_section` may be NULL. */
+const char *draft_site(struct arena *a, const struct site *site, const struct snapshot *snapshot,
+    section_drafter *draft_section);
 
 /* For the back ends' parts. */
 

@@ -1,11 +1,5 @@
 #include "translators/cluster/judgement.h"
 
-#include <time.h>
-
-#include "backends/backend.h"
-#include "base/units.h"
-#include "translators/cluster/snapshot_json.h"
-
 static bool is_better(const struct queue_fit *fit, const struct queue_fit *best)
 {
 	if (fit_verdict(fit) != fit_verdict(best))
@@ -29,13 +23,12 @@ static void drop_repeated_causes(struct queue_fit *fit)
 	fit->causes.count = kept;
 }
 
-struct judgement judgement_of(
-    struct arena *a, const struct snapshot *snapshot, const struct batch_request *request)
+struct judgement judgement_of(struct arena *a, const struct snapshot *snapshot,
+    const struct batch_request *request, assessor *assess)
 {
 	struct assessment s = { .arena = a, .snapshot = snapshot, .request = request };
-	const struct backend *backend = backend_named(snapshot->backend);
-	if (backend->assess && !request->has_started)
-		backend->assess(&s);
+	if (assess && !request->has_started)
+		assess(&s);
 	if (!s.fits.count)
 		assessment_add_fit(&s, NULL);
 
@@ -55,64 +48,4 @@ struct judgement judgement_of(
 		    !(*fit)->is_fallback)
 			VECTOR_PUSH(a, &judgement.others, *fit);
 	return judgement;
-}
-
-static void report_causes(
-    struct arena *a, const struct judgement *judgement, bool is_certain, struct diags *d)
-{
-	FOR_EACH (cause, &judgement->best->causes) {
-		if (cause->verdict != judgement->verdict)
-			continue;
-		if (cause->verdict == VERDICT_DOWN)
-			diag_warning(d, cause->origin.from, "only-on-down-nodes",
-			    "the job must wait for the admin: %s", cause->text);
-		else if (is_certain)
-			diag_error(d, cause->origin.from, "never-starts",
-			    "the job can never start: %s", cause->text);
-		else
-			diag_warning(d, cause->origin.from, "never-starts",
-			    "the job may never start: %s", cause->text);
-		struct text hint = { .arena = a };
-		text_add(&hint, cause->fix);
-		if (cause->origin.text)
-			text_printf(&hint, "; it comes from %s", cause->origin.text);
-		if (cause->nearest)
-			text_printf(&hint, "; the nearest node is %s", cause->nearest);
-		diag_hint(d, "%s", text_string(&hint));
-	}
-}
-
-static bool is_fresh(
-    struct arena *a, const struct site *site, const struct snapshot *snapshot, struct diags *d)
-{
-	int64_t age_s = time(NULL) - snapshot->taken_epoch_s;
-	if (age_s <= site->site_cluster_stale_seconds.number)
-		return true;
-	diag_warning(d, NOWHERE, "stale-snapshot", "%s is %s old, so it refuses no job",
-	    site->site_cluster_file.text, format_count(a, age_s / HOUR_S, "hour"));
-	diag_hint(d, "renew it from cron with cebatch probe --output");
-	return false;
-}
-
-void check_against_cluster_file(
-    const struct plan *plan, const struct submission *submission, struct diags *d)
-{
-	const struct site *site = plan->site;
-	if (!site->site_cluster_file.text)
-		return;
-	struct arena *a = arena_new();
-	struct diags unreadable = { .arena = a };
-	const struct snapshot *snapshot =
-	    snapshot_read(a, site->site_cluster_file.text, &unreadable);
-	if (!snapshot) {
-		diag_warning(d, NOWHERE, "stale-snapshot", "the job is not checked: %s",
-		    diags_summary(&unreadable));
-	} else if (snapshot_serves(snapshot, plan->backend)) {
-		struct batch_request request = request_from_submission(a, plan, submission);
-		struct judgement judgement = judgement_of(a, snapshot, &request);
-		bool is_certain = is_fresh(a, site, snapshot, d) && !snapshot->rewriter;
-		if (judgement.verdict >= VERDICT_DOWN)
-			report_causes(a, &judgement, is_certain, d);
-	}
-	arena_free(a);
 }

@@ -12,12 +12,6 @@ struct judgement {
 	struct strings doubts;
 };
 
-struct judgement judgement_of(
-    struct arena *a, const struct snapshot *snapshot, const struct batch_request *request);
-
-/*
- * What submit does with site.cluster_file: refuses a job that can never start, and only warns if
- * the snapshot is stale, missing or not to be trusted. It reads that file and nothing else.
- */
-void check_against_cluster_file(
-    const struct plan *plan, const struct submission *submission, struct diags *d);
+/* Without an assessor, any job fits. */
+struct judgement judgement_of(struct arena *a, const struct snapshot *snapshot,
+    const struct batch_request *request, assessor *assess);

@@ -12,57 +12,6 @@ void request_add(struct arena *a, struct batch_request *request, const char *nam
 	VECTOR_PUSH(a, &request->options, (struct scheduler_option){ name, value, origin });
 }
 
-static void add_resources(
-    struct arena *a, struct batch_request *request, const char *list, struct span from)
-{
-	struct strings items = strings_split(a, list, ", ");
-	FOR_EACH (item, &items) {
-		size_t length = strcspn(*item, "=");
-		request_add(a, request, arena_strndup(a, *item, length),
-		    (*item)[length] ? *item + length + 1 : "true",
-		    (struct origin){ from, arena_printf(a, "-l %s", *item), NULL });
-	}
-}
-
-void request_add_options(
-    struct arena *a, struct batch_request *request, const char *text, struct span from)
-{
-	struct strings words =
-	    strings_split(a, string_replace(a, string_replace(a, text, "\"", ""), "'", ""), BLANKS);
-	bool is_soft = false;
-	for (size_t next = 0; next < words.count;) {
-		const char *word = words.items[next++];
-		size_t length = string_starts_with(word, "--") ? strcspn(word, "=") : strlen(word);
-		const char *name = arena_strndup(a, word, length);
-		struct text value = { .arena = a };
-		struct text written = { .arena = a };
-		text_add(&value, word[length] ? word + length + 1 : "");
-		text_add(&written, word);
-		for (; next < words.count && *words.items[next] != '-'; next++) {
-			text_add_item(&value, " ", words.items[next]);
-			text_add_item(&written, " ", words.items[next]);
-		}
-		is_soft =
-		    string_equals(name, "-soft") || (is_soft && !string_equals(name, "-hard"));
-		if (is_soft && (string_equals(name, "-l") || string_equals(name, "-q")))
-			continue;
-		if (string_equals(name, "-l"))
-			add_resources(a, request, text_string(&value), from);
-		else
-			request_add(a, request, name, text_string(&value),
-			    (struct origin){ from, text_string(&written), NULL });
-	}
-}
-
-struct batch_request request_from_submission(
-    struct arena *a, const struct plan *plan, const struct submission *submission)
-{
-	struct batch_request request = { .site = plan->site, .plan = plan };
-	FOR_EACH (directive, &submission->directives)
-		request_add_options(a, &request, directive->text, directive->from);
-	return request;
-}
-
 static bool is_among(const char *name, const char *names)
 {
 	size_t length = strlen(name);
@@ -161,15 +110,4 @@ int64_t amount_times(int64_t amount, int64_t times)
 {
 	return times > 0 && amount > CAPACITY_UNBOUNDED / times ? CAPACITY_UNBOUNDED
 	                                                        : amount * times;
-}
-
-enum outcome report_unread_job(const struct child_result *result, const char *unknown_sign,
-    const char *native_id, struct diags *d)
-{
-	if (result->end == CHILD_EXITED && child_said(result, unknown_sign)) {
-		diag_error(d, NOWHERE, "no-such-job", "the scheduler has no job %s", native_id);
-		return OUTCOME_NO_INPUT;
-	}
-	diag_error(d, NOWHERE, "scheduler-unavailable", "%s", result->words);
-	return OUTCOME_TRY_LATER;
 }

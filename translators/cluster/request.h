@@ -4,13 +4,8 @@
  */
 #pragma once
 
-#include "backends/common/submission.h"
-#include "base/child.h"
-#include "base/outcome.h"
 #include "translators/cluster/fit.h"
-
-/* The queue, whatever option the scheduler has for it. */
-#define QUEUE_OPTION "--queue"
+#include "translators/plan.h"
 
 /* An option such as "-pe" or "--mem", or one resource of a -l list such as "h_rt". */
 struct scheduler_option {
@@ -46,13 +41,11 @@ struct assessment {
 	struct strings doubts; /* what could not be judged */
 };
 
+/* A scheduler's own part: applies defaults, routing and maxima, and adds a fit for each queue. */
+typedef void assessor(struct assessment *s);
+
 void request_add(struct arena *a, struct batch_request *request, const char *name,
     const char *value, struct origin origin);
-/* Adds the options of one directive. Grid Engine's soft requests are left out. */
-void request_add_options(
-    struct arena *a, struct batch_request *request, const char *text, struct span from);
-struct batch_request request_from_submission(
-    struct arena *a, const struct plan *plan, const struct submission *submission);
 
 /* The last one with any of the blank-separated names; or NULL. */
 const struct scheduler_option *request_find(const struct batch_request *request, const char *names);
@@ -77,7 +70,3 @@ void fit_check_array(
 const char *configs_suggest(struct arena *a, const struct configs *known, const char *name);
 /* Never overflows: the product stops at CAPACITY_UNBOUNDED. */
 int64_t amount_times(int64_t amount, int64_t times);
-
-/* For read_job: NO_INPUT if the command said `unknown_sign`, else TRY_LATER. */
-enum outcome report_unread_job(const struct child_result *result, const char *unknown_sign,
-    const char *native_id, struct diags *d);

@@ -115,12 +115,6 @@ const char *node_first_host(struct arena *a, const struct node *node)
 	    ranges + 1, (int)strcspn(close + 1, ","), close + 1);
 }
 
-bool snapshot_serves(const struct snapshot *snapshot, const char *backend)
-{
-	return string_equals(snapshot->backend, backend) ||
-	    (string_equals(snapshot->backend, "mesos") && string_equals(backend, "marathon"));
-}
-
 struct node node_copy(struct arena *a, const struct node *node)
 {
 	struct node copy = { .hosts = node->hosts,

@@ -73,9 +73,6 @@ struct snapshot {
 	const char *rewriter; /* a plug-in that may change any job, so that no verdict is certain */
 };
 
-/* Mesos and Marathon share their agents. */
-bool snapshot_serves(const struct snapshot *snapshot, const char *backend);
-
 /* NULL if the node has none. */
 struct capacity *node_capacity(const struct node *node, const char *name);
 /* 0 if the node has none. */

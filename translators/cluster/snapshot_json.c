@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "backends/backend.h"
 #include "base/files.h"
 #include "base/json_path.h"
 #include "base/json_text.h"
@@ -225,7 +224,7 @@ struct snapshot *snapshot_read(struct arena *a, const char *path, struct diags *
 		diag_error(d, NOWHERE, "bad-snapshot",
 		    "%s has format %d, from a later cebatch; this one reads %d", path, (int)format,
 		    SNAPSHOT_FORMAT);
-	else if (!format || !backend_named(json_text_at(root, "backend")) ||
+	else if (!format || !*json_text_at(root, "backend") ||
 	    !json_is_array(json_at(root, "nodes")))
 		diag_error(d, NOWHERE, "bad-snapshot", "%s is no output of cebatch probe", path);
 	else if (damaged)
