@@ -12,7 +12,7 @@
 #include "base/units.h"
 
 /* libvomsapi leaks a few bytes in each verification, which is no news to the leak checker. */
-#ifdef __SANITIZE_ADDRESS__
+#ifdef CEBATCH_SANITIZE
 #include <sanitizer/lsan_interface.h>
 #define WATCH_LEAKS(is_on) ((is_on) ? __lsan_enable() : __lsan_disable())
 #else
