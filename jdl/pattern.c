@@ -9,7 +9,8 @@ enum {
 	MAX_PATTERN_BYTES = 2000,
 	MAX_TEXT_BYTES = 1024,
 	MAX_HEAP_KIB = 8192,
-	WORKSPACE_INTS = 3000, /* bounds the states that a match without backtracking follows */
+	WORKSPACE_INTS = 3000,     /* bounds the states that a match without backtracking follows */
+	STEPS_PER_TEXT_BYTE = 400, /* what such a match is charged */
 };
 
 static void add_literal(struct text *perl, char c)
@@ -87,8 +88,11 @@ static const char *as_perl(struct arena *a, const char *pattern)
 	bool is_repeated = false;
 	for (const char *c = pattern; *c; c++) {
 		bool is_repetition = strchr("*+?{", *c) != NULL;
-		if (is_repetition && is_repeated) {
-			/* a+? means (a+)?, where Perl would read a lazy +. */
+		/*
+		 * a+? means (a+)?, where Perl would read a lazy +. And without backtracking,
+		 * PCRE2 keeps a state for each length of a+, but only one for (?:a)+.
+		 */
+		if ((is_repetition && is_repeated) || *c == '+') {
 			const char *atom = arena_strdup(a, text_string(&perl) + atom_begin);
 			perl.length = atom_begin;
 			text_printf(&perl, "(?:%s)", atom);
@@ -133,7 +137,8 @@ static int match_within_limits(struct jdl_evaluator *e, const pcre2_code *code, 
 		pcre2_set_match_limit(limits, step_limits[i]);
 		result = pcre2_match(code, text, PCRE2_ZERO_TERMINATED, 0, 0, data, limits);
 	}
-	if (result == PCRE2_ERROR_MATCHLIMIT && !e->is_exhausted) {
+	if (result == PCRE2_ERROR_MATCHLIMIT &&
+	    jdl_spend(e, strlen((const char *)text) * STEPS_PER_TEXT_BYTE)) {
 		int workspace[WORKSPACE_INTS];
 		result = pcre2_dfa_match(code, text, PCRE2_ZERO_TERMINATED, 0, PCRE2_DFA_SHORTEST,
 		    data, limits, workspace, COUNT_OF(workspace));

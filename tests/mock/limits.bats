@@ -173,7 +173,7 @@ for n in range(int(sys.argv[1])):
         job "CERequirements = regexp(\"$pattern\", \"$(repeat 1000 a)\") && true;"
         refused bad-expression
     done
-    for pattern in '(a*)*(a*)*(a*)*(a*)*(a*)*(a*)*[bc]' "($(repeat 20 '(a?||)'))*[bc]"; do
+    for pattern in '[a-z]+[0-9]' '(a*)*(a*)*(a*)*(a*)*(a*)*(a*)*[bc]' "($(repeat 20 '(a?||)'))*[bc]"; do
         job "CERequirements = !regexp(\"$pattern\", \"$(repeat 1000 a)\") && true;"
         accepted
     done
