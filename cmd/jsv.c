@@ -1,5 +1,5 @@
+#include "cron/sge/jsv.h"
 #include "cmd/command.h"
-#include "cron/sge/reserve.h"
 
 static enum outcome jsv(struct invocation *call)
 {

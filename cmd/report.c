@@ -6,8 +6,11 @@
 #include "base/publish.h"
 #include "base/units.h"
 #include "cmd/cron_command.h"
-#include "cron/report/formats.h"
-#include "cron/report/sources.h"
+#include "cron/report/accounting.h"
+#include "cron/report/exports.h"
+#include "cron/report/page.h"
+#include "cron/report/running.h"
+#include "cron/report/table.h"
 
 enum { ALL_GROUPINGS = (1U << GROUPING_COUNT) - 1 };
 

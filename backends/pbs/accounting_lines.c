@@ -1,8 +1,8 @@
-/* The accounting of Torque and OpenPBS: MM/DD/YYYY HH:MM:SS;TYPE;ID;KEY=VALUE ... */
+#include "backends/pbs/accounting_lines.h"
+
 #include <string.h>
 
 #include "base/units.h"
-#include "cron/report/lines.h"
 
 enum { TYPE_OFFSET = sizeof "MM/DD/YYYY HH:MM:SS;" - 1, ID_OFFSET = TYPE_OFFSET + 2 };
 

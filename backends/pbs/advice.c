@@ -1,6 +1,8 @@
-/* The [pbs] section against the cluster: what is wrong with one, and a draft of one. No I/O. */
+#include "backends/pbs/advice.h"
+
+#include "backends/pbs/needs_openpbs.h"
+#include "backends/pbs/probe.h"
 #include "translators/cluster/advice.h"
-#include "backends/pbs/cluster.h"
 
 static void audit_scheduled(
     const struct audit *audit, const char *resource, struct span at, const char *effect)

@@ -1,7 +1,9 @@
-/* Follows a job through routing, maxima and defaults to the queue where it would wait. No I/O. */
+#include "backends/pbs/assess.h"
+
 #include <strings.h>
 
-#include "backends/pbs/cluster.h"
+#include "backends/pbs/needs.h"
+#include "backends/pbs/nodes.h"
 #include "base/units.h"
 
 #define DEFAULT "resources_default."

@@ -1,8 +1,13 @@
 #include "backends/backend.h"
-#include "backends/pbs/cluster.h"
+#include "backends/pbs/advice.h"
+#include "backends/pbs/assess.h"
+#include "backends/pbs/commands.h"
 #include "backends/pbs/listing.h"
 #include "backends/pbs/options.h"
-#include "backends/pbs/pbs.h"
+#include "backends/pbs/probe.h"
+#include "backends/pbs/queue.h"
+#include "backends/pbs/queued_job.h"
+#include "backends/pbs/render.h"
 
 const struct backend pbs_backend = {
 	.name = "pbs",

@@ -1,7 +1,6 @@
-/* qsub, qdel, qhold and qrls. The two families number their errors differently, so words decide. */
-#include <string.h>
+#include "backends/pbs/commands.h"
 
-#include "backends/pbs/pbs.h"
+#include <string.h>
 
 static const struct failure_signs signs = {
 	.not_reached = CHILD_ARGV("cannot connect to server", "Cannot connect to", "trqauthd",

@@ -3,7 +3,7 @@
 #include <time.h>
 
 #include "backends/common/xml_records.h"
-#include "backends/pbs/pbs.h"
+#include "backends/pbs/commands.h"
 #include "base/units.h"
 #include "translators/cluster/usage.h"
 

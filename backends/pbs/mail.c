@@ -1,5 +1,4 @@
-/* Undoes what mail programs and list archives do to the output of PBS. */
-#include "backends/pbs/cluster.h"
+#include "backends/pbs/mail.h"
 
 #define NO_BREAK_SPACE "\xc2\xa0"
 

@@ -1,5 +1,9 @@
-/* The nodes of a PBS queue, and what both dialects share in stating needs. No I/O. */
-#include "backends/pbs/cluster.h"
+#include "backends/pbs/needs.h"
+
+#include "backends/pbs/needs_openpbs.h"
+#include "backends/pbs/needs_torque.h"
+#include "backends/pbs/nodes.h"
+#include "backends/pbs/probe.h"
 #include "base/units.h"
 
 struct origin pbs_origin_within(

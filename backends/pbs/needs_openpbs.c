@@ -1,5 +1,9 @@
-/* What select= and place= need of the nodes. No I/O. */
-#include "backends/pbs/cluster.h"
+#include "backends/pbs/needs_openpbs.h"
+
+#include "backends/pbs/assess.h"
+#include "backends/pbs/needs.h"
+#include "backends/pbs/nodes.h"
+#include "backends/pbs/probe.h"
 #include "base/units.h"
 
 #define SHIPPED_RESOURCES "ncpus, mem, arch, host, vnode, aoe, eoe"

@@ -1,7 +1,10 @@
-/* What nodes= needs of the nodes, as pbs_sched, Maui and Moab read it. No I/O. */
+#include "backends/pbs/needs_torque.h"
+
 #include <inttypes.h>
 
-#include "backends/pbs/cluster.h"
+#include "backends/pbs/assess.h"
+#include "backends/pbs/needs.h"
+#include "backends/pbs/nodes.h"
 #include "base/units.h"
 
 /* Maui divides mem and vmem by the tasks, takes pmem and pvmem for each, and counts swap in both

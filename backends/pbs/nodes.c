@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "backends/pbs/pbs.h"
+#include "backends/pbs/commands.h"
 #include "base/units.h"
 
 #define AVAILABLE "resources_available."

@@ -1,8 +1,11 @@
-/* A snapshot from qmgr and pbsnodes, live or saved. Needs libxml2. */
+#include "backends/pbs/probe.h"
+
 #include <stdlib.h>
 
 #include "backends/common/xml_records.h"
-#include "backends/pbs/cluster.h"
+#include "backends/pbs/commands.h"
+#include "backends/pbs/mail.h"
+#include "backends/pbs/nodes.h"
 #include "base/files.h"
 #include "base/json_path.h"
 #include "base/units.h"

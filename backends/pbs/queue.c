@@ -1,9 +1,10 @@
-/* How jobs stand, and why they ended. */
+#include "backends/pbs/queue.h"
+
 #include <inttypes.h>
 #include <string.h>
 
+#include "backends/pbs/commands.h"
 #include "backends/pbs/listing.h"
-#include "backends/pbs/pbs.h"
 #include "base/units.h"
 #include "store/result.h"
 

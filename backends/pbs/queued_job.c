@@ -1,5 +1,6 @@
-/* What a job in the queue asks for, from qstat -f. */
-#include "backends/pbs/cluster.h"
+#include "backends/pbs/queued_job.h"
+
+#include "backends/common/commands.h"
 #include "backends/pbs/listing.h"
 
 struct job_reader {

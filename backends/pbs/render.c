@@ -1,10 +1,11 @@
-/* A plan as #PBS directives. Each dialect accepts much of the other's syntax and misreads it. */
+#include "backends/pbs/render.h"
+
 #include <inttypes.h>
 #include <string.h>
 
 #include "backends/common/directive_clash.h"
+#include "backends/pbs/commands.h"
 #include "backends/pbs/options.h"
-#include "backends/pbs/pbs.h"
 #include "backends/wrapper/wrapper.h"
 #include "base/units.h"
 

@@ -1,9 +1,10 @@
-/* What qacct says of jobs that have ended. The failure codes are in sge_status(5). */
+#include "backends/sge/accounting.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
-#include "backends/sge/sge.h"
+#include "backends/sge/commands.h"
 #include "base/units.h"
 #include "store/result.h"
 

@@ -1,8 +1,7 @@
-/* Grid Engine's accounting(5). */
+#include "backends/sge/accounting_lines.h"
+
 #include <stdio.h>
 #include <string.h>
-
-#include "cron/report/lines.h"
 
 enum {
 	QUEUE = 0,

@@ -1,7 +1,8 @@
-/* The [sge] section against the cluster: what is wrong with one, and a draft of one. No I/O. */
+#include "backends/sge/advice.h"
+
 #include <stdlib.h>
 
-#include "backends/sge/cluster.h"
+#include "backends/sge/complexes.h"
 #include "base/units.h"
 #include "translators/cluster/advice.h"
 

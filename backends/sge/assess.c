@@ -1,9 +1,11 @@
-/* A job's fits: one for each parallel environment and queue that it may use. No I/O. */
+#include "backends/sge/assess.h"
+
 #include <fnmatch.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <strings.h>
 
+#include "backends/sge/complexes.h"
 #include "backends/sge/offer.h"
 #include "base/units.h"
 

@@ -1,8 +1,14 @@
 #include "backends/backend.h"
-#include "backends/sge/cluster.h"
+#include "backends/sge/accounting.h"
+#include "backends/sge/advice.h"
+#include "backends/sge/assess.h"
+#include "backends/sge/commands.h"
 #include "backends/sge/listing.h"
 #include "backends/sge/options.h"
-#include "backends/sge/sge.h"
+#include "backends/sge/probe.h"
+#include "backends/sge/queue.h"
+#include "backends/sge/queued_job.h"
+#include "backends/sge/render.h"
 
 const struct backend sge_backend = {
 	.name = "sge",

@@ -1,7 +1,6 @@
-/* qsub, qdel, qhold and qrls. */
-#include <string.h>
+#include "backends/sge/commands.h"
 
-#include "backends/sge/sge.h"
+#include <string.h>
 
 static const struct failure_signs signs = {
 	.not_reached = CHILD_ARGV("unable to send message to qmaster", "unable to contact qmaster",

@@ -1,8 +1,7 @@
-/* Grid Engine's resources and their values, as complex(5) defines them. */
+#include "backends/sge/complexes.h"
+
 #include <stdlib.h>
 #include <strings.h>
-
-#include "backends/sge/cluster.h"
 
 const struct config *sge_complex(const struct snapshot *snapshot, const char *name)
 {

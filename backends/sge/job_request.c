@@ -1,4 +1,6 @@
-/* What Grid Engine makes of a job's options and the cell's defaults. No I/O. */
+#include "backends/sge/job_request.h"
+
+#include "backends/sge/complexes.h"
 #include "backends/sge/offer.h"
 #include "backends/sge/options.h"
 

@@ -1,7 +1,7 @@
 #include "backends/sge/listing.h"
 
 #include "backends/common/xml_records.h"
-#include "backends/sge/sge.h"
+#include "backends/sge/commands.h"
 #include "translators/cluster/usage.h"
 
 static void take_xml_job(void *context, const struct xml_record *record)

@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 #include <strings.h>
 
+#include "backends/sge/complexes.h"
 #include "base/units.h"
 
 /* Expressions with ! & ( ) are taken to match: see sge_types(5). */

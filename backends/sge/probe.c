@@ -1,10 +1,12 @@
-/* A snapshot from qconf, with the states of queue instances from qstat. Needs libxml2. */
+#include "backends/sge/probe.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <strings.h>
 
 #include "backends/common/xml_records.h"
-#include "backends/sge/cluster.h"
+#include "backends/sge/commands.h"
+#include "backends/sge/complexes.h"
 #include "base/files.h"
 #include "base/units.h"
 

@@ -1,8 +1,8 @@
-/* What qstat says of jobs. */
+#include "backends/sge/queue.h"
+
 #include <string.h>
 
 #include "backends/sge/listing.h"
-#include "backends/sge/sge.h"
 
 #define IN_ERROR "in error state (Eqw): "
 

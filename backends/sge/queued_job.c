@@ -1,5 +1,6 @@
-/* What a job in the queue asks for, from qstat -j. */
-#include "backends/sge/cluster.h"
+#include "backends/sge/queued_job.h"
+
+#include "backends/common/commands.h"
 #include "backends/sge/listing.h"
 #include "backends/sge/options.h"
 

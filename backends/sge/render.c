@@ -1,10 +1,10 @@
-/* A plan as qsub directives. */
+#include "backends/sge/render.h"
+
 #include <inttypes.h>
 #include <string.h>
 
 #include "backends/common/directive_clash.h"
 #include "backends/sge/options.h"
-#include "backends/sge/sge.h"
 #include "backends/wrapper/wrapper.h"
 #include "base/units.h"
 

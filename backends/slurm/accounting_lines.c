@@ -1,9 +1,9 @@
-/* What `sacct --parsable2` prints, and the log of jobcomp/filetxt. */
+#include "backends/slurm/accounting_lines.h"
+
 #include <string.h>
 #include <strings.h>
 
 #include "base/units.h"
-#include "cron/report/lines.h"
 
 static const struct {
 	const char *heading;

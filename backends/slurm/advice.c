@@ -1,7 +1,8 @@
-/* The [slurm] section against the cluster: what is wrong with one, and a draft of one. No I/O. */
-#include "translators/cluster/advice.h"
-#include "backends/slurm/cluster.h"
+#include "backends/slurm/advice.h"
+
+#include "backends/slurm/probe.h"
 #include "base/files.h"
+#include "translators/cluster/advice.h"
 
 void slurm_audit(const struct audit *audit)
 {

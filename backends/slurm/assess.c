@@ -1,9 +1,10 @@
-/* A job's fits: one for each partition that it names. No I/O. */
+#include "backends/slurm/assess.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 #include <strings.h>
 
-#include "backends/slurm/cluster.h"
+#include "backends/slurm/probe.h"
 #include "base/units.h"
 
 /* A whole node is charged --mem-per-cpu for every CPU that it has. */

@@ -1,8 +1,13 @@
 #include "backends/backend.h"
-#include "backends/slurm/cluster.h"
+#include "backends/slurm/advice.h"
+#include "backends/slurm/assess.h"
+#include "backends/slurm/commands.h"
 #include "backends/slurm/listing.h"
 #include "backends/slurm/options.h"
-#include "backends/slurm/slurm.h"
+#include "backends/slurm/probe.h"
+#include "backends/slurm/queue.h"
+#include "backends/slurm/queued_job.h"
+#include "backends/slurm/render.h"
 
 const struct backend slurm_backend = {
 	.name = "slurm",

@@ -1,8 +1,7 @@
-/* sbatch, scancel and scontrol. */
+#include "backends/slurm/commands.h"
+
 #include <ctype.h>
 #include <string.h>
-
-#include "backends/slurm/slurm.h"
 
 static const struct failure_signs signs = {
 	.not_reached = CHILD_ARGV("connect failure", "Could not establish a configuration source",

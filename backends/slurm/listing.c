@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include "backends/slurm/slurm.h"
+#include "backends/slurm/commands.h"
 #include "base/units.h"
 #include "translators/cluster/usage.h"
 

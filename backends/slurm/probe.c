@@ -1,7 +1,8 @@
-/* A snapshot from scontrol show. */
+#include "backends/slurm/probe.h"
+
 #include <stdlib.h>
 
-#include "backends/slurm/cluster.h"
+#include "backends/slurm/commands.h"
 #include "base/units.h"
 
 /* Free text such as Reason= may imitate more words, so the first of a key counts. */

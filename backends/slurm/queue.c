@@ -1,10 +1,10 @@
-/* How jobs stand, and why they ended. */
+#include "backends/slurm/queue.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 
 #include "backends/slurm/listing.h"
-#include "backends/slurm/slurm.h"
 #include "store/result.h"
 
 enum { IDS_PER_QUERY = 2000, SHELL_SIGNAL_BASE = 128 };

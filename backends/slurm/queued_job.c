@@ -1,5 +1,7 @@
-/* What a job in the queue asks for, from scontrol show job. */
-#include "backends/slurm/cluster.h"
+#include "backends/slurm/queued_job.h"
+
+#include "backends/common/commands.h"
+#include "backends/slurm/probe.h"
 
 static void take_figures(struct arena *a, const struct config *job, struct batch_request *request)
 {

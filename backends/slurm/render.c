@@ -1,9 +1,9 @@
-/* A plan as #SBATCH directives. */
+#include "backends/slurm/render.h"
+
 #include <inttypes.h>
 
 #include "backends/common/directive_clash.h"
 #include "backends/slurm/options.h"
-#include "backends/slurm/slurm.h"
 #include "backends/wrapper/wrapper.h"
 #include "base/units.h"
 

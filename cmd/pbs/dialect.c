@@ -1,6 +1,6 @@
 #include "cmd/pbs/dialect.h"
 
-#include "backends/pbs/cluster.h"
+#include "backends/pbs/advice.h"
 
 void site_adopt_dialect(struct site *site, const struct snapshot *snapshot)
 {

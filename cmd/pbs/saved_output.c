@@ -1,6 +1,8 @@
 #include "cmd/pbs/saved_output.h"
 
-#include "backends/pbs/cluster.h"
+#include "backends/pbs/mail.h"
+#include "backends/pbs/probe.h"
+#include "backends/pbs/queued_job.h"
 #include "cmd/context.h"
 
 bool saved_pbs_is_given(const struct invocation *call)

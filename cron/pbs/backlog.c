@@ -1,11 +1,11 @@
-/* Tells the waiting jobs whose class of nodes is full from those that could start. */
+#include "cron/pbs/backlog.h"
+
 #include <string.h>
 
+#include "backends/pbs/commands.h"
 #include "backends/pbs/listing.h"
 #include "backends/pbs/nodes.h"
-#include "backends/pbs/pbs.h"
 #include "base/units.h"
-#include "cron/pbs/unblock.h"
 
 enum standing { STANDING_OTHER, STANDING_BLOCKED, STANDING_FITS };
 

@@ -5,10 +5,11 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "backends/pbs/pbs.h"
+#include "backends/pbs/commands.h"
 #include "base/files.h"
 #include "base/json_text.h"
 #include "base/units.h"
+#include "cron/pbs/backlog.h"
 
 enum { JOURNAL_FORMAT = 1 };
 

@@ -3,13 +3,8 @@
 
 #include "cron/run.h"
 
-/* The jobs to hold, in `queues` unless that is empty; none unless others could use free cores. */
-enum outcome backlog_find(
-    const struct cron_run *run, const struct strings *queues, struct strings *ids);
-
 /* Is told "held", "released", "vanished", "would hold" or "would release". */
 typedef void unblock_listener(const void *context, const char *event, const char *id);
-
 /* Releases what an earlier run left; then holds the backlog, waits and releases it. */
 enum outcome unblock_run(struct cron_run *run, const struct strings *queues,
     unblock_listener *listener, const void *context);

@@ -1,4 +1,5 @@
-/* Streams accounting files, line by line, into a summary. */
+#include "cron/report/accounting.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -9,11 +10,12 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "backends/slurm/slurm.h"
+#include "backends/pbs/accounting_lines.h"
+#include "backends/sge/accounting_lines.h"
+#include "backends/slurm/accounting_lines.h"
+#include "backends/slurm/commands.h"
 #include "base/files.h"
 #include "base/units.h"
-#include "cron/report/lines.h"
-#include "cron/report/sources.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 enum {

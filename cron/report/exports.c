@@ -1,11 +1,11 @@
-/* The report for programs: JSON, CSV and Prometheus text, all from one table of metrics. */
+#include "cron/report/exports.h"
+
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
 #include "base/json_text.h"
 #include "base/units.h"
-#include "cron/report/formats.h"
 
 enum { REPORT_SCHEMA = 1, JSON_DIGITS = 15 };
 

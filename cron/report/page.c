@@ -1,10 +1,10 @@
-/* The report as one HTML page. */
+#include "cron/report/page.h"
+
 #include <math.h>
 #include <string.h>
 #include <time.h>
 
 #include "cron/report/figures.h"
-#include "cron/report/formats.h"
 #include "cron/report/plots.h"
 
 extern const char embedded_cron_report_page_css[];

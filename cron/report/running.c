@@ -1,9 +1,9 @@
-/* What running jobs have used so far. */
+#include "cron/report/running.h"
+
 #include <time.h>
 
 #include "backends/backend.h"
 #include "base/units.h"
-#include "cron/report/sources.h"
 
 static void take_job(void *context, const struct listed_job *job)
 {

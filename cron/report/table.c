@@ -1,7 +1,7 @@
-/* The report for a terminal. */
+#include "cron/report/table.h"
+
 #include "base/table.h"
 #include "cron/report/figures.h"
-#include "cron/report/formats.h"
 
 /* `cells` starts with the headings. The first `text_columns` are set to the left, the others right.
  */

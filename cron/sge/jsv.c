@@ -1,9 +1,10 @@
-/* A job submission verifier. It only ever adds -R y, and never rejects a job. */
+#include "cron/sge/jsv.h"
+
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/units.h"
-#include "cron/sge/reserve.h"
+#include "cron/sge/reserve_rule.h"
 
 struct verification {
 	struct arena *arena;

@@ -3,9 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "backends/sge/commands.h"
 #include "backends/sge/listing.h"
-#include "backends/sge/sge.h"
 #include "base/units.h"
+#include "cron/sge/reserve_rule.h"
 
 enum { IDS_PER_COMMAND = 2000, MAX_VERDICTS = 20000 };
 

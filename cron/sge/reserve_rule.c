@@ -1,9 +1,9 @@
-/* Puts a Grid Engine request through the site's rules, as submit does with a JDL job. */
+#include "cron/sge/reserve_rule.h"
+
 #include <strings.h>
 
 #include "backends/common/submission.h"
 #include "base/units.h"
-#include "cron/sge/reserve.h"
 #include "translators/policy/policy.h"
 #include "translators/read/job_reader.h"
 #include "translators/sizes.h"

@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "backends/common/cluster_file.h"
-#include "backends/pbs/cluster.h"
+#include "backends/pbs/probe.h"
 #include "tests/fuzz/fuzz.h"
 #include "translators/cluster/advice.h"
 #include "translators/cluster/judgement.h"

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/units.h"
+#include "translators/cluster/groups.h"
 #include "translators/cluster/request.h"
 
 const struct config *audit_name(const struct audit *audit, const char *kind,

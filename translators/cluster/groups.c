@@ -1,10 +1,10 @@
-/* Nodes that are alike become one entry, so that a large cluster has a small snapshot. */
+#include "translators/cluster/groups.h"
+
 #include <inttypes.h>
 
 #include "base/host_list.h"
 #include "base/name_set.h"
 #include "base/units.h"
-#include "translators/cluster/snapshot.h"
 
 struct piece_group {
 	struct node node;

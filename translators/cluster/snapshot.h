@@ -91,8 +91,6 @@ const char *node_state_name(enum node_state state);
 /* Of all `count` nodes together. */
 int64_t node_used_cores(const struct node *node);
 const char *node_first_host(struct arena *a, const struct node *node);
-/* In groups.c. Nodes are alike if they differ only in name and, when partly used, in load. */
-struct nodes nodes_grouped(struct arena *a, const struct nodes *nodes);
 /* A copy whose capacities and properties may be changed. */
 struct node node_copy(struct arena *a, const struct node *node);
 

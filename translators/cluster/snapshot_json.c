@@ -7,6 +7,7 @@
 #include "base/json_path.h"
 #include "base/json_text.h"
 #include "base/units.h"
+#include "translators/cluster/groups.h"
 
 enum { SNAPSHOT_MAX_MIB = 64, GROUP_MAX_NODES = 10000000 };
 

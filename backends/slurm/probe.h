@@ -1,21 +1,14 @@
-/* Slurm's part in probe, check and init. The contracts are in backend.h. */
+/* A snapshot from scontrol show. */
 #pragma once
 
-#include "backends/slurm/slurm.h"
-#include "translators/cluster/request.h"
+#include "backends/backend.h"
 
 /* A node's generic resources are capacities such as "gres/gpu" and "gres/gpu:a100". */
 #define SLURM_GRES "gres/"
 
 enum outcome slurm_probe(
     struct arena *a, const struct site *site, struct snapshot *snapshot, struct diags *d);
-enum outcome slurm_read_job(
-    struct arena *a, const char *native_id, struct batch_request *request, struct diags *d);
-void slurm_assess(struct assessment *s);
-void slurm_audit(const struct audit *audit);
-void slurm_draft(struct text *out, const struct site *site, const struct snapshot *snapshot);
-
-/* The rest is in probe.c. `id` may be NULL. */
+/* `id` may be NULL. */
 struct child_result slurm_show(
     struct arena *a, const struct site *site, const char *what, const char *id);
 /* The "Key=value" words of one line of scontrol. */

@@ -1,23 +1,9 @@
-/*
- * Grid Engine's part in probe, check and init. The contracts are in backend.h.
- *
- * A node's capacities are its host's complex values and load values. For each queue on it there is
- * also "slots@QUEUE", and "NAME@QUEUE" for what the queue's own complex_values count.
- */
+/* Grid Engine's resources and their values, as complex(5) defines them. */
 #pragma once
 
-#include "backends/sge/sge.h"
-#include "translators/cluster/request.h"
+#include "backends/backend.h"
 
-enum outcome sge_probe(
-    struct arena *a, const struct site *site, struct snapshot *snapshot, struct diags *d);
-enum outcome sge_read_job(
-    struct arena *a, const char *native_id, struct batch_request *request, struct diags *d);
-void sge_assess(struct assessment *s);
-void sge_audit(const struct audit *audit);
-void sge_draft(struct text *out, const struct site *site, const struct snapshot *snapshot);
-
-/* In complexes.c. A complex is a config of snapshot->resources: a line of qconf -sc. */
+/* A complex is a config of snapshot->resources: a line of qconf -sc. */
 
 /* A consumable has this entry if a host reports it as load, but lacks it in complex_values. */
 #define SGE_ONLY_MEASURED "only_measured_on"

@@ -1,21 +1,7 @@
-/* The lines of accounting files. Each parser cuts its line up in place. */
+/* What `sacct --parsable2` prints, and the log of jobcomp/filetxt. */
 #pragma once
 
-#include <jansson.h>
-
 #include "translators/cluster/usage.h"
-
-enum line_kind {
-	LINE_JOB,   /* `usage` is filled in */
-	LINE_OTHER, /* sound, but no finished run of a job */
-	LINE_BAD,
-};
-
-/* `task_cpu_s` is an object that carries the CPU time of a parallel job's tasks to its record. */
-enum line_kind sge_line_parse(char *line, size_t length, json_t *task_cpu_s, struct usage *usage);
-
-bool pbs_line_is_one(const char *line, size_t length);
-enum line_kind pbs_line_parse(char *line, struct usage *usage);
 
 #define SACCT_FORMAT \
 	"JobID,User,Group,Partition,AllocCPUS,Submit,Start,End,Elapsed,TotalCPU,JobName"

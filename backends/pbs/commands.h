@@ -1,19 +1,13 @@
-/* Torque and OpenPBS. The contracts are in backend.h. */
+/* qsub, qdel, qhold and qrls. The two families number their errors differently, so words decide. */
 #pragma once
 
 #include "backends/common/commands.h"
 
-const struct submission *pbs_render(
-    struct arena *a, const struct prepared_job *prepared, struct diags *d);
 enum outcome pbs_submit(struct arena *a, const struct submit_call *submit_call, struct diags *d);
-void pbs_query(struct arena *a, const struct site *site, const struct status_queries *queries);
 enum outcome pbs_control(struct arena *a, const struct site *site, const struct record *record,
     enum action action, struct diags *d);
-void pbs_query_accounting(struct arena *a, const struct site *site, struct status_query *query);
-
 /* One of the scheduler's commands, with the site's bin_dir, environment and deadline. */
 struct child pbs_command(struct arena *a, const struct site *site, const char *const *argv);
-
 bool pbs_is_openpbs(const struct site *site);
 /* The id that commands take: an array's has []. */
 const char *pbs_job_argument(struct arena *a, const struct record *record);

@@ -1,4 +1,4 @@
-/* Where a report's jobs come from. */
+/* Streams accounting files, line by line, into a summary. */
 #pragma once
 
 #include "cron/report/summary.h"
@@ -10,6 +10,3 @@
  */
 enum outcome accounting_read(
     const struct cron_run *run, const struct strings *paths, struct summary *summary);
-
-/* Asks the site's scheduler. */
-enum outcome running_jobs_read(const struct cron_run *run, struct summary *summary);

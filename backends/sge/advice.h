@@ -1,0 +1,7 @@
+/* The [sge] section against the cluster: what is wrong with one, and a draft of one. No I/O. */
+#pragma once
+
+#include "backends/backend.h"
+
+void sge_audit(const struct audit *audit);
+void sge_draft(struct text *out, const struct site *site, const struct snapshot *snapshot);

@@ -1,0 +1,6 @@
+/* What qstat says of jobs. */
+#pragma once
+
+#include "backends/common/commands.h"
+
+void sge_query(struct arena *a, const struct site *site, const struct status_queries *queries);
