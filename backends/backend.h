@@ -1,6 +1,7 @@
 /* What a scheduler must provide. A new one is a folder here and a row in backends.def. */
 #pragma once
 
+#include "backends/common/accounting.h"
 #include "backends/common/directive_options.h"
 #include "backends/common/listing.h"
 #include "backends/common/submission.h"
@@ -69,6 +70,8 @@ struct backend {
 	/* Optional: for `find_by_tag` and report --running. */
 	job_lister *list_jobs;
 
+	/* Without the next four, a back end serves only dry runs. */
+
 	/* OK, REFUSED, TRY_LATER (it certainly did not go in) or UNKNOWN. */
 	enum outcome (*submit)(
 	    struct arena *a, const struct submit_call *submit_call, struct diags *d);
@@ -88,7 +91,11 @@ struct backend {
 	enum outcome (*fetch_outputs)(struct arena *a, const struct site *site,
 	    const struct record *record, int64_t task, struct diags *d);
 
-	/* For probe, check and init. All but `probe` are optional, and the last three do no I/O. */
+	/* Optional: for report. */
+	accounting_parser *parse_accounting;
+	accounting_finder *find_accounting;
+
+	/* For probe, check and init. They are optional, and the last three do no I/O. */
 
 	/* Adds one entry for each node. OK, TRY_LATER or BAD_SITE. */
 	enum outcome (*probe)(

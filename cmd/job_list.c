@@ -26,8 +26,9 @@ enum outcome job_list_from_operands(const struct invocation *call, struct job_li
 		enum outcome outcome = record_for_id(call->arena, store, *id, &record, call->diags);
 		if (outcome != OUTCOME_OK)
 			return outcome;
-		if (!backend_named(record->backend))
-			return usage_error(call, "%s is not a job id: there is no back end %s", *id,
+		if (!backend_named(record->backend) || !backend_named(record->backend)->query)
+			return usage_error(call,
+			    "%s is not a job id: there is no back end %s that runs jobs", *id,
 			    record->backend);
 		VECTOR_PUSH(call->arena, jobs, (struct job_status){ .record = record });
 	}

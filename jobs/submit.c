@@ -321,6 +321,11 @@ enum outcome submit_send(struct arena *a, struct submit_request *request, struct
 {
 	if (request->record)
 		return OUTCOME_OK;
+	const char *backend = request->prepared.plan->backend;
+	if (!backend_named(backend)->submit) {
+		diag_error(d, NOWHERE, "usage", "the %s back end serves only dry runs", backend);
+		return OUTCOME_USAGE;
+	}
 	if (!store_prepare(a, request->prepared.store, d))
 		return OUTCOME_TRY_LATER;
 	struct submit_call call = { &request->prepared, request->submission, NULL,

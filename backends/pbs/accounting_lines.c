@@ -44,7 +44,7 @@ static const struct {
 	[WALL] = KEY("resources_used.walltime"),
 };
 
-bool pbs_line_is_one(const char *line, size_t length)
+static bool is_record(const char *line, size_t length)
 {
 	return length >= ID_OFFSET && line[2] == '/' && line[5] == '/' &&
 	    line[TYPE_OFFSET - 1] == ';' && line[ID_OFFSET - 1] == ';';
@@ -90,7 +90,7 @@ static int64_t count_cores(const char *const values[KEY_COUNT])
 	return cores;
 }
 
-enum line_kind pbs_line_parse(char *line, struct usage *usage)
+static enum line_kind parse_record(char *line, struct usage *usage)
 {
 	if (line[TYPE_OFFSET] != 'E')
 		return LINE_OTHER;
@@ -119,4 +119,9 @@ enum line_kind pbs_line_parse(char *line, struct usage *usage)
 		return parse_exact_duration_s(values[WALL], &usage->wall_s) ? LINE_JOB : LINE_BAD;
 	usage->wall_s = (double)(usage->end_epoch_s - usage->start_epoch_s);
 	return usage->wall_s >= 0 ? LINE_JOB : LINE_BAD;
+}
+
+enum line_kind pbs_parse_accounting(struct accounting_line *line, struct usage *usage)
+{
+	return is_record(line->text, line->length) ? parse_record(line->text, usage) : LINE_FOREIGN;
 }

@@ -1,7 +1,6 @@
 /* The accounting of Torque and OpenPBS: MM/DD/YYYY HH:MM:SS;TYPE;ID;KEY=VALUE ... */
 #pragma once
 
-#include "translators/cluster/usage.h"
+#include "backends/common/accounting.h"
 
-bool pbs_line_is_one(const char *line, size_t length);
-enum line_kind pbs_line_parse(char *line, struct usage *usage);
+accounting_parser pbs_parse_accounting;

@@ -1,4 +1,5 @@
 #include "backends/backend.h"
+#include "backends/pbs/accounting_lines.h"
 #include "backends/pbs/advice.h"
 #include "backends/pbs/assess.h"
 #include "backends/pbs/commands.h"
@@ -23,6 +24,7 @@ const struct backend pbs_backend = {
 	.query = pbs_query,
 	.control = pbs_control,
 	.query_accounting = pbs_query_accounting,
+	.parse_accounting = pbs_parse_accounting,
 	.probe = pbs_probe,
 	.read_job = pbs_read_job,
 	.assess = pbs_assess,

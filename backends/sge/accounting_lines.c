@@ -1,6 +1,7 @@
 #include "backends/sge/accounting_lines.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -78,7 +79,8 @@ static enum line_kind join_tasks(const char *pe_task, json_t *task_cpu_s, struct
 	return is_task ? LINE_OTHER : LINE_JOB;
 }
 
-enum line_kind sge_line_parse(char *line, size_t length, json_t *task_cpu_s, struct usage *usage)
+static enum line_kind parse_record(
+    char *line, size_t length, json_t *task_cpu_s, struct usage *usage)
 {
 	const char *fields[MAX_FIELDS];
 	size_t count = split(line, length, fields);
@@ -99,4 +101,23 @@ enum line_kind sge_line_parse(char *line, size_t length, json_t *task_cpu_s, str
 	    !usage_parse_number(fields[CPU], &usage->cpu_s))
 		return LINE_BAD;
 	return join_tasks(find_pe_task(fields, count), task_cpu_s, usage);
+}
+
+enum line_kind sge_parse_accounting(struct accounting_line *line, struct usage *usage)
+{
+	/* It starts with a queue's name. */
+	if (line->text[strcspn(line->text, ": |=")] != ':')
+		return LINE_FOREIGN;
+	return parse_record(line->text, line->length, line->carried, usage);
+}
+
+struct accounting_source sge_find_accounting(
+    struct arena *a, const struct site *site, int64_t since_epoch_s)
+{
+	(void)since_epoch_s;
+	const char *root = site->sge_root.text ? site->sge_root.text : getenv("SGE_ROOT");
+	const char *cell = site->sge_cell.text ? site->sge_cell.text : getenv("SGE_CELL");
+	return (struct accounting_source){ .path = root
+		    ? arena_printf(a, "%s/%s/common/accounting", root, cell ? cell : "default")
+		    : NULL };
 }

@@ -1,5 +1,6 @@
 #include "backends/backend.h"
 #include "backends/sge/accounting.h"
+#include "backends/sge/accounting_lines.h"
 #include "backends/sge/advice.h"
 #include "backends/sge/assess.h"
 #include "backends/sge/commands.h"
@@ -24,6 +25,8 @@ const struct backend sge_backend = {
 	.query = sge_query,
 	.control = sge_control,
 	.query_accounting = sge_query_accounting,
+	.parse_accounting = sge_parse_accounting,
+	.find_accounting = sge_find_accounting,
 	.probe = sge_probe,
 	.read_job = sge_read_job,
 	.assess = sge_assess,

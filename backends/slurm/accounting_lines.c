@@ -2,8 +2,34 @@
 
 #include <string.h>
 #include <strings.h>
+#include <time.h>
 
+#include "backends/slurm/commands.h"
 #include "base/units.h"
+
+#define SACCT_FORMAT \
+	"JobID,User,Group,Partition,AllocCPUS,Submit,Start,End,Elapsed,TotalCPU,JobName"
+
+enum sacct_field {
+	SACCT_ID,
+	SACCT_NAME,
+	SACCT_USER,
+	SACCT_GROUP,
+	SACCT_QUEUE,
+	SACCT_CORES,
+	SACCT_SUBMIT,
+	SACCT_START,
+	SACCT_END,
+	SACCT_WALL,
+	SACCT_CPU,
+	SACCT_FIELD_COUNT
+};
+
+/* What the header of `sacct --parsable2` says. */
+struct sacct_columns {
+	size_t count;                       /* 0 until there was a header */
+	size_t position[SACCT_FIELD_COUNT]; /* from 1; 0 is absent */
+};
 
 static const struct {
 	const char *heading;
@@ -25,7 +51,8 @@ static const struct {
 	{ "TotalCPU", SACCT_CPU },
 };
 
-bool sacct_header_parse(const char *line, struct sacct_columns *columns)
+/* False, with nothing changed, unless the line is such a header. */
+static bool sacct_header_parse(const char *line, struct sacct_columns *columns)
 {
 	struct sacct_columns found = { 0 };
 	if (!strstr(line, "JobID"))
@@ -83,7 +110,7 @@ static enum line_kind read_fields(const char *const fields[SACCT_FIELD_COUNT], s
 	return LINE_JOB;
 }
 
-enum line_kind sacct_line_parse(
+static enum line_kind sacct_line_parse(
     char *line, const struct sacct_columns *columns, struct usage *usage)
 {
 	size_t count = 1;
@@ -109,7 +136,8 @@ enum line_kind sacct_line_parse(
 	return read_fields(fields, usage);
 }
 
-enum line_kind jobcomp_line_parse(char *line, struct usage *usage)
+/* The job completion log has no CPU times. */
+static enum line_kind jobcomp_line_parse(char *line, struct usage *usage)
 {
 	/* In the order of the line. A value ends at `until`. */
 	static const struct {
@@ -138,4 +166,32 @@ enum line_kind jobcomp_line_parse(char *line, struct usage *usage)
 		line = end + 1;
 	}
 	return read_fields(fields, usage);
+}
+
+enum line_kind slurm_parse_accounting(struct accounting_line *line, struct usage *usage)
+{
+	struct sacct_columns columns;
+	if (string_starts_with(line->text, "JobId="))
+		return jobcomp_line_parse(line->text, usage);
+	if (!memchr(line->text, '|', line->length))
+		return LINE_FOREIGN;
+	if (!sacct_header_parse(line->text, &columns))
+		return line->header ? sacct_line_parse(line->text, line->header, usage)
+		                    : LINE_FOREIGN;
+	line->header = arena_copy(line->arena, &columns, sizeof columns);
+	return LINE_OTHER;
+}
+
+struct accounting_source slurm_find_accounting(
+    struct arena *a, const struct site *site, int64_t since_epoch_s)
+{
+	char since[32];
+	struct tm local;
+	time_t start_epoch_s = larger_of(since_epoch_s, DAY_S);
+	strftime(since, sizeof since, ISO_TIME, localtime_r(&start_epoch_s, &local));
+	/* Not --allocations: without its steps a job shows no CPU time. */
+	const char *argv[] = { "sacct", "--allusers", "--parsable2", "--duplicates", "--starttime",
+		arena_strdup(a, since), "--format", (SACCT_FORMAT), NULL };
+	return (struct accounting_source){ .command = slurm_command(
+		                               a, site, arena_copy(a, argv, sizeof argv)) };
 }

@@ -1,4 +1,5 @@
 #include "backends/backend.h"
+#include "backends/slurm/accounting_lines.h"
 #include "backends/slurm/advice.h"
 #include "backends/slurm/assess.h"
 #include "backends/slurm/commands.h"
@@ -23,6 +24,8 @@ const struct backend slurm_backend = {
 	.query = slurm_query,
 	.control = slurm_control,
 	.query_accounting = slurm_query_accounting,
+	.parse_accounting = slurm_parse_accounting,
+	.find_accounting = slurm_find_accounting,
 	.probe = slurm_probe,
 	.read_job = slurm_read_job,
 	.assess = slurm_assess,

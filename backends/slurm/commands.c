@@ -13,6 +13,7 @@ static const struct failure_signs signs = {
 
 struct child slurm_command(struct arena *a, const struct site *site, const char *const *argv)
 {
+	static const char *const epoch_times[] = { "SLURM_TIME_FORMAT=%s", NULL };
 	/* SBATCH_* variables beat directives, and SQUEUE_* and SCANCEL_* ones filter jobs. */
 	char *prefix = arena_printf(a, "%s_", argv[0]);
 	for (char *c = prefix; *c; c++)
@@ -22,6 +23,9 @@ struct child slurm_command(struct arena *a, const struct site *site, const char 
 		.bin_dir = site->slurm_bin_dir.text,
 		.timeout_s = site->site_timeout_seconds.number,
 		.hidden_prefix = prefix,
+		.settings = string_equals(argv[0], "squeue") || string_equals(argv[0], "sacct")
+		    ? epoch_times
+		    : NULL,
 	};
 }
 

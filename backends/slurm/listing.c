@@ -99,9 +99,7 @@ static bool add_cpu_times(struct arena *a, const struct listing *listing,
 static bool list_rows(struct arena *a, const struct listing *listing, const char *const *argv,
     const char *column_names, struct child_result *reply)
 {
-	struct child command = slurm_command(a, listing->site, argv);
-	command.settings = CHILD_ARGV("SLURM_TIME_FORMAT=%s");
-	*reply = listing_run(a, listing, command);
+	*reply = listing_run(a, listing, slurm_command(a, listing->site, argv));
 	if (reply->exit_code != 0)
 		return listing->ids.count && child_said(reply, "Invalid job id specified");
 

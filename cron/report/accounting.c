@@ -7,13 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
-#include "backends/pbs/accounting_lines.h"
-#include "backends/sge/accounting_lines.h"
-#include "backends/slurm/accounting_lines.h"
-#include "backends/slurm/commands.h"
+#include "backends/backend.h"
 #include "base/files.h"
 #include "base/units.h"
 
@@ -27,7 +23,8 @@ enum {
 struct reader {
 	const struct cron_run *run;
 	struct summary *summary;
-	json_t *task_cpu_s;
+	struct accounting_line line;
+	accounting_parser *last_parser;
 	char *buffer;
 	int64_t progress_due_ms; /* 0 where none is shown */
 	bool has_shown_progress;
@@ -40,7 +37,6 @@ struct reader {
 		int64_t line_count;
 		int64_t bad_count;
 		int64_t first_bad_line;
-		struct sacct_columns columns;
 	} file;
 };
 
@@ -50,17 +46,15 @@ static enum line_kind parse_line(struct reader *r, char *line, size_t length, st
 		return LINE_OTHER;
 	if (memchr(line, '\0', length))
 		return LINE_BAD;
-	if (pbs_line_is_one(line, length))
-		return pbs_line_parse(line, usage);
-	if (*line == 'J' && string_starts_with(line, "JobId="))
-		return jobcomp_line_parse(line, usage);
-	if (memchr(line, '|', length)) {
-		if (sacct_header_parse(line, &r->file.columns))
-			return LINE_OTHER;
-		if (r->file.columns.count)
-			return sacct_line_parse(line, &r->file.columns, usage);
+	r->line.text = line;
+	r->line.length = length;
+	enum line_kind kind = r->last_parser ? r->last_parser(&r->line, usage) : LINE_FOREIGN;
+	for (const struct backend *const *row = backends; *row && kind == LINE_FOREIGN; row++) {
+		accounting_parser *parse = (*row)->parse_accounting;
+		if (parse && (kind = parse(&r->line, usage)) != LINE_FOREIGN)
+			r->last_parser = parse;
 	}
-	return sge_line_parse(line, length, r->task_cpu_s, usage);
+	return kind;
 }
 
 /* There is room for a NUL after the line. */
@@ -117,6 +111,7 @@ static void finish_file(struct reader *r)
 {
 	if (r->file.held_bytes || r->file.is_in_long_line)
 		take_line(r, r->buffer, r->file.held_bytes);
+	r->line.header = NULL;
 	r->summary->bad_lines += r->file.bad_count;
 	if (r->file.bad_count)
 		diag_warning(r->run->diags, NOWHERE, "bad-accounting",
@@ -195,22 +190,13 @@ static bool take_from_child(void *reader, const char *bytes, size_t length)
 	return true;
 }
 
-static enum outcome read_sacct(struct reader *r)
+static enum outcome read_command(struct reader *r, struct child command)
 {
-	char since[32];
-	struct tm local;
-	time_t since_epoch_s = larger_of(r->summary->since_epoch_s, DAY_S);
-	strftime(since, sizeof since, ISO_TIME, localtime_r(&since_epoch_s, &local));
-	/* Not --allocations: without its steps a job shows no CPU time. */
-	struct child sacct = slurm_command(r->run->arena, r->run->site,
-	    CHILD_ARGV("sacct", "--allusers", "--parsable2", "--duplicates", "--starttime", since,
-	        "--format", (SACCT_FORMAT)));
-	sacct.settings = CHILD_ARGV("SLURM_TIME_FORMAT=%s");
-	sacct.timeout_s = r->run->site->cron_deadline_seconds.number;
-	sacct.consume = take_from_child;
-	sacct.consumer = r;
-	r->file = (struct reader_file){ .name = "sacct" };
-	struct child_result result = child_run(r->run->arena, &sacct);
+	command.timeout_s = r->run->site->cron_deadline_seconds.number;
+	command.consume = take_from_child;
+	command.consumer = r;
+	r->file = (struct reader_file){ .name = command.argv[0] };
+	struct child_result result = child_run(r->run->arena, &command);
 	if (result.exit_code == 0) {
 		finish_file(r);
 		return OUTCOME_OK;
@@ -224,17 +210,16 @@ static enum outcome read_sacct(struct reader *r)
 static enum outcome read_site_accounting(struct reader *r)
 {
 	const struct site *site = r->run->site;
-	const char *root = site->sge_root.text ? site->sge_root.text : getenv("SGE_ROOT");
-	const char *cell = site->sge_cell.text ? site->sge_cell.text : getenv("SGE_CELL");
-	if (site->cron_accounting.text)
-		return read_path(r, site->cron_accounting.text);
-	if (setting_is(&site->site_backend, "slurm"))
-		return read_sacct(r);
-	if (setting_is(&site->site_backend, "sge") && root)
-		return read_file(r,
-		    arena_printf(
-		        r->run->arena, "%s/%s/common/accounting", root, cell ? cell : "default"));
-	diag_error(r->run->diags, NOWHERE, "usage", "report does not know where the accounting is");
+	const struct backend *backend = backend_named(site->site_backend.text);
+	struct accounting_source source = { .path = site->cron_accounting.text };
+	if (!source.path && backend->find_accounting)
+		source = backend->find_accounting(r->run->arena, site, r->summary->since_epoch_s);
+	if (source.path)
+		return read_path(r, source.path);
+	if (source.command.argv)
+		return read_command(r, source.command);
+	diag_error(r->run->diags, NOWHERE, "usage",
+	    "report does not know where the accounting of %s is", backend->name);
 	diag_hint(r->run->diags, "give --accounting FILE... or --running, or set cron.accounting");
 	return OUTCOME_USAGE;
 }
@@ -245,7 +230,7 @@ enum outcome accounting_read(
 	struct reader r = {
 		.run = run,
 		.summary = summary,
-		.task_cpu_s = json_object(),
+		.line = { run->arena, .carried = json_object() },
 		.buffer = arena_alloc(run->arena, LINE_MAX_BYTES + PIECE_BYTES + 1),
 		.progress_due_ms = !run->is_quiet && isatty(STDERR_FILENO)
 		    ? monotonic_ms() + PROGRESS_EVERY_MS
@@ -254,13 +239,15 @@ enum outcome accounting_read(
 	enum outcome outcome = paths->count ? OUTCOME_OK : read_site_accounting(&r);
 	for (size_t i = 0; i < paths->count && outcome == OUTCOME_OK; i++)
 		outcome = read_path(&r, paths->items[i]);
-	json_decref(r.task_cpu_s);
+	json_decref(r.line.carried);
 	if (r.has_shown_progress)
 		fputs("\r\033[K", stderr);
 	if (outcome != OUTCOME_OK || r.has_sound_line || !summary->bad_lines)
 		return outcome;
 	diag_error(run->diags, NOWHERE, "bad-accounting",
 	    "no line is accounting of Grid Engine, Torque, OpenPBS or Slurm");
-	diag_hint(run->diags, "for Slurm, give the output of sacct -aP -o " SACCT_FORMAT);
+	diag_hint(run->diags,
+	    "for Slurm, give the output of sacct -aP -o "
+	    "JobID,User,Group,Partition,AllocCPUS,Submit,Start,End,Elapsed,TotalCPU,JobName");
 	return OUTCOME_REFUSED;
 }

@@ -39,7 +39,7 @@ outside_of() {
 @test "only a scheduler's own folders include its headers or compare its name" {
     for name in $(backend_names); do
         equals "$(grep -rn "^#include \"backends/$name/" "${FOLDERS[@]}" | outside_of "$name")" ''
-        equals "$(grep -rnE "(string_[a-z_]+|str[a-z]*cmp|backend_named)\(.*\"$name\"|&${name}_backend" "${FOLDERS[@]}" |
+        equals "$(grep -rnE "(string_[a-z_]+|setting_is|str[a-z]*cmp|backend_named)\(.*\"$name\"|&${name}_backend" "${FOLDERS[@]}" |
             outside_of "$name")" ''
     done
 }

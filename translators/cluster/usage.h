@@ -33,9 +33,3 @@ bool usage_parse_time(const char *text, const char *format, int64_t *epoch_s);
 
 /* Adds up PBS's exec_host: "a/1+a/0", "a/0-3,6" or "a/0*8". 0 if it is none of them. */
 int64_t usage_count_pbs_cores(const char *exec_host);
-
-enum line_kind {
-	LINE_JOB,   /* `usage` is filled in */
-	LINE_OTHER, /* sound, but no finished run of a job */
-	LINE_BAD,
-};
