@@ -324,7 +324,7 @@ for n in range(int(sys.argv[1])):
     refused unclosed-string
     job
     site "$huge = $huge" "[$huge]" "cores_per_host = $huge"
-    refused syntax 78
+    refused unknown-key 78
 }
 
 @test "a file full of mistakes gives a hundred messages" {

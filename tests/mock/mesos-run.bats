@@ -25,7 +25,7 @@ teardown() {
 
 @test "run says when 320 CPUs asked for will hold 480" {
     run -0 --separate-stderr cebatch run --dry-run --set site.cores_per_host=24 -N 20 --ntasks-per-node 16 hostname
-    contains "$stderr" '320 CPUs asked for will hold 480: the nodes are exclusive [whole-nodes]'
+    contains "$stderr" '320 CPUs asked for will hold 480: 20 exclusive nodes with 24 each [whole-nodes]'
     equals "$(jq '.accept.operations[0].launch.task_infos[0].resources[0].scalar.value' <<<"$output" | uniq -c | xargs)" '20 24'
 }
 

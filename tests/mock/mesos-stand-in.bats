@@ -35,7 +35,7 @@ is_refused_as_recorded() {
         is_refused_as_recorded "$name"
     done
     for name in stream-bad-role stream-roles-without-multi-role; do
-        equals "$(replay $name | sed '1d; s/ 200$//' | jq -c .)" "$(sed 1d "$RECORDED/$name.recordio")"
+        equals "$(replay $name | sed '1d; s/ 200$//' | jq -c .)" "$(sed 1d "$RECORDED/$name.recordio" | jq -c .)"
     done
 }
 
