@@ -21,7 +21,7 @@ bool site_key_opens_section(const struct site_key *key)
 
 const char *site_section_operand(const char *section)
 {
-	return string_equals(section, "rule") || string_equals(section, "profile") ? " NAME" : "";
+	return site_section_is_named(section) ? " NAME" : "";
 }
 
 static const char *cell(struct arena *a, const char *text)

@@ -15,15 +15,15 @@ struct submit_requests {
 };
 
 /* A job that is already in needs no proxy, so the proxy's problems wait for one that is not. */
-struct submitter {
+struct caller_proxy {
 	const struct identity *identity;
 	enum outcome outcome;
 	struct diags remarks;
 };
 
-static struct submitter read_submitter(const struct invocation *call)
+static struct caller_proxy read_submitter(const struct invocation *call)
 {
-	struct submitter submitter = { .remarks = diags_scratch(call->diags) };
+	struct caller_proxy submitter = { .remarks = diags_scratch(call->diags) };
 	struct invocation aside = *call;
 	aside.diags = &submitter.remarks;
 	submitter.outcome = command_read_proxy(&aside, &submitter.identity);
@@ -48,7 +48,7 @@ static enum outcome read_jobs(const struct invocation *call, struct jobs *jobs)
 
 static enum outcome add_identity(struct submit_request *request, struct diags *d)
 {
-	struct submitter *submitter = request->context;
+	struct caller_proxy *submitter = request->context;
 	diags_append(d, &submitter->remarks);
 	submitter->remarks = diags_scratch(d);
 	request->job->identity = submitter->identity;
@@ -107,7 +107,7 @@ static void note_repeat(const struct invocation *call, const struct submit_reque
 
 /* Every job is checked before any is submitted. */
 static enum outcome prepare_all(
-    const struct invocation *call, struct submitter *submitter, struct submit_requests *requests)
+    const struct invocation *call, struct caller_proxy *submitter, struct submit_requests *requests)
 {
 	struct jobs jobs = { 0 };
 	const char *key =
@@ -182,7 +182,7 @@ static enum outcome submit(struct invocation *call)
 	if (string_equals(option_text(call, "output-dir"), ""))
 		return usage_error(call, "--output-dir needs a directory");
 
-	struct submitter submitter = read_submitter(call);
+	struct caller_proxy submitter = read_submitter(call);
 	struct submit_requests requests = { 0 };
 	enum outcome outcome = prepare_all(call, &submitter, &requests);
 	if (outcome != OUTCOME_OK)

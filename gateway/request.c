@@ -8,6 +8,7 @@
 #include "gateway/environment.h"
 #include "gateway/lists.h"
 #include "gateway/staging.h"
+#include "gateway/statements.h"
 #include "translators/read/job_reader.h"
 #include "translators/read/payload.h"
 #include "translators/words.h"
@@ -156,6 +157,9 @@ static void read_names(const struct attribute_reader *r, struct job *job)
 	job->queue = attribute_text(r, "Queue");
 	job->project = attribute_text(r, "BatchProject");
 	job->claimed_vo = attribute_text(r, "VirtualOrganisation");
+	if (!job->claimed_vo.text)
+		job->claimed_vo = attribute_text(r, CLAIMED_VO);
+	job->stated = statements_read(r);
 	job->gpu_model = attribute_text(r, "GPUModel");
 }
 

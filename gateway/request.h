@@ -4,6 +4,9 @@
 #include "gateway/assignments.h"
 #include "translators/read/attributes.h"
 
+/* The attribute for a VO that a script is told of through CERequirements, which users write. */
+#define CLAIMED_VO "ClaimedVirtualOrganisation"
+
 struct request {
 	const char *batch_system; /* sge, pbs or slurm */
 	struct jdl_ad *ad;        /* its lists may be strings in BLAH's syntax, or real lists */

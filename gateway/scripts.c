@@ -7,6 +7,7 @@
 #include "gateway/credentials.h"
 #include "gateway/flags.h"
 #include "gateway/jobs.h"
+#include "gateway/statements.h"
 #include "gateway/submit.h"
 #include "gateway/variables.h"
 #include "translators/words.h"
@@ -170,8 +171,9 @@ static bool hook(const struct script *s)
 		if (string_equals(variable->name, "blah_opt_mpinodes"))
 			jdl_ad_add(request.ad, variable->at, "NodeNumber",
 			    jdl_string_new(a, word_text(a, &variable->value), variable->at));
-		else if (string_equals(variable->name, "VirtualOrganisation") ||
-		    (variable->name && variable_is_limit(a, variable->name)))
+		else if (variable->name &&
+		    (is_statement_attribute(variable->name) ||
+		        variable_is_limit(a, variable->name)))
 			VECTOR_PUSH(a, &wanted, *variable);
 	}
 	variables_add_to_ad(a, &wanted, request.ad);

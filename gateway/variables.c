@@ -5,6 +5,7 @@
 #include <strings.h>
 
 #include "base/units.h"
+#include "gateway/statements.h"
 #include "translators/read/requirements.h"
 #include "translators/words.h"
 
@@ -90,12 +91,15 @@ static struct text conjunction_of(struct arena *a, const struct assignments *var
 
 void variables_add_to_ad(struct arena *a, const struct assignments *variables, struct jdl_ad *ad)
 {
-	FOR_EACH (variable, variables)
-		if (is_vo(variable))
-			jdl_ad_add(ad, variable->at, variable->name,
-			    jdl_string_new(a,
-			        string_replace(a, word_text(a, &variable->value), "\"", ""),
-			        variable->at));
+	FOR_EACH (variable, variables) {
+		const char *value = word_text(a, &variable->value);
+		/* BLAH writes the ad's own attributes first, and only CERequirements in quotes. */
+		bool is_attribute = !strchr(value, '"') && !jdl_ad_find(ad, variable->name);
+		const char *name = is_attribute ? variable->name : CLAIMED_VO;
+		if (is_attribute ? is_statement_attribute(name) : is_vo(variable))
+			jdl_ad_add(ad, variable->at, name,
+			    jdl_string_new(a, string_replace(a, value, "\"", ""), variable->at));
+	}
 	struct text terms = conjunction_of(a, variables);
 	struct span at = span_of_source(source_from_text(a, "-C", text_string(&terms)));
 	if (terms.length)

@@ -3,7 +3,8 @@
 
 #include "gateway/request.h"
 
-/* Adds CERequirements and VirtualOrganisation. The logic is lost, so every name must hold. */
+/* Adds CERequirements, and attributes about the submitter. The logic is lost, so every name must
+ * hold. */
 void variables_add_to_ad(struct arena *a, const struct assignments *variables, struct jdl_ad *ad);
 
 /* The reverse, for a site's old hook: what BLAH would have written for this ad. */

@@ -200,7 +200,7 @@ static struct record *record_intent(struct arena *a, const struct prepared_job *
 		.tag = prepared->tag,
 		.backend = plan->backend,
 		.name = plan->job->name.text,
-		.vo = job_vo(plan->job),
+		.vo = plan->submitter.vo,
 		.job_dir = prepared->job_dir,
 		.output_dir = prepared->output_dir,
 		.remote_prefix = prepared->remote_prefix,

@@ -30,11 +30,21 @@ const struct site_key site_keys[] = {
 #define MEASURE(name, kind, resource, scope, help) \
 	ROW(profile, #name, kind, sizes[MEASURE_##name], "The " help ".")
 #include "site/keys/measure.def"
+
+	ROW(vo, "users", NAMES, users, "The VO's accounts. Patterns such as atlas* work.")
+	ROW(vo, "groups", NAMES, groups, "The Unix groups of its accounts. Patterns work.")
+	ROW(vo, "issuers", NAMES, issuers, "Its token issuers, written exactly as in the tokens.")
 	{ 0 },
 };
 /* clang-format on */
 
 #define WORD_BYTES LETTERS DIGITS "_.@+*?{}=:/-"
+
+bool site_section_is_named(const char *section)
+{
+	return strcasecmp(section, "rule") == 0 || strcasecmp(section, "profile") == 0 ||
+	    strcasecmp(section, "vo") == 0;
+}
 
 bool site_section_check(const char *section, struct span at, struct diags *d)
 {
@@ -95,6 +105,7 @@ const char *site_key_expectation(struct arena *a, const struct site_key *key)
 		[KEY_LINES] = "text",
 		[KEY_WORD] = "one word",
 		[KEY_WORDS] = "words",
+		[KEY_NAMES] = "names, separated by blanks",
 		[KEY_PATH] = "an absolute path",
 		[KEY_FLAG] = "yes or no",
 		[KEY_COUNT] = "a whole number",
@@ -161,6 +172,9 @@ static bool parse_value(struct arena *a, const struct site_key *key, struct sett
 	case KEY_WORDS:
 	case KEY_CHOICES:
 		return parse_words(a, key, setting);
+	case KEY_NAMES:
+		setting->words = strings_split(a, text, "," BLANKS);
+		return true;
 	case KEY_PATH:
 		return *text == '/';
 	case KEY_FLAG:

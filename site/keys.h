@@ -8,6 +8,7 @@ enum key_kind {
 	KEY_LINES, /* text; the key may repeat */
 	KEY_WORD,  /* safe inside a directive */
 	KEY_WORDS,
+	KEY_NAMES, /* like words, but of any characters */
 	KEY_PATH,
 	KEY_FLAG,
 	KEY_COUNT,
@@ -26,7 +27,7 @@ struct site_key {
 	const char *choices;
 	const char *default_text;
 	const char *help;
-	size_t offset; /* of its setting in struct site, struct rule or struct profile */
+	size_t offset; /* of its setting in struct site, rule, profile or vo */
 };
 
 /* Ends with a row that has no name. */
@@ -35,9 +36,11 @@ extern const struct site_key site_keys[];
 /* Reports an unknown key, with the nearest known one, and returns NULL. */
 const struct site_key *site_key_find(
     const char *section, const char *name, struct span at, struct diags *d);
+/* Whether its header is like [rule NAME]. */
+bool site_section_is_named(const char *section);
 bool site_section_check(const char *section, struct span at, struct diags *d);
 
-/* `owner` is the struct site, rule or profile that the key's section stands for. */
+/* `owner` is the struct site, rule, profile or vo that the key's section stands for. */
 bool site_key_assign(
     struct arena *a, const struct site_key *key, void *owner, struct span value, struct diags *d);
 /* An expression, which may stand in quotes like any other value. */

@@ -16,15 +16,21 @@ struct loader {
 	struct arena *arena;
 	struct diags *diags;
 	struct site *site;
-	struct name_set named_sections; /* "rule gpu" to its struct rule or profile */
+	struct name_set named_sections; /* "rule gpu" to its struct rule, profile or vo */
 	struct name_set headers;        /* "rule gpu" to the span of its header */
 	struct span refused_header;
 	bool is_overriding;
 };
 
-static void *add_named_section(struct loader *l, bool is_rule, const char *name)
+static void *add_named_section(struct loader *l, const char *kind, const char *name)
 {
-	if (is_rule) {
+	if (strcasecmp(kind, "vo") == 0) {
+		struct vo *vo = ARENA_NEW(l->arena, struct vo);
+		vo->name = name;
+		VECTOR_PUSH(l->arena, &l->site->vos, vo);
+		return vo;
+	}
+	if (strcasecmp(kind, "rule") == 0) {
 		struct rule *rule = ARENA_NEW(l->arena, struct rule);
 		rule->name = name;
 		VECTOR_PUSH(l->arena, &l->site->rules, rule);
@@ -48,12 +54,12 @@ static void warn_of_misspelt_rule(const struct loader *l, const char *name, stru
 	}
 }
 
-/* The site, rule or profile that a header such as [rule gpu] stands for. */
+/* The site, rule, profile or VO that a header such as [rule gpu] stands for. */
 static void *find_owner(struct loader *l, const struct strings *header, struct span at)
 {
 	const char *kind = header->items[0];
 	bool is_rule = strcasecmp(kind, "rule") == 0;
-	bool is_named = is_rule || strcasecmp(kind, "profile") == 0;
+	bool is_named = site_section_is_named(kind);
 	if (!site_section_check(kind, at, l->diags))
 		return NULL;
 	if (header->count != 1 + (size_t)is_named) {
@@ -71,7 +77,7 @@ static void *find_owner(struct loader *l, const struct strings *header, struct s
 			warn_of_misspelt_rule(l, header->items[1], at);
 		name_set_put(&l->headers, title, arena_copy(l->arena, &at, sizeof at));
 		name_set_put(
-		    &l->named_sections, title, add_named_section(l, is_rule, header->items[1]));
+		    &l->named_sections, title, add_named_section(l, kind, header->items[1]));
 	} else if (first->src == at.src && first->begin != at.begin) {
 		diag_error(l->diags, at, "repeated-section", "[%s] is already at %s", title,
 		    span_place(l->arena, *first));
@@ -109,7 +115,7 @@ static void apply_entry(struct loader *l, const struct ini_entry *entry)
 		site_key_assign(l->arena, key, owner, entry->value, l->diags);
 }
 
-/* SECTION.KEY=VALUE, where a rule's or profile's section is written rule.NAME. */
+/* SECTION.KEY=VALUE, where a section with a name is written rule.NAME. */
 static void apply_override(struct loader *l, const char *text)
 {
 	const struct source *src = source_from_text(l->arena, "--set", text);
@@ -145,6 +151,19 @@ static void publish_host_size(struct arena *a, struct site *site)
 		    jdl_integer_new(a, size->number, size->at));
 }
 
+/* An issuer speaks for one VO. */
+static void check_issuers(const struct site *site, struct diags *d)
+{
+	FOR_EACH (vo, &site->vos) {
+		FOR_EACH (issuer, &(*vo)->issuers.words) {
+			const struct vo *first = site_find_issuer(site, *issuer);
+			if (first != *vo)
+				diag_error(d, (*vo)->issuers.at, "bad-setting",
+				    "%s is already an issuer of [vo %s]", *issuer, first->name);
+		}
+	}
+}
+
 struct site *site_read(
     struct arena *a, const struct source *file, const struct strings *overrides, struct diags *d)
 {
@@ -157,6 +176,7 @@ struct site *site_read(
 	};
 	site_keys_set_defaults(a, l.site);
 	l.site->glue = jdl_ad_new(a);
+	l.site->caller = caller_new(a);
 
 	if (file) {
 		struct ini_entries entries = ini_entries_read(a, file, d);
@@ -167,6 +187,7 @@ struct site *site_read(
 	FOR_EACH (override, overrides)
 		apply_override(&l, *override);
 	publish_host_size(a, l.site);
+	check_issuers(l.site, d);
 	return l.site;
 }
 
@@ -182,6 +203,14 @@ const struct profile *site_find_profile(const struct site *site, const char *nam
 	FOR_EACH (profile, &site->profiles)
 		if (strcasecmp((*profile)->name, name) == 0)
 			return *profile;
+	return NULL;
+}
+
+const struct vo *site_find_issuer(const struct site *site, const char *issuer)
+{
+	FOR_EACH (vo, &site->vos)
+		if (issuer && strings_contain(&(*vo)->issuers.words, issuer))
+			return *vo;
 	return NULL;
 }
 

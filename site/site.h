@@ -1,6 +1,7 @@
 /* What the site file says. Keys are listed in keys/, and each is a member here: site->sge_pe. */
 #pragma once
 
+#include "base/caller.h"
 #include "base/diag.h"
 #include "base/text.h"
 #include "table/names.h"
@@ -40,6 +41,14 @@ struct profile {
 	struct setting sizes[MEASURE_COUNT];
 };
 
+/* Gives the VO of jobs that have no verified VOMS proxy. */
+struct vo {
+	const char *name;
+	struct setting users;
+	struct setting groups;
+	struct setting issuers;
+};
+
 struct site {
 #define SITE_KEY(section, name, ...) struct setting section##_##name;
 #include "site/keys/all.def"
@@ -51,6 +60,10 @@ struct site {
 	struct {
 		VECTOR_OF(struct profile *);
 	} profiles;
+	struct {
+		VECTOR_OF(struct vo *);
+	} vos;
+	struct caller *caller;
 };
 
 /*
@@ -65,6 +78,8 @@ bool site_set(struct arena *a, struct site *site, const char *section, const cha
     struct span value, struct diags *d);
 
 const struct profile *site_find_profile(const struct site *site, const char *name);
+/* The VO that lists this issuer, or NULL. `issuer` may be NULL. */
+const struct vo *site_find_issuer(const struct site *site, const char *issuer);
 bool site_enables(const struct site *site, const char *backend);
 /* From the site file, else the environment, else the grid's usual place. */
 const char *site_cert_dir(const struct site *site);

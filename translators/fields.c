@@ -103,6 +103,7 @@ struct plan plan_as_asked(const struct site *site, const struct job *job)
 	struct plan plan = {
 		.site = site,
 		.job = job,
+		.submitter = submitter_of(site, job),
 		.backend = site->site_backend.text,
 		.sizes = job->sizes,
 		.queue = job->queue,
@@ -125,10 +126,25 @@ void fields_update(struct jdl_ad *fields, const struct plan *plan)
 	add_text(fields, "profile", plan->profile.text);
 }
 
-struct jdl_ad *fields_of(struct arena *a, const struct plan *plan)
+static void add_submitter(struct jdl_ad *fields, const struct plan *plan)
+{
+	const struct submitter *submitter = &plan->submitter;
+	const struct identity *proxy = plan->job->identity;
+	add_text(fields, "vo", submitter->vo);
+	add_flag(fields, "vo_verified", submitter->source == IDENTITY_PROXY);
+	add_flag(fields, "vo_trusted", submitter_is_trusted(submitter));
+	add_text(fields, "identity_source", identity_source_name(submitter->source));
+	add_strings(fields, "fqans", proxy ? &proxy->fqans : &(struct strings){ 0 });
+	add_text(fields, "subject", submitter->subject);
+	add_text(fields, "token_issuer", submitter->token_issuer);
+	add_text(fields, "token_subject", submitter->token_subject);
+	add_text(fields, "user", caller_user(plan->site->caller));
+	add_text(fields, "group", caller_group(plan->site->caller));
+}
+
+struct jdl_ad *fields_of_request(struct arena *a, const struct plan *plan)
 {
 	const struct job *job = plan->job;
-	const struct identity *identity = job->identity ? job->identity : &(struct identity){ 0 };
 	struct jdl_ad *fields = jdl_ad_new(a);
 
 	add_integer(fields, "schema", true, DESCRIBE_SCHEMA);
@@ -140,11 +156,14 @@ struct jdl_ad *fields_of(struct arena *a, const struct plan *plan)
 	FOR_EACH (word, &job->payload.main.arguments)
 		append(a, arguments, word_text(a, word));
 	fields_update(fields, plan);
-	add_text(fields, "vo", job_vo(job));
-	add_flag(fields, "vo_verified", identity->vo && identity->is_verified);
-	add_strings(fields, "fqans", &identity->fqans);
-	add_text(fields, "subject", identity->subject);
 	add_payload(fields, &job->payload);
+	return fields;
+}
+
+struct jdl_ad *fields_of(struct arena *a, const struct plan *plan)
+{
+	struct jdl_ad *fields = fields_of_request(a, plan);
+	add_submitter(fields, plan);
 	return fields;
 }
 
@@ -160,6 +179,8 @@ struct jdl_ad *fields_sample(struct arena *a, const struct site *site)
 		.project = text,
 		.gpu_model = text,
 		.identity = &(struct identity){ .subject = text.text, .vo = text.text },
+		.stated = { .token_issuer = { text.text, IDENTITY_TOKEN },
+		    .token_subject = { text.text, IDENTITY_TOKEN } },
 		.shape.hosts = number,
 		.sizes = { .layout = { .cores = 1,
 		               .hosts = 1,

@@ -30,7 +30,7 @@ const char *job_fingerprint(struct arena *a, const struct site *site, const stru
 		"gpus", "wall_seconds", "cpu_seconds", "ram_mib", "vmem_mib", "tasks", "backend",
 		"queue", "project", "environment", "stdin", "stdout", "stderr", "prologue",
 		"epilogue", "inputs", "outputs" };
-	const struct jdl_ad *fields = fields_of(a, &plan);
+	const struct jdl_ad *fields = fields_of_request(a, &plan);
 	struct jdl_ad *chosen = jdl_ad_new(a);
 	for (size_t i = 0; i < COUNT_OF(names); i++)
 		jdl_ad_set(chosen, names[i], jdl_ad_find(fields, names[i])->value);

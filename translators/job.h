@@ -179,6 +179,29 @@ struct identity {
 	int64_t expires_epoch_s;
 };
 
+/* What stands behind a statement about the submitter. Each beats those before it. */
+enum identity_source {
+	IDENTITY_NONE,
+	IDENTITY_CLAIMED, /* the job's owner may have written it */
+	IDENTITY_GATEWAY, /* one of gateway.trusted_attributes */
+	IDENTITY_ACCOUNT,
+	IDENTITY_TOKEN, /* a token that was verified here */
+	IDENTITY_PROXY,
+};
+
+struct statement {
+	const char *text;
+	enum identity_source source;
+};
+
+/* What a gateway or a token says about the submitter. submitter.h decides what counts. */
+struct statements {
+	struct statement vo;
+	struct statement subject;
+	struct statement token_issuer;
+	struct statement token_subject;
+};
+
 struct job {
 	struct span at;
 	const struct jdl_ad *attributes; /* as written; NULL for a job that is no JDL */
@@ -191,6 +214,7 @@ struct job {
 	struct label claimed_vo;
 	struct label gpu_model;
 	const struct identity *identity; /* NULL without a proxy */
+	struct statements stated;
 
 	struct shape shape;
 	struct {

@@ -2,11 +2,12 @@
 #pragma once
 
 #include "site/site.h"
-#include "translators/job.h"
+#include "translators/submitter.h"
 
 struct plan {
 	const struct site *site;
 	const struct job *job;
+	struct submitter submitter;
 	const char *backend;
 	struct sizes sizes;
 	struct strings tags;
@@ -18,9 +19,3 @@ struct plan {
 	struct labels raw_directives;
 	struct amount reservation; /* a rule's yes or no; unset, the job's width decides */
 };
-
-/* The proxy's VO if it has one, else the one that the job claims; may be NULL. */
-static inline const char *job_vo(const struct job *job)
-{
-	return job->identity && job->identity->vo ? job->identity->vo : job->claimed_vo.text;
-}

@@ -39,6 +39,13 @@ setup() {
     equals "$(directives --proxy "$GRID/voms.proxy" --set "site.cert_dir=$PWD" job.jdl)" '-q guests'
 }
 
+@test "a verified VOMS proxy beats the account's VO, and a forged one does not" {
+    site '[vo atlas]' 'users = *'
+    job
+    equals "$(X509_USER_PROXY=$GRID/voms.proxy described '[.vo, .identity_source, .vo_trusted]')" '["dteam","proxy",true]'
+    equals "$(X509_USER_PROXY=$GRID/rogue.proxy described '[.vo, .identity_source, .vo_verified]')" '["atlas","account",false]'
+}
+
 # certificate FILE N: the Nth certificate in the file.
 certificate() {
     awk -v wanted="$2" '/BEGIN CERT/ { is_wanted = ++count == wanted } is_wanted; /END CERT/ { is_wanted = 0 }' "$1"

@@ -197,7 +197,6 @@ static void check_memory(const struct plan *plan, struct diags *d)
 static void check_proxy(const struct plan *plan, struct diags *d)
 {
 	const struct identity *identity = plan->job->identity;
-	const struct label *claimed = &plan->job->claimed_vo;
 	if (!identity)
 		return;
 	int64_t left_s = identity->expires_epoch_s - time(NULL);
@@ -211,9 +210,24 @@ static void check_proxy(const struct plan *plan, struct diags *d)
 		    format_duration(d->arena, left_s),
 		    format_duration(d->arena, plan->sizes.wall_s.value));
 	}
-	if (identity->vo && claimed->text && strcasecmp(identity->vo, claimed->text) != 0)
-		diag_warning(d, claimed->from, "replaced",
-		    "the proxy is for the VO %s, which counts instead", identity->vo);
+}
+
+static void check_claimed_vo(const struct plan *plan, struct diags *d)
+{
+	const struct submitter *submitter = &plan->submitter;
+	const struct label *claimed = &plan->job->claimed_vo;
+	const struct identity *proxy = plan->job->identity;
+	if (!claimed->text || strcasecmp(submitter->vo, claimed->text) == 0)
+		return;
+	const char *witness = "token";
+	if (proxy && submitter->vo == proxy->vo)
+		witness = "proxy";
+	else if (submitter->source == IDENTITY_ACCOUNT)
+		witness = "account";
+	else if (submitter->vo == plan->job->stated.vo.text)
+		witness = "request";
+	diag_warning(d, claimed->from, "replaced", "the %s is for the VO %s, which counts instead",
+	    witness, submitter->vo);
 }
 
 static struct plan try_demand(struct arena *a, const struct plan *asked,
@@ -274,5 +288,6 @@ const struct plan *policy_apply(struct arena *a, const struct site *site, const 
 	check_times(&plan, d);
 	check_memory(&plan, d);
 	check_proxy(&plan, d);
+	check_claimed_vo(&plan, d);
 	return d->error_count == errors_before ? arena_copy(a, &plan, sizeof plan) : NULL;
 }

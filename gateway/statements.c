@@ -1,0 +1,46 @@
+#include "gateway/statements.h"
+
+#include <strings.h>
+
+/* HTCondor-CE's router puts orig_ before the names of the job that it routes. */
+static const struct attribute {
+	const char *name;
+	size_t offset;
+} attributes[] = {
+	{ "VirtualOrganisation", offsetof(struct statements, vo) },
+	{ "x509UserProxyVOName", offsetof(struct statements, vo) },
+	{ "x509UserProxySubject", offsetof(struct statements, subject) },
+	{ "orig_AuthTokenIssuer", offsetof(struct statements, token_issuer) },
+	{ "AuthTokenIssuer", offsetof(struct statements, token_issuer) },
+	{ "orig_AuthTokenSubject", offsetof(struct statements, token_subject) },
+	{ "AuthTokenSubject", offsetof(struct statements, token_subject) },
+};
+
+static enum identity_source source_of(const struct site *site, const char *name)
+{
+	FOR_EACH (trusted, &site->gateway_trusted_attributes.words)
+		if (strcasecmp(*trusted, name) == 0)
+			return IDENTITY_GATEWAY;
+	return IDENTITY_CLAIMED;
+}
+
+struct statements statements_read(const struct attribute_reader *r)
+{
+	struct statements all = { 0 };
+	for (size_t i = 0; i < COUNT_OF(attributes); i++) {
+		const char *name = attributes[i].name;
+		struct statement *kept = (struct statement *)((char *)&all + attributes[i].offset);
+		struct statement found = { attribute_text(r, name).text, source_of(r->site, name) };
+		if (found.text && found.source > kept->source)
+			*kept = found;
+	}
+	return all;
+}
+
+bool is_statement_attribute(const char *name)
+{
+	for (size_t i = 0; i < COUNT_OF(attributes); i++)
+		if (strcasecmp(attributes[i].name, name) == 0)
+			return true;
+	return false;
+}
