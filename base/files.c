@@ -14,7 +14,7 @@
 
 #include "base/units.h"
 
-enum { COPY_BYTES = 64 * 1024, LOCK_POLL_MS = 10 };
+enum { COPY_BYTES = 64 * 1024, LOCK_POLL_MS = 10, PRIVATE_MODE = S_IRUSR | S_IWUSR };
 
 static void close_keeping_errno(int fd)
 {
@@ -104,14 +104,20 @@ static char *temporary_beside(struct arena *a, const char *path)
 	return arena_printf(a, "%s/" FILE_TEMPORARY_PREFIX "XXXXXX", path_directory(a, path));
 }
 
-bool file_replace(struct arena *a, const char *path, const char *contents)
+bool file_replace_with_mode(struct arena *a, const char *path, const char *contents, mode_t mode)
 {
 	char *temporary = temporary_beside(a, path);
 	int fd = mkostemp(temporary, O_CLOEXEC);
 	if (fd < 0)
 		return false;
-	return finish_temporary(
-	    fd, file_write_all(fd, contents, strlen(contents)), temporary, path);
+	bool is_complete = file_write_all(fd, contents, strlen(contents)) &&
+	    (mode == PRIVATE_MODE || fchmod(fd, mode) == 0);
+	return finish_temporary(fd, is_complete, temporary, path);
+}
+
+bool file_replace(struct arena *a, const char *path, const char *contents)
+{
+	return file_replace_with_mode(a, path, contents, PRIVATE_MODE);
 }
 
 static bool copy_bytes(int from_fd, int to_fd)
@@ -241,7 +247,7 @@ int file_lock(const char *path, int64_t wait_ms)
 {
 	int64_t deadline_ms = monotonic_ms() + wait_ms;
 	for (;;) {
-		int fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, S_IRUSR | S_IWUSR);
+		int fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, PRIVATE_MODE);
 		if (fd < 0)
 			return -1;
 

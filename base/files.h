@@ -17,6 +17,7 @@ bool file_write_all(int fd, const void *data, size_t length);
 
 /* Readers see the old contents or the new, never a part. The file is private to its owner. */
 bool file_replace(struct arena *a, const char *path, const char *contents);
+bool file_replace_with_mode(struct arena *a, const char *path, const char *contents, mode_t mode);
 /* Copies a regular file. The copy has the permissions of the original that `mode_mask` allows. */
 bool file_copy(struct arena *a, const char *from, const char *to, mode_t mode_mask);
 /* Copies a file, or a directory with its files and links. Pipes and sockets in it are left out. */

@@ -19,25 +19,17 @@ static bool write_in_place(const char *path, const char *contents)
 	return close(fd) == 0 && is_written;
 }
 
-/* file_replace makes private files, so it writes a draft that is opened up before it is renamed. */
-static bool replace(struct arena *a, const char *path, mode_t mode, const char *contents)
-{
-	char resolved[PATH_MAX];
-	const char *target = realpath(path, resolved) ? resolved : path;
-	const char *draft = arena_printf(a, "%s.draft", target);
-	return file_replace(a, draft, contents) && chmod(draft, mode) == 0 &&
-	    rename(draft, target) == 0;
-}
-
 static bool write_file(struct arena *a, const char *path, const char *contents)
 {
 	struct stat old;
-	if (stat(path, &old) == 0)
-		return S_ISREG(old.st_mode) ? replace(a, path, old.st_mode & ACCESSPERMS, contents)
-		                            : write_in_place(path, contents);
+	char resolved[PATH_MAX];
+	bool exists = stat(path, &old) == 0;
+	if (exists && !S_ISREG(old.st_mode))
+		return write_in_place(path, contents);
 	mode_t mask = umask(0);
 	umask(mask);
-	return replace(a, path, DEFFILEMODE & ~mask, contents);
+	return file_replace_with_mode(a, realpath(path, resolved) ? resolved : path, contents,
+	    exists ? old.st_mode & ACCESSPERMS : DEFFILEMODE & ~mask);
 }
 
 enum outcome publish(
