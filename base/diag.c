@@ -11,7 +11,7 @@ enum {
 	SHOWN_BYTES = 160,
 };
 
-static const char *const severity_names[] = { "note", "warning", "error" };
+const char *const severity_names[] = { "note", "warning", "error" };
 
 /* Counts a diagnostic, and says whether there is room for it. */
 static bool admit(struct diags *d, enum severity severity)
@@ -29,11 +29,8 @@ static const char *shortened(struct arena *a, const char *message)
 	return arena_printf(a, "%.*s...", MESSAGE_MAX_BYTES, message);
 }
 
-static void add(struct diags *d, enum severity severity, struct span at, const char *code,
-    const char *format, va_list arguments) __attribute__((format(printf, 5, 0)));
-
-static void add(struct diags *d, enum severity severity, struct span at, const char *code,
-    const char *format, va_list arguments)
+__attribute__((format(printf, 5, 0))) static void add(struct diags *d, enum severity severity,
+    struct span at, const char *code, const char *format, va_list arguments)
 {
 	struct diag diag = { .severity = severity, .at = at, .code = code };
 	if (severity == SEVERITY_WARNING && d->warnings_are_errors)

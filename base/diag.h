@@ -6,6 +6,7 @@
 #include "base/source.h"
 
 enum severity { SEVERITY_NOTE, SEVERITY_WARNING, SEVERITY_ERROR };
+extern const char *const severity_names[];
 
 struct diag {
 	enum severity severity;

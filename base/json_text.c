@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-#include "base/text.h"
-
 json_t *json_from_text(struct arena *a, const char *text)
 {
 	return text ? json_string_nocheck(string_as_utf8(a, text)) : json_null();
@@ -18,4 +16,12 @@ const char *json_to_text(struct arena *a, json_t *value, size_t flags)
 	free(dumped);
 	json_decref(value);
 	return text;
+}
+
+json_t *json_from_strings(struct arena *a, const struct strings *strings)
+{
+	json_t *array = json_array();
+	FOR_EACH (string, strings)
+		json_array_append_new(array, json_from_text(a, *string));
+	return array;
 }

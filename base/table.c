@@ -72,7 +72,7 @@ const char *table_as_text(const struct table *t)
 		strings_add(a, &cells, column->heading);
 	size_t column_count = cells.count;
 	FOR_EACH (cell, &t->cells)
-		strings_add(a, &cells, string_printable(a, string_as_utf8(a, *cell)));
+		strings_add(a, &cells, string_printable(a, *cell));
 
 	int *widths = arena_alloc(a, column_count * sizeof *widths);
 	for (size_t i = 0; i < column_count; i++) {

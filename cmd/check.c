@@ -171,7 +171,6 @@ static void audit_config(
 
 static enum outcome check_config(const struct checker *c, const struct snapshot *snapshot)
 {
-	static const char *const severities[] = { "note", "warning", "error" };
 	struct arena *a = c->call->arena;
 	struct diags findings = diags_scratch(c->call->diags);
 	if (!snapshot_serves(snapshot, c->site->site_backend.text) &&
@@ -184,7 +183,7 @@ static enum outcome check_config(const struct checker *c, const struct snapshot 
 	FOR_EACH (finding, &findings)
 		if (option_is_given(c->call, "json"))
 			table_print_json(json_pack("{s:s, s:s, s:s, s:o, s:o, s:o}", "subject",
-			    "site file", "severity", severities[finding->severity], "code",
+			    "site file", "severity", severity_names[finding->severity], "code",
 			    finding->code, "message", json_from_text(a, finding->message), "line",
 			    json_from_text(a, finding->at.src ? span_place(a, finding->at) : NULL),
 			    "fix", json_from_text(a, finding->hint)));

@@ -26,20 +26,17 @@ static void print_json(struct arena *a, const char *subject, const struct judgem
     const struct batch_request *request)
 {
 	json_t *others = json_array();
-	json_t *doubts = json_array();
 	FOR_EACH (other, &judgement->others)
 		json_array_append_new(others,
 		    json_pack("{s:o, s:s, s:o}", "place", json_from_text(a, (*other)->place),
 		        "verdict", verdict_name(fit_verdict(*other)), "causes",
 		        causes_json(a, *other)));
-	FOR_EACH (doubt, &judgement->doubts)
-		json_array_append_new(doubts, json_from_text(a, *doubt));
-	table_print_json(
-	    json_pack("{s:o, s:s, s:o, s:o, s:o, s:o, s:o}", "subject", json_from_text(a, subject),
-	        "verdict", request->has_started ? "started" : verdict_name(judgement->verdict),
-	        "place", json_from_text(a, judgement->best->place), "causes",
-	        causes_json(a, judgement->best), "elsewhere", others, "doubts", doubts,
-	        "scheduler_says", json_from_text(a, request->comment)));
+	table_print_json(json_pack("{s:o, s:s, s:o, s:o, s:o, s:o, s:o}", "subject",
+	    json_from_text(a, subject), "verdict",
+	    request->has_started ? "started" : verdict_name(judgement->verdict), "place",
+	    json_from_text(a, judgement->best->place), "causes", causes_json(a, judgement->best),
+	    "elsewhere", others, "doubts", json_from_strings(a, &judgement->doubts),
+	    "scheduler_says", json_from_text(a, request->comment)));
 }
 
 static void print_detail(struct arena *a, const char *indent, const char *label, const char *text)

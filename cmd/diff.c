@@ -71,11 +71,8 @@ static struct strings only_in(
 
 static json_t *side_json(struct arena *a, const struct rendering *side, const struct strings *own)
 {
-	json_t *directives = json_array();
-	FOR_EACH (directive, own)
-		json_array_append_new(directives, json_from_text(a, *directive));
 	return json_pack("{s:s?, s:o, s:o}", "backend", side->backend, "refused",
-	    json_from_text(a, side->refusal), "directives", directives);
+	    json_from_text(a, side->refusal), "directives", json_from_strings(a, own));
 }
 
 static void print_side(struct arena *a, char sign, const struct rendering *side,

@@ -7,6 +7,7 @@
 
 #include "backends/pbs/commands.h"
 #include "base/files.h"
+#include "base/json_path.h"
 #include "base/json_text.h"
 #include "base/units.h"
 #include "cron/pbs/backlog.h"
@@ -42,11 +43,10 @@ static enum outcome journal_load(struct holds *h)
 	                    "jobs", &ids) == 0 &&
 	    format == JOURNAL_FORMAT && string_is_made_of(type, "uos") && json_is_array(ids);
 	h->type[0] = *type;
-	for (size_t i = 0; is_sound && i < json_array_size(ids); i++) {
-		const char *id = json_string_value(json_array_get(ids, i));
-		is_sound = id && strspn(id, DIGITS);
-		if (is_sound)
-			strings_add(h->run->arena, &h->ids, arena_strdup(h->run->arena, id));
+	JSON_FOR_EACH (id, ids) {
+		is_sound = is_sound && strspn(json_text_at(id, ""), DIGITS);
+		strings_add(
+		    h->run->arena, &h->ids, arena_strdup(h->run->arena, json_text_at(id, "")));
 	}
 	json_decref(stored);
 	if (is_sound)
@@ -62,11 +62,9 @@ static enum outcome journal_save(const struct holds *h)
 	if (!h->ids.count)
 		return file_remove_tree(h->journal) ? OUTCOME_OK
 		                                    : journal_failed(h, strerror(errno));
-	json_t *ids = json_array();
-	FOR_EACH (id, &h->ids)
-		json_array_append_new(ids, json_from_text(a, *id));
 	const char *text = json_to_text(a,
-	    json_pack("{s:i, s:s, s:o}", "format", JOURNAL_FORMAT, "type", h->type, "jobs", ids),
+	    json_pack("{s:i, s:s, s:o}", "format", JOURNAL_FORMAT, "type", h->type, "jobs",
+	        json_from_strings(a, &h->ids)),
 	    0);
 	return file_replace(a, h->journal, text) ? OUTCOME_OK : journal_failed(h, strerror(errno));
 }

@@ -107,7 +107,7 @@ const char *report_as_json(struct arena *a, const struct summary *summary, unsig
 /* A spreadsheet would take a cell that starts with = + - or @ for a formula, even in quotes. */
 static const char *csv_cell(struct arena *a, const char *name)
 {
-	name = string_printable(a, string_as_utf8(a, name));
+	name = string_printable(a, name);
 	if (strspn(name + strspn(name, " "), "=+-@"))
 		name = arena_printf(a, "'%s", name);
 	if (!strpbrk(name, ",;\""))

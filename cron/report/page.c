@@ -19,7 +19,7 @@ static const char *escaped(struct arena *a, const char *text)
 {
 	static const char *const configs[][2] = { { "&", "&amp;" }, { "<", "&lt;" },
 		{ ">", "&gt;" }, { "\"", "&quot;" }, { "'", "&#39;" } };
-	text = string_printable(a, string_as_utf8(a, text));
+	text = string_printable(a, text);
 	for (size_t i = 0; i < COUNT_OF(configs); i++)
 		if (strstr(text, configs[i][0]))
 			text = string_replace(a, text, configs[i][0], configs[i][1]);
