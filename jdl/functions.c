@@ -161,6 +161,7 @@ static struct jdl_value to_real(const struct call *call)
 
 static struct jdl_value to_integer(const struct call *call)
 {
+	static double (*const roundings[])(double) = { trunc, floor, ceil, nearbyint };
 	if (call->arguments[0].kind == JDL_INTEGER)
 		return call->arguments[0];
 	struct jdl_value value = to_real(call);
@@ -169,18 +170,7 @@ static struct jdl_value to_integer(const struct call *call)
 	if (!(value.real > -0x1p62 && value.real < 0x1p62))
 		return value_error("the number is too large");
 
-	int64_t whole = (int64_t)value.real;
-	double fraction = value.real - (double)whole;
-	int64_t away = fraction < 0 ? -1 : 1;
-	double distance = fraction * (double)away;
-	if (call->variant == ROUND_DOWN)
-		whole -= fraction < 0;
-	else if (call->variant == ROUND_UP)
-		whole += fraction > 0;
-	else if (call->variant == ROUND_NEAREST &&
-	    (distance > 0.5 || (distance == 0.5 && whole % 2)))
-		whole += away;
-	return value_integer(whole);
+	return value_integer((int64_t)roundings[call->variant](value.real));
 }
 
 static struct jdl_value extreme(const struct call *call)
