@@ -165,14 +165,11 @@ static bool does_job_fit(struct gathering *g, const struct hand *hand)
 	return placement.is_complete;
 }
 
-static struct placement settle(struct gathering *g, struct session *s, const struct hand *hand)
+static struct placement keep_used_offers(
+    struct gathering *g, struct session *s, const struct hand *hand)
 {
 	struct arena *a = g->arena;
-	struct offers kept = { 0 };
-	FOR_EACH (offer, &hand->offers)
-		VECTOR_PUSH(a, &kept, offer_copy(a, offer));
-	struct placement placement = placement_find(a, g->plan, &kept);
-
+	struct placement placement = placement_find(a, g->plan, &hand->offers);
 	bool *is_used = arena_alloc(a, placement.agents.count);
 	struct strings unused = { 0 };
 	FOR_EACH (part, &placement)
@@ -197,14 +194,14 @@ struct placement gather_offers(struct gathering *g, struct session *s)
 		if (json_at(event, "offers")) {
 			take_offers(g, s, &hand, event);
 			if (does_job_fit(g, &hand))
-				placement = settle(g, s, &hand);
+				placement = keep_used_offers(g, s, &hand);
 		}
 		json_decref(event);
 		if (!placement.is_complete && hand.give_back_ms &&
 		    (!hand.offers.count || monotonic_ms() >= hand.give_back_ms))
 			give_back(s, &hand);
 	}
-	arena_free(hand.arena);
+	g->offers_arena = hand.arena;
 	return placement;
 }
 

@@ -9,7 +9,8 @@ struct gathering {
 	struct arena *arena;
 	const struct plan *plan;
 	int64_t end_ms;
-	struct offers agents; /* whole, as the master lists them; read when they are needed */
+	struct arena *offers_arena; /* of the latest placement; the caller frees it */
+	struct offers agents;       /* whole, as the master lists them; read when they are needed */
 
 	/* The nearest that the offers came. */
 	const char *best_host;

@@ -7,11 +7,7 @@
 #include "base/json_path.h"
 #include "base/json_text.h"
 
-const char *manager_state_name(enum manager_state state)
-{
-	static const char *const names[] = { "pending", "staging", "active", "killable" };
-	return names[state];
-}
+const char *const manager_states[] = { "pending", "staging", "active", "killable" };
 
 struct http_service *myriad_service(struct arena *a, const struct site *site, struct diags *d)
 {
@@ -59,7 +55,7 @@ static struct myriad_profile *profile_named(
 
 /* An id is nm.PROFILE.UUID; a service's task has another prefix. */
 static void count_manager(
-    struct arena *a, struct myriad_profiles *profiles, const char *id, enum manager_state state)
+    struct arena *a, struct myriad_profiles *profiles, const char *id, int state)
 {
 	if (!string_starts_with(id, "nm.") || !strchr(id + strlen("nm."), '.'))
 		return;
@@ -76,9 +72,9 @@ bool myriad_count_managers(
 	json_t *listing = http_get_json(a, myriad, "/api/state", d);
 	if (!listing)
 		return false;
-	for (enum manager_state state = 0; state < MANAGER_STATE_COUNT; state++)
+	for (int state = 0; state < MANAGER_STATE_COUNT; state++)
 		JSON_FOR_EACH (
-		    id, json_at(listing, arena_printf(a, "%sTasks", manager_state_name(state))))
+		    id, json_at(listing, arena_printf(a, "%sTasks", manager_states[state])))
 			count_manager(a, profiles, json_text_at(id, ""), state);
 	json_decref(listing);
 	return true;

@@ -10,13 +10,8 @@ struct flex {
 	const char *constraint; /* FIELD LIKE REGEX, or NULL */
 };
 
-enum manager_state {
-	MANAGER_PENDING,
-	MANAGER_STAGING,
-	MANAGER_ACTIVE,
-	MANAGER_KILLABLE,
-	MANAGER_STATE_COUNT
-};
+enum { MANAGER_STATE_COUNT = 4 };
+extern const char *const manager_states[MANAGER_STATE_COUNT];
 
 struct myriad_profile {
 	const char *name;
@@ -29,7 +24,6 @@ struct myriad_profiles {
 	VECTOR_OF(struct myriad_profile);
 };
 
-const char *manager_state_name(enum manager_state state);
 /* NULL means that d says what is wrong with the site file. */
 struct http_service *myriad_service(struct arena *a, const struct site *site, struct diags *d);
 

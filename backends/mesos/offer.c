@@ -61,26 +61,6 @@ struct offer offer_from_json(struct arena *a, const json_t *json)
 	return offer;
 }
 
-struct offer offer_copy(struct arena *a, const struct offer *offer)
-{
-	struct offer copy = { .agent_id = arena_strdup(a, offer->agent_id),
-		.host = arena_strdup(a, offer->host),
-		.url = arena_strdup(a, offer->url),
-		.agent_cpu_thousandths = offer->agent_cpu_thousandths };
-	FOR_EACH (id, &offer->ids)
-		strings_add(a, &copy.ids, arena_strdup(a, *id));
-	FOR_EACH (resource, &offer->resources)
-		VECTOR_PUSH(a, &copy.resources,
-		    (struct offered_resource){ resource->kind,
-		        arena_strdup(a, resource->entry_json), resource->thousandths,
-		        resource->is_reserved });
-	FOR_EACH (attribute, &offer->attributes)
-		VECTOR_PUSH(a, &copy.attributes,
-		    (struct attribute){
-		        arena_strdup(a, attribute->name), arena_strdup(a, attribute->value) });
-	return copy;
-}
-
 int64_t offer_thousandths(const struct offer *offer, enum resource_kind kind)
 {
 	int64_t sum = 0;

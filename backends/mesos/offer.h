@@ -36,7 +36,6 @@ const char *resource_kind_name(enum resource_kind kind);
 int64_t thousandths_of(double amount);
 
 struct offer offer_from_json(struct arena *a, const json_t *json);
-struct offer offer_copy(struct arena *a, const struct offer *offer);
 int64_t offer_thousandths(const struct offer *offer, enum resource_kind kind);
 
 /* How far an offer is from holding that many of the job's cores on one host. */

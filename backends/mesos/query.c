@@ -162,10 +162,10 @@ void mesos_query_accounting(struct arena *a, const struct site *site, struct sta
 	bool is_job_hidden = state && is_hidden(a, site, state, launch.framework_id);
 	for (int64_t task = 0; state && task < (int64_t)launch.count; task++) {
 		const struct lead *lead = &launch.items[task];
-		bool is_sighted = false;
+		bool is_reported = false;
 		FOR_EACH (report, &query->reports)
-			is_sighted |= report->task == task;
-		if (is_sighted)
+			is_reported |= report->task == task;
+		if (is_reported)
 			continue;
 		sandbox_fetch_result(a, site, record, &launch, task);
 		const char *reason = why_unseen(state, lead, is_job_hidden);

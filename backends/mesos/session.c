@@ -84,10 +84,11 @@ static enum outcome await_welcome(struct session *s, struct diags *d)
 
 enum outcome session_open(struct session *s, const char *subscribe_call, struct diags *d)
 {
-	struct http_reply reply = http_open_stream(s->arena, s->master,
-	    &(struct http_request){
-	        .method = "POST", .path = MESOS_SCHEDULER_PATH, .json = subscribe_call },
-	    &s->stream);
+	struct http_reply reply = http_send(s->arena, s->master,
+	    &(struct http_request){ .method = "POST",
+	        .path = MESOS_SCHEDULER_PATH,
+	        .json = subscribe_call,
+	        .stream = &s->stream });
 	/* At worst there is a framework with no task, for the sweep. */
 	reply.may_have_acted = false;
 	if (!s->stream)

@@ -229,6 +229,7 @@ static enum outcome try_once(struct launch_try *t, struct gathering *g, struct d
 		outcome = t->placement.is_complete ? launch_all(t, d) : OUTCOME_TRY_LATER;
 		if (outcome == OUTCOME_TRY_LATER || outcome == OUTCOME_REFUSED)
 			give_up(t, g, d);
+		arena_free(g->offers_arena);
 	}
 	session_close(&t->session);
 	return outcome;

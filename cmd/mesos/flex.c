@@ -19,9 +19,9 @@ static json_t *profile_as_json(const struct myriad_profile *profile)
 {
 	json_t *row = json_pack("{s:s, s:f, s:I}", "profile", profile->name, "cpus", profile->cpus,
 	    "ram_mib", (json_int_t)profile->ram_mib);
-	for (enum manager_state state = 0; state < MANAGER_STATE_COUNT; state++)
+	for (int state = 0; state < MANAGER_STATE_COUNT; state++)
 		json_object_set_new(
-		    row, manager_state_name(state), json_integer(profile->managers[state]));
+		    row, manager_states[state], json_integer(profile->managers[state]));
 	return row;
 }
 

@@ -32,9 +32,9 @@ const char *figure_hours(struct arena *a, double duration_s)
 	                   : figure_count(a, hours);
 }
 
-const char *figure_percent(struct arena *a, double share)
+const char *figure_percent(struct arena *a, double fraction)
 {
-	return isnan(share) ? "-" : arena_printf(a, "%.1f%%", share * 100);
+	return isnan(fraction) ? "-" : arena_printf(a, "%.1f%%", fraction * 100);
 }
 
 const char *figure_span(struct arena *a, double duration_s)

@@ -6,7 +6,7 @@
 /* "1,234,567" */
 const char *figure_count(struct arena *a, double count);
 const char *figure_hours(struct arena *a, double duration_s);
-const char *figure_percent(struct arena *a, double share);
+const char *figure_percent(struct arena *a, double fraction);
 /* "40 s", "12 min", "3.5 h", "2.1 d" */
 const char *figure_span(struct arena *a, double duration_s);
 /* Local time in strftime's format. */

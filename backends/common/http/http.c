@@ -48,13 +48,13 @@ static void describe(struct arena *a, const struct http_service *service, struct
 }
 
 static struct http_reply follow_redirects(struct arena *a, const struct http_service *service,
-    const char *origin, const struct http_request *request, struct transfer **stream)
+    const char *origin, const struct http_request *request)
 {
 	for (int hops = 0;; hops++) {
-		struct transfer *t = MODULE(http)->start(service, origin, request, stream != NULL);
+		struct transfer *t = MODULE(http)->start(service, origin, request);
 		struct http_reply reply = MODULE(http)->await(a, t);
-		if (stream && reply.status == HTTP_OK)
-			*stream = t;
+		if (request->stream && reply.status == HTTP_OK)
+			*request->stream = t;
 		else
 			MODULE(http)->close(t);
 		origin = reply.status == HTTP_REDIRECT && reply.location && hops < MAX_REDIRECTS
@@ -74,8 +74,8 @@ static bool is_from_leader(const struct http_reply *reply)
 	return reply->status && reply->status != HTTP_REDIRECT && reply->status < HTTP_SERVER_ERROR;
 }
 
-struct http_reply http_open_stream(struct arena *a, struct http_service *service,
-    const struct http_request *request, struct transfer **stream)
+struct http_reply http_send(
+    struct arena *a, struct http_service *service, const struct http_request *request)
 {
 	struct strings origins = { 0 };
 	if (service->leader)
@@ -88,7 +88,7 @@ struct http_reply http_open_stream(struct arena *a, struct http_service *service
 	struct text failures = { .arena = a };
 	bool may_have_acted = false;
 	FOR_EACH (origin, &origins) {
-		reply = follow_redirects(a, service, *origin, request, stream);
+		reply = follow_redirects(a, service, *origin, request);
 		may_have_acted |= reply.end == HTTP_CUT_OFF || reply.status >= HTTP_SERVER_ERROR;
 		reply.may_have_acted = may_have_acted;
 		if (is_from_leader(&reply)) {
@@ -101,12 +101,6 @@ struct http_reply http_open_stream(struct arena *a, struct http_service *service
 	}
 	reply.words = text_string(&failures);
 	return reply;
-}
-
-struct http_reply http_send(
-    struct arena *a, struct http_service *service, const struct http_request *request)
-{
-	return http_open_stream(a, service, request, NULL);
 }
 
 json_t *http_reply_json(struct arena *a, struct http_reply *reply)

@@ -21,7 +21,6 @@ enum {
 	HTTP_CONFLICT = 409,
 	HTTP_TOO_MANY_REQUESTS = 429,
 	HTTP_SERVER_ERROR = 500,
-	HTTP_UNAVAILABLE = 503,
 };
 
 struct http_request {
@@ -29,8 +28,9 @@ struct http_request {
 	const char *path; /* from its slash, with any query; already encoded */
 	const char *json; /* the body, or NULL */
 	const char *stream_id;
-	bool acts_each_time; /* so it goes to no other server once one may have had it */
-	int body_fd;         /* if set, takes the body of a 200 reply, however large */
+	bool acts_each_time;      /* so it goes to no other server once one may have had it */
+	int body_fd;              /* if set, takes the body of a 200 reply, however large */
+	struct transfer **stream; /* if set, a 200 reply is endless, and is left open here */
 };
 
 enum http_end {
@@ -52,14 +52,9 @@ struct http_reply {
 	bool has_bad_ca_file;
 };
 
-struct transfer;
-
 /* Tries each server until one gives an answer other than a redirect or a server error. */
 struct http_reply http_send(
     struct arena *a, struct http_service *service, const struct http_request *request);
-/* The same for an endless reply. With status 200, `stream` is open: see http_module.h. */
-struct http_reply http_open_stream(struct arena *a, struct http_service *service,
-    const struct http_request *request, struct transfer **stream);
 
 /* The JSON object of a 200 reply, which the caller releases. Else NULL, and `words` says why. */
 json_t *http_reply_json(struct arena *a, struct http_reply *reply);

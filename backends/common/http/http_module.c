@@ -22,7 +22,6 @@ struct transfer {
 	const char *location;
 	const char *stream_id;
 	long status;
-	bool is_stream;
 	bool has_head;
 	bool is_too_large;
 	bool is_done;
@@ -126,7 +125,7 @@ static void set_connection(struct transfer *t)
 	if (t->request.body_fd) {
 		curl_easy_setopt(t->easy, CURLOPT_LOW_SPEED_LIMIT, 1L);
 		curl_easy_setopt(t->easy, CURLOPT_LOW_SPEED_TIME, timeout_s);
-	} else if (!t->is_stream) {
+	} else if (!t->request.stream) {
 		curl_easy_setopt(t->easy, CURLOPT_TIMEOUT, timeout_s);
 	}
 	if (t->service->ca_file) {
@@ -140,8 +139,8 @@ static void set_connection(struct transfer *t)
 	curl_easy_setopt(t->easy, CURLOPT_WRITEDATA, t);
 }
 
-static struct transfer *start_transfer(const struct http_service *service, const char *origin,
-    const struct http_request *request, bool is_stream)
+static struct transfer *start_transfer(
+    const struct http_service *service, const char *origin, const struct http_request *request)
 {
 	struct arena *a = arena_new();
 	struct transfer *t = ARENA_NEW(a, struct transfer);
@@ -150,8 +149,7 @@ static struct transfer *start_transfer(const struct http_service *service, const
 		.request = *request,
 		.origin = origin,
 		.easy = curl_easy_init(),
-		.body.arena = a,
-		.is_stream = is_stream };
+		.body.arena = a };
 	t->multi = curl_multi_init();
 	if (!t->easy || !t->multi)
 		out_of_memory();
@@ -185,13 +183,13 @@ static const char *failure_words(struct arena *a, const struct transfer *t)
 
 static bool is_open_stream(const struct transfer *t)
 {
-	return t->is_stream && t->has_head && t->status == HTTP_OK;
+	return t->request.stream && t->has_head && t->status == HTTP_OK;
 }
 
 static struct http_reply await_reply(struct arena *a, struct transfer *t)
 {
 	int64_t end_ms = monotonic_ms() + t->service->timeout_s * 1000;
-	while (!t->is_done && !is_open_stream(t) && (!t->is_stream || monotonic_ms() < end_ms))
+	while (!t->is_done && !is_open_stream(t) && (!t->request.stream || monotonic_ms() < end_ms))
 		advance(t, POLL_MS);
 
 	struct http_reply reply = { .origin = t->origin, .body = "" };

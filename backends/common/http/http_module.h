@@ -10,7 +10,7 @@ struct http_module {
 	 */
 	const char *(*origin)(struct arena *a, const char *url);
 	struct transfer *(*start)(const struct http_service *service, const char *origin,
-	    const struct http_request *request, bool is_stream);
+	    const struct http_request *request);
 	/* Waits for the whole reply or, of a stream that begins with 200, for its head. */
 	struct http_reply (*await)(struct arena *a, struct transfer *t);
 	/* What has come of a stream since the last call, after up to `wait_ms`. False at its end.
