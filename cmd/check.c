@@ -57,11 +57,7 @@ static enum outcome outcome_of_check(const struct checker *c, const struct snaps
 static enum outcome check_job(struct checker *c, const char *subject, const struct job *job)
 {
 	const struct invocation *call = c->call;
-	struct choices choices = {
-		.backend = option_is_given(call, "backend") ? c->site->site_backend.text : NULL,
-		.queue = { option_text(call, "queue"), NOWHERE, "--queue" },
-		.profile = { option_text(call, "profile"), NOWHERE, "--profile" },
-	};
+	struct choices choices = command_choices(call);
 	struct prepared_job prepared = { .submit_key = { .key = "check", .fingerprint = "" },
 		.is_dry_run = true };
 	const struct submission *submission;

@@ -5,7 +5,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/files.h"
 #include "base/units.h"
 #include "translators/policy/rule_check.h"
 #include "translators/read/proxy.h"
@@ -69,4 +68,21 @@ enum outcome command_read_proxy(const struct invocation *call, const struct iden
 		return access(path, R_OK) == 0 ? OUTCOME_REFUSED : OUTCOME_NO_INPUT;
 	setenv("X509_USER_PROXY", path, true); /* for the tools that fetch results */
 	return OUTCOME_OK;
+}
+
+struct choices command_choices(const struct invocation *call)
+{
+	return (struct choices){
+		.backend = option_is_given(call, "backend") ? call->site->site_backend.text : NULL,
+		.queue = { option_text(call, "queue"), NOWHERE, "--queue" },
+		.profile = { option_text(call, "profile"), NOWHERE, "--profile" },
+	};
+}
+
+struct cron_run command_start_cron_run(const struct invocation *call)
+{
+	return (struct cron_run){ call->arena, call->diags, call->site,
+		option_is_given(call, "dry-run"), option_is_given(call, "quiet"),
+		.deadline_ms = monotonic_ms() + call->site->cron_deadline_seconds.number * 1000,
+		.lock_fd = -1 };
 }

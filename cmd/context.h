@@ -2,6 +2,8 @@
 #pragma once
 
 #include "cmd/command.h"
+#include "cron/run.h"
+#include "translators/policy/policy.h"
 
 /* The site file in use, or NULL for the built-in defaults. */
 const char *command_site_path(const struct invocation *call);
@@ -16,3 +18,7 @@ const struct source *command_read_source(
 
 /* From --proxy or $X509_USER_PROXY; NULL without one. */
 enum outcome command_read_proxy(const struct invocation *call, const struct identity **identity);
+
+/* From --backend, --queue and --profile. */
+struct choices command_choices(const struct invocation *call);
+struct cron_run command_start_cron_run(const struct invocation *call);

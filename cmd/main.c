@@ -19,13 +19,12 @@ static enum outcome find_command(struct invocation *call, const char *name)
 			call->entry = entry;
 			return OUTCOME_OK;
 		}
+		spelling_offer(&spelling, entry->name);
 	}
 	if (*name == '-') {
 		usage_error(call, "name a command before %s", string_excerpt(call->arena, name));
 		return OUTCOME_USAGE;
 	}
-	for (const struct command_entry *entry = commands; entry->name; entry++)
-		spelling_offer(&spelling, entry->name);
 	usage_error(call, "there is no command %s", string_excerpt(call->arena, name));
 	if (spelling.best)
 		diag_hint(call->diags, "did you mean %s?", spelling.best);

@@ -21,6 +21,10 @@ struct command_option {
 	{ \
 		"dry-run", NULL, "Show what would be done, and change nothing.", 0 \
 	}
+#define OPTION_QUIET \
+	{ \
+		"quiet", NULL, "Print nothing unless something is wrong.", 0 \
+	}
 #define OPTION_STRICT \
 	{ \
 		"strict", NULL, "Treat warnings as errors.", 0 \

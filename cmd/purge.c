@@ -78,7 +78,6 @@ const struct command purge_command = {
 	        { "days", "N",
 	            "Keep jobs for this long after their end was seen. Default: site.keep_days.",
 	            0 },
-	        { "quiet", NULL, "Print nothing unless something is wrong.", 0 }, OPTION_DRY_RUN,
-	        OPTION_JSON, { 0 } },
+	        OPTION_QUIET, OPTION_DRY_RUN, OPTION_JSON, { 0 } },
 	.run = purge,
 };

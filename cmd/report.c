@@ -5,7 +5,7 @@
 #include "base/files.h"
 #include "base/publish.h"
 #include "base/units.h"
-#include "cmd/cron_command.h"
+#include "cmd/context.h"
 #include "cron/report/accounting.h"
 #include "cron/report/exports.h"
 #include "cron/report/page.h"

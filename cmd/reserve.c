@@ -2,7 +2,7 @@
 
 #include "base/json_text.h"
 #include "base/units.h"
-#include "cmd/cron_command.h"
+#include "cmd/context.h"
 
 static void print_job(const struct table *table, const struct waiting_job *job)
 {

@@ -64,11 +64,7 @@ static struct submit_request request_for(
 	struct submit_request request = {
 		.site = call->site,
 		.job = job,
-		.choices = {
-			.backend = option_is_given(call, "backend") ? call->site->site_backend.text : NULL,
-			.queue = { option_text(call, "queue"), NOWHERE, "--queue" },
-			.profile = { option_text(call, "profile"), NOWHERE, "--profile" },
-		},
+		.choices = command_choices(call),
 		.prepared = {
 			.output_dir = output_dir ? path_absolute(a, output_dir) : NULL,
 			.starts_held = option_is_given(call, "hold"),

@@ -1,7 +1,7 @@
 #include "cron/pbs/unblock.h"
 
 #include "base/json_text.h"
-#include "cmd/cron_command.h"
+#include "cmd/context.h"
 
 static void print_event(const void *context, const char *event, const char *id)
 {

@@ -7,14 +7,6 @@
 #include "base/units.h"
 #include "store/store.h"
 
-struct cron_run cron_run_start(
-    struct arena *a, const struct site *site, bool is_dry_run, bool is_quiet, struct diags *d)
-{
-	int64_t allowed_s = smaller_of(site->cron_deadline_seconds.number, INT32_MAX);
-	return (struct cron_run){ a, d, site, is_dry_run, is_quiet,
-		.deadline_ms = monotonic_ms() + allowed_s * 1000, .lock_fd = -1 };
-}
-
 const char *cron_run_path(const struct cron_run *run, const char *name)
 {
 	return arena_printf(

@@ -16,9 +16,6 @@ struct cron_run {
 	int lock_fd;         /* -1 until cron_run_lock; it is held until the process ends */
 };
 
-struct cron_run cron_run_start(
-    struct arena *a, const struct site *site, bool is_dry_run, bool is_quiet, struct diags *d);
-
 /* A file of this account's periodic tools. */
 const char *cron_run_path(const struct cron_run *run, const char *name);
 

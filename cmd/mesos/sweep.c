@@ -195,7 +195,6 @@ const struct command sweep_command = {
 	.options =
 	    (const struct command_option[]){
 	        { "all-users", NULL, "Sweep for every account, not only for this one.", 0 },
-	        { "quiet", NULL, "Print nothing unless something is wrong.", 0 }, OPTION_DRY_RUN,
-	        OPTION_JSON, { 0 } },
+	        OPTION_QUIET, OPTION_DRY_RUN, OPTION_JSON, { 0 } },
 	.run = sweep,
 };
