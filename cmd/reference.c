@@ -9,7 +9,6 @@
 #include "site/glue.h"
 #include "translators/read/attributes.h"
 #include "translators/read/known_attributes.h"
-#include "translators/sizes.h"
 
 bool site_key_opens_section(const struct site_key *key)
 {

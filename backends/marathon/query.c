@@ -1,14 +1,11 @@
 #include "backends/marathon/query.h"
 
-#include <string.h>
-
 #include "backends/common/commands.h"
 #include "backends/marathon/apps.h"
 #include "backends/marathon/render.h"
 #include "backends/mesos/tasks.h"
 #include "base/files.h"
 #include "base/json_path.h"
-#include "base/units.h"
 #include "store/result.h"
 
 /* How instance.sh ends on a node that lacks the spool. */

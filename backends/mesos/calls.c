@@ -2,7 +2,6 @@
 #include "backends/mesos/calls.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 #include "backends/wrapper/wrapper.h"
 #include "base/json_path.h"

@@ -1,8 +1,6 @@
 #include "backends/mesos/gather.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "backends/mesos/calls.h"
 #include "base/interrupt.h"

@@ -1,7 +1,5 @@
 #include "backends/mesos/offer.h"
 
-#include <string.h>
-
 #include "base/json_path.h"
 #include "base/json_text.h"
 #include "base/units.h"

@@ -1,7 +1,6 @@
 #include "backends/sge/complexes.h"
 
 #include <stdlib.h>
-#include <strings.h>
 
 const struct config *sge_complex(const struct snapshot *snapshot, const char *name)
 {

@@ -5,7 +5,6 @@
 #include "backends/pbs/commands.h"
 #include "backends/pbs/listing.h"
 #include "backends/pbs/nodes.h"
-#include "base/units.h"
 
 enum standing { STANDING_OTHER, STANDING_BLOCKED, STANDING_FITS };
 

@@ -6,7 +6,6 @@
 
 #include "base/units.h"
 #include "jdl/parse.h"
-#include "translators/sizes.h"
 
 /* Terms that must all hold: one term, or two conjunctions. Joining copies nothing. */
 struct conjunction {
