@@ -14,9 +14,9 @@ struct jdl_evaluator {
 	int64_t steps;
 	size_t arena_bytes_before; /* at the first step */
 	int depth;
-	bool is_exhausted; /* too much work; every result is an error from then on */
-	bool is_in_cycle;  /* likewise, but only until the outermost evaluation has returned */
-	int open_evaluations;
+	bool is_exhausted;    /* too much work; every result is an error from then on */
+	bool is_in_cycle;     /* likewise, but only until the outermost evaluation has returned */
+	int open_evaluations; /* unlike `depth`, which callers that recurse also raise */
 };
 
 struct jdl_value jdl_evaluate(struct jdl_evaluator *e, struct jdl_bound expression);

@@ -10,6 +10,7 @@ enum { JDL_MAX_DEPTH = 1000 };
 /* Of one file or embedded expression; this bounds the size of its tree. */
 enum { JDL_MAX_TOKENS = 1000000 };
 
+/* Stored fingerprints digest the values of these two enums, so new ones go at the end. */
 enum jdl_kind {
 	JDL_UNDEFINED,
 	JDL_ERROR,
