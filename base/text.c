@@ -74,6 +74,18 @@ bool string_equals(const char *left, const char *right)
 	return left && right && strcmp(left, right) == 0;
 }
 
+bool string_is_one_of(const char *string, const char *words)
+{
+	size_t length = strlen(string);
+	for (; *words; words += strspn(words, " ")) {
+		size_t word_length = strcspn(words, " ");
+		if (word_length == length && strncasecmp(words, string, length) == 0)
+			return true;
+		words += word_length;
+	}
+	return false;
+}
+
 bool string_starts_with(const char *string, const char *prefix)
 {
 	return strncmp(string, prefix, strlen(prefix)) == 0;

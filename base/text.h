@@ -60,6 +60,8 @@ const char *strings_join(struct arena *a, const struct strings *list, const char
 struct strings strings_split(struct arena *a, const char *string, const char *separators);
 
 bool string_equals(const char *left, const char *right); /* false if either is NULL */
+/* Whether it is among the blank-separated words, without regard to case. */
+bool string_is_one_of(const char *string, const char *words);
 bool string_starts_with(const char *string, const char *prefix);
 bool string_ends_with(const char *string, const char *suffix);
 /* True if the string is not empty and has no byte outside `allowed`. */

@@ -65,20 +65,13 @@ static bool round_up(long double exact, int64_t *rounded)
 /* 0 for a name that is no unit of time. */
 static int64_t time_unit_s(const char *name)
 {
-	static const struct {
-		const char *names[5];
-		int64_t unit_s;
-	} units[] = {
-		{ { "", "s", "sec", "second", "seconds" }, 1 },
-		{ { "m", "min", "minute", "minutes" }, MINUTE_S },
-		{ { "h", "hour", "hours" }, HOUR_S },
-		{ { "d", "day", "days" }, DAY_S },
-	};
-	for (size_t i = 0; i < COUNT_OF(units); i++)
-		for (size_t k = 0; k < COUNT_OF(units[i].names) && units[i].names[k]; k++)
-			if (strcasecmp(name, units[i].names[k]) == 0)
-				return units[i].unit_s;
-	return 0;
+	if (!*name || string_is_one_of(name, "s sec second seconds"))
+		return 1;
+	if (string_is_one_of(name, "m min minute minutes"))
+		return MINUTE_S;
+	if (string_is_one_of(name, "h hour hours"))
+		return HOUR_S;
+	return string_is_one_of(name, "d day days") ? DAY_S : 0;
 }
 
 bool parse_exact_duration_s(const char *text, double *duration_s)
@@ -120,7 +113,7 @@ bool parse_size_bytes(const char *text, int64_t unit_bytes, int64_t *size_bytes)
 		return false;
 	if (*text) {
 		const char *prefix = strchr(prefixes, tolower((unsigned char)*text++));
-		if (!prefix || (*text && strcasecmp(text, "b") != 0 && strcasecmp(text, "ib") != 0))
+		if (!prefix || (*text && !string_is_one_of(text, "b ib")))
 			return false;
 		unit_bytes = INT64_C(1) << (10 * (prefix - prefixes));
 	}

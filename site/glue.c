@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include "base/spelling.h"
+#include "base/text.h"
 #include "base/units.h"
 
 #define GLUE_TAGS "GlueHostApplicationSoftwareRunTimeEnvironment"
@@ -53,7 +54,5 @@ const char *glue_near_miss(const char *name)
 
 bool glue_is_tag_list(const char *name)
 {
-	return name &&
-	    (strcasecmp(name, GLUE_TAGS) == 0 ||
-	        strcasecmp(name, "GLUE2ApplicationEnvironmentAppName") == 0);
+	return name && string_is_one_of(name, GLUE_TAGS " GLUE2ApplicationEnvironmentAppName");
 }

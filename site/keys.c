@@ -42,8 +42,7 @@ const struct site_key site_keys[] = {
 
 bool site_section_is_named(const char *section)
 {
-	return strcasecmp(section, "rule") == 0 || strcasecmp(section, "profile") == 0 ||
-	    strcasecmp(section, "vo") == 0;
+	return string_is_one_of(section, "rule profile vo");
 }
 
 bool site_section_check(const char *section, struct span at, struct diags *d)
@@ -178,8 +177,8 @@ static bool parse_value(struct arena *a, const struct site_key *key, struct sett
 	case KEY_PATH:
 		return *text == '/';
 	case KEY_FLAG:
-		*number = find_choice(a, "yes true on 1", text) != NULL;
-		return *number || find_choice(a, "no false off 0", text);
+		*number = string_is_one_of(text, "yes true on 1");
+		return *number || string_is_one_of(text, "no false off 0");
 	case KEY_COUNT:
 	case KEY_POSITIVE:
 		return parse_integer(text, number) && *number >= (key->kind == KEY_POSITIVE) &&

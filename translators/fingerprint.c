@@ -85,8 +85,7 @@ static void add_expression(struct text *out, const struct jdl_node *node)
 static const struct jdl_node *value_as_meant(struct arena *a, const struct jdl_attribute *attribute)
 {
 	bool is_quoted_expression = attribute->value->kind == JDL_STRING &&
-	    (strcasecmp(attribute->name, "CERequirements") == 0 ||
-	        strcasecmp(attribute->name, "Requirements") == 0);
+	    string_is_one_of(attribute->name, "CERequirements Requirements");
 	const struct jdl_node *parsed = is_quoted_expression
 	    ? jdl_parse_embedded(a, attribute->value, &(struct diags){ .arena = a })
 	    : NULL;

@@ -98,8 +98,7 @@ static struct entries list(struct sandbox *s, const char *path)
 		s->problem = arena_printf(a, "%s, but not with a list of files", reply.words);
 	JSON_FOR_EACH (file, listing) {
 		const char *name = arena_strdup(a, path_base_name(json_text_at(file, "path")));
-		if (*name && !strchr(name, '/') && !string_equals(name, ".") &&
-		    !string_equals(name, ".."))
+		if (*name && !strchr(name, '/') && !string_is_one_of(name, ". .."))
 			VECTOR_PUSH(a, &entries,
 			    (struct entry){ name, arena_strdup(a, json_text_at(file, "mode")) });
 	}

@@ -67,12 +67,10 @@ static void take_update(struct launch_try *t, const json_t *status)
 	if (json_at(status, "uuid") && !mesos_state_is_terminal(state))
 		session_call(
 		    &t->session, mesos_acknowledge_call(t->arena, t->session.framework_id, status));
-	if (!progress || string_equals(state, "TASK_STAGING") ||
-	    string_equals(state, "TASK_STARTING"))
+	if (!progress || string_is_one_of(state, "TASK_STAGING TASK_STARTING"))
 		return;
 	const struct part *part = &t->placement.items[progress - t->progress];
-	bool cannot_have_run = string_equals(state, "TASK_ERROR") ||
-	    string_equals(state, "TASK_DROPPED") ||
+	bool cannot_have_run = string_is_one_of(state, "TASK_ERROR TASK_DROPPED") ||
 	    string_equals(json_text_at(status, "reason"), "REASON_CONTAINER_LAUNCH_FAILED");
 	if (string_equals(state, "TASK_RUNNING") || (!part->rank && !cannot_have_run)) {
 		*progress = PART_STARTED;

@@ -16,12 +16,9 @@ static const char *const task_lists[] = { "tasks", "completed_tasks", "unreachab
 
 bool mesos_state_is_terminal(const char *state)
 {
-	static const char *const terminal[] = { "TASK_FINISHED", "TASK_FAILED", "TASK_KILLED",
-		"TASK_ERROR", "TASK_LOST", "TASK_DROPPED", "TASK_GONE", "TASK_GONE_BY_OPERATOR" };
-	for (size_t i = 0; i < COUNT_OF(terminal); i++)
-		if (string_equals(state, terminal[i]))
-			return true;
-	return false;
+	return string_is_one_of(state,
+	    "TASK_FINISHED TASK_FAILED TASK_KILLED TASK_ERROR TASK_LOST "
+	    "TASK_DROPPED TASK_GONE TASK_GONE_BY_OPERATOR");
 }
 
 const struct mesos_tasks *tasks_of(const struct task_index *index, const char *framework_id)

@@ -26,9 +26,7 @@ static bool suits(struct arena *a, const struct node *node, const struct pbs_par
 		    (node_has_property(node, *property) || node_includes_host(node, *property));
 	FOR_EACH (resource, &part->resources) {
 		int64_t wanted;
-		if (!fits || string_equals(resource->name, "ppn") ||
-		    string_equals(resource->name, "mpiprocs") ||
-		    string_equals(resource->name, "ompthreads"))
+		if (!fits || string_is_one_of(resource->name, "ppn mpiprocs ompthreads"))
 			continue;
 		if (pbs_parse_number(resource->value, &wanted)) {
 			fits = amount(node, pbs_capacity_name(resource->name)) >= wanted;

@@ -122,13 +122,8 @@ struct amount attribute_flag(const struct attribute_reader *r, const char *name)
 		return (struct amount){ 0 };
 	if (value.kind == JDL_BOOLEAN || (value.kind == JDL_INTEGER && (value.integer | 1) == 1))
 		return amount_of(value.integer, at, name);
-	if (value.kind == JDL_STRING) {
-		bool is_true =
-		    strcasecmp(value.text, "true") == 0 || strcasecmp(value.text, "yes") == 0;
-		if (is_true || strcasecmp(value.text, "false") == 0 ||
-		    strcasecmp(value.text, "no") == 0)
-			return amount_of(is_true, at, name);
-	}
+	if (value.kind == JDL_STRING && string_is_one_of(value.text, "true yes false no"))
+		return amount_of(string_is_one_of(value.text, "true yes"), at, name);
 	report_value(r, name, value, at, "true or false");
 	return (struct amount){ 0 };
 }
@@ -200,24 +195,23 @@ struct labels attribute_paths(const struct attribute_reader *r, const char *name
 static const char *advice_for_guess(const char *name)
 {
 	static const struct {
-		const char *guesses[5];
+		const char *guesses;
 		const char *advice;
 	} rows[] = {
-		{ { "Cores", "CPUs", "NCPUs", "RequestCpus", "Slots" }, "did you mean CpuNumber?" },
-		{ { "GPUs", "GPU", "RequestGpus" }, "did you mean GPUNumber?" },
-		{ { "Queue", "Partition" }, "did you mean QueueName?" },
-		{ { "Project", "Account" }, "did you mean BatchProject?" },
-		{ { "Args" }, "did you mean Arguments?" },
-		{ { "VO" }, "did you mean VirtualOrganisation?" },
-		{ { "Output", "StdOut" }, "did you mean StdOutput?" },
-		{ { "StdErr" }, "did you mean StdError?" },
-		{ { "Memory", "RAM", "RequestMemory" },
+		{ "Cores CPUs NCPUs RequestCpus Slots", "did you mean CpuNumber?" },
+		{ "GPUs GPU RequestGpus", "did you mean GPUNumber?" },
+		{ "Queue Partition", "did you mean QueueName?" },
+		{ "Project Account", "did you mean BatchProject?" },
+		{ "Args", "did you mean Arguments?" },
+		{ "VO", "did you mean VirtualOrganisation?" },
+		{ "Output StdOut", "did you mean StdOutput?" },
+		{ "StdErr", "did you mean StdError?" },
+		{ "Memory RAM RequestMemory",
 		    "ask for MiB in CERequirements = \"other.GlueHostMainMemoryRAMSize >= ...\"" },
 	};
 	for (size_t i = 0; i < COUNT_OF(rows); i++)
-		for (size_t k = 0; k < COUNT_OF(rows[i].guesses) && rows[i].guesses[k]; k++)
-			if (strcasecmp(name, rows[i].guesses[k]) == 0)
-				return rows[i].advice;
+		if (string_is_one_of(name, rows[i].guesses))
+			return rows[i].advice;
 	return NULL;
 }
 
