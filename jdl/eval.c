@@ -94,10 +94,10 @@ const char *jdl_site_name(struct jdl_evaluator *e, struct jdl_bound reference)
 	    e->arena, dotted + (is_prefixed ? strlen(first.node->text) : 0), ".", "");
 }
 
-static const struct jdl_scope *scope_inside(
-    struct jdl_evaluator *e, const struct jdl_ad *ad, const struct jdl_scope *parent)
+const struct jdl_scope *jdl_scope_new(
+    struct arena *a, const struct jdl_ad *ad, const struct jdl_scope *parent)
 {
-	return arena_copy(e->arena, &(struct jdl_scope){ ad, parent }, sizeof(struct jdl_scope));
+	return arena_copy(a, &(struct jdl_scope){ ad, parent }, sizeof(struct jdl_scope));
 }
 
 static struct jdl_value select_from(
@@ -108,8 +108,8 @@ static struct jdl_value select_from(
 		return record;
 	if (record.kind != JDL_RECORD)
 		return value_error("only a record has attributes");
-	if (!find_in(
-	        e, scope_inside(e, record.origin.node->record, record.origin.scope), name, &target))
+	if (!find_in(e, jdl_scope_new(e->arena, record.origin.node->record, record.origin.scope),
+	        name, &target))
 		return undefined_at(reference);
 	return jdl_evaluate(e, target);
 }
@@ -122,7 +122,7 @@ static struct jdl_value evaluate_reference(struct jdl_evaluator *e, struct jdl_b
 
 	const char *site_name = jdl_site_name(e, reference);
 	if (site_name && e->other &&
-	    find_in(e, scope_inside(e, e->other, NULL), site_name, &target))
+	    find_in(e, jdl_scope_new(e->arena, e->other, NULL), site_name, &target))
 		return jdl_evaluate(e, target);
 	if (site_name || reference.node->kind == JDL_NAME)
 		return undefined_at(reference);

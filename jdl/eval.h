@@ -19,6 +19,8 @@ struct jdl_evaluator {
 	int open_evaluations; /* unlike `depth`, which callers that recurse also raise */
 };
 
+const struct jdl_scope *jdl_scope_new(
+    struct arena *a, const struct jdl_ad *ad, const struct jdl_scope *parent);
 struct jdl_value jdl_evaluate(struct jdl_evaluator *e, struct jdl_bound expression);
 
 /* Counts work done outside the evaluator. False once there has been too much. */

@@ -31,12 +31,6 @@ struct collection {
 	struct jobs *jobs;
 };
 
-static const struct jdl_scope *new_scope(
-    struct arena *a, const struct jdl_ad *ad, const struct jdl_scope *parent)
-{
-	return arena_copy(a, &(struct jdl_scope){ ad, parent }, sizeof(struct jdl_scope));
-}
-
 static struct jdl_ad *read_node_file(struct collection *c, struct label file)
 {
 	struct arena *a = c->reading->arena;
@@ -70,7 +64,7 @@ static const struct jdl_ad *node_record(
     struct collection *c, struct jdl_evaluator *e, const struct jdl_ad *entry)
 {
 	struct attribute_reader r = c->attributes;
-	r.scope = new_scope(r.arena, entry, c->attributes.scope);
+	r.scope = jdl_scope_new(r.arena, entry, c->attributes.scope);
 	r.evaluator = e;
 	struct label file = attribute_text(&r, "File");
 	if (!file.text)
@@ -112,7 +106,7 @@ static void read_node(struct collection *c, struct jdl_value nodes, size_t posit
 	}
 	const struct jdl_ad *ad = node_record(c, &e, entry.origin.node->record);
 	struct job *job =
-	    ad ? job_read(c->reading, &e, new_scope(a, ad, c->attributes.scope)) : NULL;
+	    ad ? job_read(c->reading, &e, jdl_scope_new(a, ad, c->attributes.scope)) : NULL;
 	if (job) {
 		job->inherited_digest = c->digest;
 		VECTOR_PUSH(a, c->jobs, job);
@@ -122,14 +116,16 @@ static void read_node(struct collection *c, struct jdl_value nodes, size_t posit
 	c->spent_steps += e.steps + (ad ? (int64_t)ad->count : 0);
 }
 
-static void read_nodes(struct collection *c, struct span type_at)
+void collection_read(const struct job_reading *reading, const struct attribute_reader *r,
+    struct span type_at, struct jobs *jobs)
 {
-	struct diags *d = c->reading->diags;
+	struct collection c = { reading, *r, .targets.arena = r->arena, .jobs = jobs };
+	struct diags *d = reading->diags;
 	struct span at = type_at;
-	struct jdl_bound written = attribute_take(&c->attributes, "Nodes", &at);
+	struct jdl_bound written = attribute_take(r, "Nodes", &at);
 	struct jdl_value nodes = { 0 };
 	if (written.node)
-		nodes = jdl_evaluate(c->attributes.evaluator, written);
+		nodes = jdl_evaluate(r->evaluator, written);
 	size_t count = nodes.kind == JDL_LIST ? nodes.origin.node->items.count : 0;
 	if (count < 1 || count > JOB_MAX_NODES) {
 		diag_error(d, at, "out-of-range",
@@ -137,29 +133,20 @@ static void read_nodes(struct collection *c, struct span type_at)
 		diag_hint(d, "write Nodes = { [ Executable = ...; ], [ File = \"x.jdl\"; ] };");
 		return;
 	}
-	struct arena *a = c->reading->arena;
-	c->digest = attributes_digest(a, c->attributes.scope->ad, "Nodes");
+	struct arena *a = reading->arena;
+	c.digest = attributes_digest(a, r->scope->ad, "Nodes");
 	size_t arena_bytes_before = arena_used_bytes(a);
 	for (size_t position = 0; position < count; position++) {
-		if (c->has_too_many_inputs || c->read_bytes > COLLECTION_MAX_BYTES ||
-		    c->spent_steps > COLLECTION_MAX_STEPS ||
+		if (c.has_too_many_inputs || c.read_bytes > COLLECTION_MAX_BYTES ||
+		    c.spent_steps > COLLECTION_MAX_STEPS ||
 		    arena_used_bytes(a) - arena_bytes_before > COLLECTION_MAX_WORK_BYTES) {
 			diag_error(
 			    d, at, "too-complex", "the collection's nodes are too large in all");
 			return;
 		}
-		read_node(c, nodes, position);
+		read_node(&c, nodes, position);
 		if (d->error_count && d->dropped_count)
 			return;
 	}
-	attributes_report_unused(&c->attributes);
-}
-
-void collection_read(const struct job_reading *reading, const struct attribute_reader *r,
-    struct span type_at, struct jobs *jobs)
-{
-	struct collection c = {
-		.reading = reading, .attributes = *r, .targets = { .arena = r->arena }, .jobs = jobs
-	};
-	read_nodes(&c, type_at);
+	attributes_report_unused(r);
 }
