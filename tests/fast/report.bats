@@ -282,3 +282,14 @@ print(*sorted(row[1] for row in csv.reader(sys.stdin) if row[0] == "user" and le
     contains "$(script -qec "$slow" /dev/null </dev/null)" 'reading standard input: '
     equals "$(sh -c "$slow" 2>&1)" ''
 }
+
+@test "replacing a file keeps its permissions and leaves its neighbours alone" {
+    : >empty
+    echo old >report.csv
+    echo mine >report.csv.draft
+    chmod 640 report.csv
+    run -0 cebatch report empty --csv --output report.csv
+    contains "$(<report.csv)" by,name
+    equals "$(stat -c %a report.csv)" 640
+    equals "$(<report.csv.draft)" mine
+}
