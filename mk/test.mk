@@ -10,7 +10,7 @@ OPTIMISED_TESTS := $(SOURCE_TESTS) $(wildcard tests/*/limits.bats tests/unit/*.c
 
 # Unoptimised, it compiles seven times as fast. The counters let `make fuzz-smoke` use it too.
 SANITIZED_BUILD := $(BUILD)/sanitized
-SANITIZED := BUILD=$(SANITIZED_BUILD) CC=clang SANITIZE=address,undefined WERROR= \
+SANITIZED := BUILD=$(SANITIZED_BUILD) CC=clang SANITIZE=address,undefined WERROR=-Werror=implicit-function-declaration \
 	CFLAGS='-O0 -g1 -fsanitize-coverage=inline-8bit-counters,pc-table'
 
 .PHONY: test check check-fast check-sanitized sanitized unit-tests demo

@@ -45,7 +45,8 @@ outside_of() {
 }
 
 @test "each source file has its header, unless it defines a command or a back end" {
-    for source in $(find "${FOLDERS[@]}" -name '*.c' ! -path cmd/main.c); do
+    mapfile -t sources < <(find "${FOLDERS[@]}" -name '*.c' ! -path cmd/main.c)
+    for source in "${sources[@]}"; do
         [[ -e ${source%.c}.h ]] || grep -qE '^const struct (command|backend) ' "$source" || unpaired+=" $source"
     done
     equals "${unpaired:-}" ''

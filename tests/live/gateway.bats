@@ -16,6 +16,7 @@ jobs_wait_on_gridengine() {
 
 @test "HTCondor's recorded job gets BLAH's replies, asynchronously, on a live Grid Engine" {
     jobs_wait_on_gridengine
+    # shellcheck disable=SC2317
     at_comment() {
         case $1 in
         *'job starts') qalter -a 200101010000 "${id##*/}" && await_state "$id" running ;;

@@ -65,7 +65,7 @@ fingerprint_of_store() {
 }
 
 @test "dry runs change nothing, even of a job whose end no command has seen" {
-    script_job 'echo made; kill -KILL $PPID'
+    script_job "echo made; kill -KILL \$PPID"
     killed=$(cebatch submit --id killed --output-dir out job.jdl)
     run -137 run_script
     stand_in qsub "cat >$PWD/script; echo 4712"
