@@ -7,8 +7,8 @@
 #include "tests/fuzz/fuzz.h"
 #include "translators/fields.h"
 #include "translators/fields_json.h"
-#include "translators/policy/rule_check.h"
 #include "translators/fingerprint.h"
+#include "translators/policy/rule_check.h"
 #include "translators/read/job_reader.h"
 
 #define RULES \
