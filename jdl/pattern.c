@@ -53,14 +53,15 @@ static const char *add_atom(struct text *perl, const char *c)
 {
 	if (*c == '[')
 		return add_set(perl, c + 1);
-	if (*c != '\\')
+	if (*c != '\\') {
 		text_printf(perl, "%s%c", *c == ')' ? "\\" : "", *c);
-	else if (!*++c)
+		return c;
+	}
+	/* These are anchors to GNU, and plain text to Perl. */
+	if (!*++c || strchr("<>`'", *c))
 		return NULL;
-	else if (strchr("dwWsSbB123456789", *c))
+	if (strchr("dwWsSbB123456789", *c))
 		text_printf(perl, "\\%c", *c);
-	else if (strchr("<>`'", *c))
-		return NULL; /* anchors to GNU, and plain text to Perl */
 	else
 		add_literal(perl, *c);
 	return c;
