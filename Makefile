@@ -11,8 +11,8 @@ HARDENING := -fPIC -fno-semantic-interposition \
 	-fstack-protector-strong -fstack-clash-protection -Werror=format-security \
 	$(if $(filter x86_64-%,$(shell $(CC) -dumpmachine 2>/dev/null)),-fcf-protection)
 PKG_CONFIG ?= pkg-config
-PROGRAM_PACKAGES := jansson libpcre2-8
-MODULE_PACKAGES := libxml-2.0 libcurl openssl
+PROGRAM_PACKAGES := jansson
+MODULE_PACKAGES := libxml-2.0 libcurl openssl libpcre2-8
 
 ifdef SANITIZE
 SANITIZER_FLAGS := -fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer \
@@ -28,7 +28,7 @@ LINK_FLAGS = $(CFLAGS) $(SANITIZER_FLAGS) -Wl,-z,relro,-z,now,-z,noexecstack,--a
 LINK = $(CC) -pie $(LINK_FLAGS)
 # Silent under make -s, whose one-letter options are the first word of MAKEFLAGS.
 SHOW_PROGRESS = $(if $(findstring s,$(firstword -$(MAKEFLAGS))),:,echo)
-PROGRAM_LIBS = $(shell $(PKG_CONFIG) --libs $(PROGRAM_PACKAGES)) -lm
+PROGRAM_LIBS = $(shell $(PKG_CONFIG) --libs $(PROGRAM_PACKAGES))
 # Thanks to --as-needed, each module depends only on those that it calls.
 MODULE_LIBS = $(shell $(PKG_CONFIG) --libs $(MODULE_PACKAGES)) -lvomsapi
 

@@ -48,8 +48,8 @@ static enum outcome blahpd(struct invocation *call)
 	/* Sites' sudoers files know the program by this name. */
 	const char *program = libexec_path(a, "cebatch-full", call->diags);
 	/* Forked workers inherit the modules, so an upgrade does not disturb a running daemon. */
-	bool is_installed =
-	    program && module_load("xml", call->diags) && module_load("proxy", call->diags);
+	bool is_installed = program && module_load("xml", call->diags) &&
+	    module_load("proxy", call->diags) && module_load("pattern", call->diags);
 	gateway_log(site, "start", call->diags);
 	if (!is_installed)
 		return OUTCOME_NOT_INSTALLED;

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/reals.h"
 #include "base/spelling.h"
 #include "base/text.h"
 #include "base/units.h"
@@ -161,7 +162,6 @@ static struct jdl_value to_real(const struct call *call)
 
 static struct jdl_value to_integer(const struct call *call)
 {
-	static double (*const roundings[])(double) = { trunc, floor, ceil, nearbyint };
 	if (call->arguments[0].kind == JDL_INTEGER)
 		return call->arguments[0];
 	struct jdl_value value = to_real(call);
@@ -170,7 +170,13 @@ static struct jdl_value to_integer(const struct call *call)
 	if (!(value.real > -0x1p62 && value.real < 0x1p62))
 		return value_error("the number is too large");
 
-	return value_integer((int64_t)roundings[call->variant](value.real));
+	if (call->variant == ROUND_DOWN)
+		value.real = round_down(value.real);
+	else if (call->variant == ROUND_UP)
+		value.real = round_up(value.real);
+	else if (call->variant == ROUND_NEAREST)
+		value.real = round_to_nearest(value.real);
+	return value_integer((int64_t)value.real);
 }
 
 static struct jdl_value extreme(const struct call *call)

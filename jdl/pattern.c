@@ -1,16 +1,11 @@
 #include "jdl/pattern.h"
 
-#define PCRE2_CODE_UNIT_WIDTH 8
-#include <pcre2.h>
-
 #include "base/text.h"
+#include "jdl/pattern_module.h"
 
 enum {
 	MAX_PATTERN_BYTES = 2000,
 	MAX_TEXT_BYTES = 1024,
-	MAX_HEAP_KIB = 8192,
-	WORKSPACE_INTS = 3000,     /* bounds the states that a match without backtracking follows */
-	STEPS_PER_TEXT_BYTE = 400, /* what such a match is charged */
 };
 
 static void add_literal(struct text *perl, char c)
@@ -118,37 +113,6 @@ static const char *as_perl(struct arena *a, const char *pattern)
 	return text_string(&perl);
 }
 
-/*
- * PCRE2 does not say how many steps it took, so the limit rises, and each try is paid for in full.
- * A pattern such as ^(a+)+$ defeats backtracking, and is left to PCRE2's other algorithm.
- */
-static int match_within_limits(struct jdl_evaluator *e, const pcre2_code *code, PCRE2_SPTR text)
-{
-	static const uint32_t step_limits[] = { 400, 6000, 100000 };
-	pcre2_match_data *data = pcre2_match_data_create(1, NULL);
-	pcre2_match_context *limits = pcre2_match_context_create(NULL);
-	int result = PCRE2_ERROR_NOMEMORY;
-	if (data && limits) {
-		pcre2_set_heap_limit(limits, MAX_HEAP_KIB);
-		result = PCRE2_ERROR_MATCHLIMIT;
-	}
-	for (size_t i = 0; i < COUNT_OF(step_limits) && result == PCRE2_ERROR_MATCHLIMIT &&
-	     jdl_spend(e, step_limits[i]);
-	     i++) {
-		pcre2_set_match_limit(limits, step_limits[i]);
-		result = pcre2_match(code, text, PCRE2_ZERO_TERMINATED, 0, 0, data, limits);
-	}
-	if (result == PCRE2_ERROR_MATCHLIMIT &&
-	    jdl_spend(e, strlen((const char *)text) * STEPS_PER_TEXT_BYTE)) {
-		int workspace[WORKSPACE_INTS];
-		result = pcre2_dfa_match(code, text, PCRE2_ZERO_TERMINATED, 0, PCRE2_DFA_SHORTEST,
-		    data, limits, workspace, COUNT_OF(workspace));
-	}
-	pcre2_match_context_free(limits);
-	pcre2_match_data_free(data);
-	return result;
-}
-
 struct jdl_value pattern_match(
     struct jdl_evaluator *e, const char *pattern, const char *text, bool ignores_case)
 {
@@ -161,23 +125,17 @@ struct jdl_value pattern_match(
 		return value_error("the regular expression is malformed");
 
 	/* Unless it is anchored, the count of steps begins anew at each byte of the text. */
-	const char *anchored = arena_printf(e->arena, "^.*?(?:%s)", perl);
-	uint32_t options = PCRE2_DOTALL | PCRE2_DOLLAR_ENDONLY | PCRE2_NO_AUTO_POSSESS |
-	    (ignores_case ? PCRE2_CASELESS : 0);
-	int error;
-	PCRE2_SIZE error_offset;
-	pcre2_code *code = pcre2_compile(
-	    (PCRE2_SPTR)anchored, PCRE2_ZERO_TERMINATED, options, &error, &error_offset, NULL);
-	if (!code && error != PCRE2_ERROR_PATTERN_TOO_LARGE)
+	struct pattern_search search = {
+		.perl = arena_printf(e->arena, "^.*?(?:%s)", perl),
+		.text = text,
+		.ignores_case = ignores_case,
+		.evaluator = e,
+		.spend = jdl_spend,
+	};
+	enum pattern_result result = MODULE(pattern)->search(&search);
+	if (result == PATTERN_MALFORMED)
 		return value_error("the regular expression is malformed");
-
-	size_t code_bytes = 0;
-	int result = PCRE2_ERROR_NOMEMORY;
-	if (code && pcre2_pattern_info(code, PCRE2_INFO_SIZE, &code_bytes) == 0 &&
-	    jdl_spend(e, code_bytes / JDL_STEP_BYTES))
-		result = match_within_limits(e, code, (PCRE2_SPTR)text);
-	pcre2_code_free(code);
-	if (result < 0 && result != PCRE2_ERROR_NOMATCH)
+	if (result == PATTERN_TOO_COMPLEX)
 		return value_error("the regular expression is too complex");
-	return value_boolean(result >= 0);
+	return value_boolean(result == PATTERN_FOUND);
 }

@@ -9,9 +9,9 @@ CLASSAD_COUNT ?= 300000
 check-classad: $(BUILD)/tests/classad-evaluate $(filter $(BUILD)/%,$(CLASSAD_PYTHON))
 	@CONDOR_CONFIG=/dev/null $(CLASSAD_PYTHON) tests/classad/compare.py $< $(CLASSAD_SEED) $(CLASSAD_COUNT)
 
-$(BUILD)/tests/classad-evaluate: $(BUILD)/obj/tests/classad/evaluate.o $(LIBRARY)
+$(BUILD)/tests/classad-evaluate: $(BUILD)/obj/tests/classad/evaluate.o $(MODULE_OBJECTS) $(LIBRARY)
 	@mkdir -p $(@D)
-	@$(LINK) -o $@ $^
+	@$(LINK) -o $@ $^ $(PROGRAM_LIBS) $(MODULE_LIBS)
 
 $(BUILD)/htcondor/bin/python:
 	micromamba create -q -y -p $(abspath $(BUILD)/htcondor) -c conda-forge python-htcondor

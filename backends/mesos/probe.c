@@ -1,11 +1,10 @@
 #include "backends/mesos/probe.h"
 
-#include <math.h>
-
 #include "backends/mesos/master.h"
 #include "backends/mesos/overview.h"
 #include "base/json_path.h"
 #include "base/name_set.h"
+#include "base/reals.h"
 #include "base/units.h"
 
 static const struct kind {
@@ -18,7 +17,8 @@ static const struct kind {
 /* Jobs ask for whole numbers, so a fraction is of no use to them. */
 static int64_t whole(double amount)
 {
-	return amount > 0 && amount <= (double)JOB_MAX_MIB ? (int64_t)floor(amount + 0.0005) : 0;
+	return amount > 0 && amount <= (double)JOB_MAX_MIB ? (int64_t)round_down(amount + 0.0005)
+	                                                   : 0;
 }
 
 static struct node node_from(struct arena *a, const json_t *agent)

@@ -1,6 +1,5 @@
 #include "backends/sge/probe.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <strings.h>
 
@@ -8,6 +7,7 @@
 #include "backends/sge/commands.h"
 #include "backends/sge/complexes.h"
 #include "base/files.h"
+#include "base/reals.h"
 #include "base/units.h"
 
 struct prober {
@@ -133,7 +133,7 @@ static void probe_settings(struct prober *p)
 
 static int64_t amount_of(const char *text)
 {
-	return (int64_t)ceil(sge_parse_value(text));
+	return (int64_t)round_up(sge_parse_value(text));
 }
 
 /* A load value bounds a job for good only where a total stands behind it. */

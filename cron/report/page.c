@@ -4,6 +4,7 @@
 #include <string.h>
 #include <time.h>
 
+#include "base/reals.h"
 #include "cron/report/figures.h"
 #include "cron/report/plots.h"
 
@@ -129,7 +130,8 @@ static void add_row(struct text *out, const struct strings *cells, size_t text_c
 		if (i == efficiency_column && !isnan(efficiency))
 			text_printf(out,
 			    "<span class=\"bar%s\"><i style=\"width:%.0f%%\"></i></span>",
-			    efficiency < POOR_EFFICIENCY ? " poor" : "", 100 * fmin(efficiency, 1));
+			    efficiency < POOR_EFFICIENCY ? " poor" : "",
+			    100 * smaller_real(efficiency, 1));
 		text_add(out, "</td>");
 	}
 	text_add(out, "</tr>\n");

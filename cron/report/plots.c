@@ -3,6 +3,7 @@
 #include <math.h>
 #include <time.h>
 
+#include "base/reals.h"
 #include "base/units.h"
 #include "cron/report/figures.h"
 
@@ -30,14 +31,16 @@ static double x_of(const struct frame *frame, double epoch_s)
 
 static double y_of(const struct frame *frame, double value)
 {
-	return BOTTOM - (BOTTOM - TOP) * fmin(value / frame->top_value, 1);
+	return BOTTOM - (BOTTOM - TOP) * smaller_real(value / frame->top_value, 1);
 }
 
 /* 1, 2 or 5 times a power of ten. */
 static double round_step(double highest)
 {
-	double least = fmax(highest / MAX_VALUE_TICKS, 1);
-	double power = pow(10, floor(log10(least)));
+	double least = larger_real(highest / MAX_VALUE_TICKS, 1);
+	double power = 1;
+	while (10 * power <= least && isfinite(power))
+		power *= 10;
 	if (least <= 2 * power)
 		return least <= power ? power : 2 * power;
 	return least <= 5 * power ? 5 * power : 10 * power;
@@ -48,7 +51,7 @@ static void add_time_axis(struct text *out, const struct frame *frame)
 	static const int steps_s[] = { 1, 5, 15, MINUTE_S, 5 * MINUTE_S, 15 * MINUTE_S, HOUR_S,
 		3 * HOUR_S, 6 * HOUR_S, 12 * HOUR_S, DAY_S };
 	double span_s = frame->end_epoch_s - frame->begin_epoch_s;
-	int64_t step_s = (int64_t)ceil(span_s / MAX_TIME_TICKS / DAY_S) * DAY_S;
+	int64_t step_s = (int64_t)round_up(span_s / MAX_TIME_TICKS / DAY_S) * DAY_S;
 	for (size_t i = COUNT_OF(steps_s); i-- && span_s / steps_s[i] <= MAX_TIME_TICKS;)
 		step_s = steps_s[i];
 	const char *format = step_s < MINUTE_S ? "%T" : "%e %b %R";
@@ -56,7 +59,7 @@ static void add_time_axis(struct text *out, const struct frame *frame)
 		format = span_s > 300 * DAY_S ? "%e %b %Y" : "%e %b";
 
 	struct tm local;
-	time_t begin_epoch_s = (time_t)ceil(frame->begin_epoch_s);
+	time_t begin_epoch_s = (time_t)round_up(frame->begin_epoch_s);
 	int64_t offset_s = localtime_r(&begin_epoch_s, &local)->tm_gmtoff;
 	int64_t unit_s = smaller_of(step_s, DAY_S);
 	/* A day's name is taken at noon, so that a change of the clocks cannot shift it. */
@@ -76,7 +79,7 @@ static struct frame open_plot(struct text *out, const char *label,
     const struct timeline_points *points, double highest, const char *unit)
 {
 	double step = round_step(highest);
-	int step_count = (int)fmax(ceil(highest / step), 1);
+	int step_count = (int)larger_real(round_up(highest / step), 1);
 	struct frame frame = { points->items[0].begin_epoch_s,
 		points->items[points->count - 1].end_epoch_s, step * step_count };
 	text_printf(out, "<svg viewBox=\"0 0 %d %d\" role=\"img\" aria-label=\"%s\">\n", PLOT_WIDTH,
@@ -125,9 +128,9 @@ void plot_efficiency(struct text *out, const struct timeline_points *points)
 	double highest = 1;
 	FOR_EACH (point, points)
 		for (int width = 0; width < WIDTH_COUNT; width++)
-			highest = fmax(highest, efficiency_at(point, width));
-	struct frame frame = open_plot(
-	    out, "Efficiency over time", points, 100 * fmin(highest, HIGHEST_EFFICIENCY), "%");
+			highest = larger_real(highest, efficiency_at(point, width));
+	struct frame frame = open_plot(out, "Efficiency over time", points,
+	    100 * smaller_real(highest, HIGHEST_EFFICIENCY), "%");
 	for (int width = 0; width < WIDTH_COUNT; width++) {
 		bool is_drawing = false;
 		text_printf(out, "<path class=\"line %s\" d=\"", width_classes[width]);
@@ -155,7 +158,7 @@ void plot_cores_in_use(struct text *out, const struct timeline_points *points)
 {
 	double highest = 0;
 	FOR_EACH (point, points)
-		highest = fmax(highest, cores_up_to(point, MULTICORE));
+		highest = larger_real(highest, cores_up_to(point, MULTICORE));
 	struct frame frame = open_plot(out, "Cores in use", points, highest - FEWEST_CORES, "");
 	/* Stacked: the lower area is painted over the sum. */
 	for (int width = MULTICORE; width >= SINGLE_CORE; width--) {
@@ -174,7 +177,7 @@ void plot_distribution(struct text *out, const struct tally *row)
 	enum { MARGIN = 10, BAND_WIDTH = 20, BASE = 84, TALLEST = 78 };
 	double max_core_s = 0;
 	for (int band = 0; band < EFFICIENCY_BANDS; band++)
-		max_core_s = fmax(max_core_s, row->band_core_s[band]);
+		max_core_s = larger_real(max_core_s, row->band_core_s[band]);
 	text_add(out,
 	    "<svg viewBox=\"0 0 240 104\" role=\"img\" aria-label=\"Core time by efficiency\">\n");
 	for (int band = 0; band < EFFICIENCY_BANDS; band++) {
@@ -194,7 +197,7 @@ void plot_distribution(struct text *out, const struct tally *row)
 	text_printf(out, "<path class=\"axis\" d=\"M%d %dh%d\"/>\n", MARGIN, BASE,
 	    EFFICIENCY_BANDS * BAND_WIDTH);
 	text_printf(out, "<path class=\"mean\" d=\"M%.1f 0V%d\"/>\n",
-	    MARGIN + BAND_WIDTH * fmin(10 * tally_efficiency(row), EFFICIENCY_BANDS), BASE);
+	    MARGIN + BAND_WIDTH * smaller_real(10 * tally_efficiency(row), EFFICIENCY_BANDS), BASE);
 	for (int band = 0; band < EFFICIENCY_BANDS; band += 5)
 		text_printf(out, "<text class=\"middle\" x=\"%d\" y=\"%d\">%d%%</text>\n",
 		    MARGIN + band * BAND_WIDTH, BASE + 16, band * 10);

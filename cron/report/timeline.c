@@ -1,7 +1,6 @@
 #include "cron/report/timeline.h"
 
-#include <math.h>
-
+#include "base/reals.h"
 #include "base/units.h"
 
 /* About a second, and doubling it leads to exactly a day. */
@@ -44,8 +43,8 @@ static void cover(struct timeline *timeline, double begin_epoch_s, double end_ep
 	}
 	if (begin_epoch_s >= timeline->first_epoch_s && end_epoch_s <= timeline->last_epoch_s)
 		return;
-	double first_epoch_s = fmin(timeline->first_epoch_s, begin_epoch_s);
-	double last_epoch_s = fmax(timeline->last_epoch_s, end_epoch_s);
+	double first_epoch_s = smaller_real(timeline->first_epoch_s, begin_epoch_s);
+	double last_epoch_s = larger_real(timeline->last_epoch_s, end_epoch_s);
 	while (bin_number(timeline, last_epoch_s) - bin_number(timeline, first_epoch_s) >=
 	    TIMELINE_BINS)
 		double_bins(timeline);
@@ -93,16 +92,16 @@ struct timeline_points timeline_points(struct arena *a, const struct timeline *t
 		const struct timeline_bin *bin = &timeline->bins[number % TIMELINE_BINS];
 		struct timeline_point point = {
 			.begin_epoch_s =
-			    fmax((double)number * timeline->bin_s, timeline->first_epoch_s),
-			.end_epoch_s =
-			    fmin((double)(number + 1) * timeline->bin_s, timeline->last_epoch_s),
+			    larger_real((double)number * timeline->bin_s, timeline->first_epoch_s),
+			.end_epoch_s = smaller_real(
+			    (double)(number + 1) * timeline->bin_s, timeline->last_epoch_s),
 		};
 		FOR_EACH_LEVEL(width, level)
 		{
 			double area =
 			    before.of[width][level] * timeline->bin_s + bin->areas.of[width][level];
 			point.mean.of[width][level] =
-			    fmax(area, 0) / (point.end_epoch_s - point.begin_epoch_s);
+			    larger_real(area, 0) / (point.end_epoch_s - point.begin_epoch_s);
 			before.of[width][level] += bin->steps.of[width][level];
 		}
 		VECTOR_PUSH(a, &points, point);

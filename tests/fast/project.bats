@@ -63,7 +63,7 @@ outside_of() {
 @test "the program links no large library" {
     libraries=$(ldd "$BUILD/bin/cebatch")
     contains "$libraries" libjansson
-    equals "$(grep -E 'xml|curl|ssl|crypto|voms|sqlite' <<<"$libraries" || true)" ''
+    equals "$(grep -E 'xml|curl|ssl|crypto|voms|sqlite|pcre|libm\.' <<<"$libraries" || true)" ''
 }
 
 @test "the manual's tables and examples are what the program prints (make docs rewrites them)" {

@@ -225,10 +225,12 @@ END
     equals "$(shape "$reply")" '2 1 5'
     contains "$reply" "$LIBEXEC/xml.so"
 
+    job 'Arguments = ifThenElse(regexp("a", "a"), "yes", "no");'
+    mv job.jdl pattern.jdl
     job
     export LD_LIBRARY_PATH=$PWD/elsewhere
     for command in "./cebatch status $id" "./cebatch cancel $id" "../libexec/cebatch/sge_status.sh $id" \
-        ../libexec/cebatch/blahpd './cebatch describe --proxy ../job.jdl ../job.jdl' \
+        ../libexec/cebatch/blahpd './cebatch describe --proxy ../job.jdl ../job.jdl' './cebatch submit ../pattern.jdl' \
         './cebatch submit --backend mesos --set mesos.masters=http://127.0.0.1:1 ../job.jdl'; do
         run -72 --separate-stderr env -C elsewhere sh -c "$command" </dev/null
         equals "$output" ''

@@ -58,6 +58,8 @@ static const char *const cases[][2] = {
 	{ "ifThenElse(Cores > 2, \"y\", 1 / 0)", "y" },
 	{ "substr(\"abcdef\", -3, 2)", "de" },
 	{ "ceiling(2.1) + floor(-0.5) + round(2.5)", "4" },
+	{ "round(-2.5) * 100 + round(-3.5) * 10 + round(0.49999999999999994)", "-240" },
+	{ "ceiling(-2.9) * 100 + int(-3.9) * 10 + floor(-4.0)", "-234" },
 	{ "9223372036854775807 + 1", "error" },
 	{ "nothing(1)", "error" },
 };
