@@ -3,12 +3,15 @@
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
+#include <stdlib.h>
 #include <strings.h>
+#include <time.h>
 
 #include <cmocka.h>
 
 #include "base/json_text.h"
 #include "base/units.h"
+#include "translators/cluster/usage.h"
 #include "translators/fields.h"
 #include "translators/fields_json.h"
 
@@ -77,6 +80,29 @@ static void milestones_change_no_position(void **state)
 	arena_free(a);
 }
 
+static void local_times_are_read_as_by_mktime(void **state)
+{
+	(void)state;
+	const char *const zones[] = { "UTC0", "CET-1CEST,M3.5.0,M10.5.0/3",
+		"NZST-12NZDT,M9.5.0,M4.1.0/3", "AKST9AKDT,M3.2.0,M11.1.0" };
+	const time_t new_year_epoch_s = 1767225600;
+	for (size_t i = 0; i < COUNT_OF(zones); i++) {
+		setenv("TZ", zones[i], true);
+		tzset();
+		for (time_t hour = 0; hour < (time_t)365 * 24; hour++) {
+			time_t epoch_s = new_year_epoch_s + hour * HOUR_S;
+			struct tm time;
+			char text[sizeof "2026-12-25T15:19:24"];
+			assert_true(
+			    strftime(text, sizeof text, ISO_TIME, localtime_r(&epoch_s, &time)));
+			int64_t read_epoch_s;
+			assert_true(usage_parse_time(text, ISO_TIME, &read_epoch_s));
+			time.tm_isdst = -1;
+			assert_int_equal(read_epoch_s, mktime(&time));
+		}
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -84,6 +110,7 @@ int main(void)
 		cmocka_unit_test(names_match_as_by_strcasecmp),
 		cmocka_unit_test(fields_are_spelled_as_by_jansson),
 		cmocka_unit_test(milestones_change_no_position),
+		cmocka_unit_test(local_times_are_read_as_by_mktime),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -137,7 +137,7 @@ int64_t bytes_rounded_up_to_mib(int64_t size_bytes)
 const char *config_value(const struct config *config, const char *name)
 {
 	for (size_t i = 0; config && i < config->count; i++)
-		if (strcmp(config->items[i].name, name) == 0)
+		if (*config->items[i].name == *name && strcmp(config->items[i].name, name) == 0)
 			return config->items[i].value;
 	return NULL;
 }

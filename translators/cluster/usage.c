@@ -61,6 +61,20 @@ bool usage_parse_number(const char *text, double *value)
 	return !*text;
 }
 
+/* mktime looks at /etc/localtime on each call, so it is kept for days when the clocks change. */
+static int64_t local_epoch_s(struct tm *time)
+{
+	time_t as_if_utc = timegm(time);
+	struct tm before;
+	struct tm after;
+	if (localtime_r(&(time_t){ as_if_utc - DAY_S }, &before) &&
+	    localtime_r(&(time_t){ as_if_utc + DAY_S }, &after) &&
+	    before.tm_gmtoff == after.tm_gmtoff)
+		return as_if_utc - before.tm_gmtoff;
+	time->tm_isdst = -1;
+	return mktime(time);
+}
+
 bool usage_parse_time(const char *text, const char *format, int64_t *epoch_s)
 {
 	struct tm time = { 0 };
@@ -68,8 +82,7 @@ bool usage_parse_time(const char *text, const char *format, int64_t *epoch_s)
 	if (!end || *end)
 		return false;
 	int day = time.tm_mday;
-	time.tm_isdst = -1;
-	*epoch_s = timelocal(&time);
+	*epoch_s = local_epoch_s(&time);
 	return time.tm_mday == day; /* 30 February would move on */
 }
 
