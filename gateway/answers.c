@@ -7,10 +7,12 @@
 #include <unistd.h>
 
 #include "base/files.h"
+#include "gateway/blah_config.h"
 #include "gateway/blahp.h"
 #include "gateway/credentials.h"
 #include "gateway/jobs.h"
 #include "gateway/log.h"
+#include "gateway/notifier.h"
 #include "gateway/submit.h"
 #include "jdl/parse.h"
 
@@ -165,16 +167,15 @@ static const char *ping(const struct question *q)
 
 static const char *host_port(const struct question *q)
 {
-	const char *address = gateway_notifier_address(q->arena, q->site);
-	const char *listed = q->site->gateway_batch_systems.text;
-	if (!address)
-		return failure(q, 1, "async_notification_port is not set");
-	struct strings names =
-	    strings_split(q->arena, listed ? listed : q->site->site_backend.text, ", ");
+	struct strings names = blah_config_batch_systems(q->arena, q->site);
 	struct text result = { .arena = q->arena };
 	text_add(&result, "0");
-	FOR_EACH (name, &names)
+	FOR_EACH (name, &names) {
+		const char *address = notifier_address(q->arena, q->site, *name, q->diags);
+		if (!address)
+			return failure(q, 1, diags_summary(q->diags));
 		text_printf(&result, " %s/%s", *name, address);
+	}
 	return text_string(&result);
 }
 

@@ -6,10 +6,15 @@
 
 #include "base/files.h"
 #include "base/name_set.h"
+#include "base/units.h"
 #include "gateway/assignments.h"
 #include "site/keys.h"
 
 #define CONFIG_VARIABLE "BLAHPD_CONFIG_LOCATION"
+#define RESTART_INTERVAL "blah_children_restart_interval"
+#define BLAH_SGE_ROOT "/usr/local/sge/pro"
+
+enum { MAX_LOG_PARSERS = 16 };
 
 static const struct mapping {
 	const char *blah_name;
@@ -43,7 +48,8 @@ static const struct mapping {
 	{ "bnotifier_pidfile", "gateway", "notifier_pid_file", NULL },
 	{ "bupdater_path", "gateway", "updater", NULL },
 	{ "bupdater_pidfile", "gateway", "updater_pid_file", NULL },
-	{ "blah_children_restart_interval", "gateway", "restart_seconds", NULL },
+	{ RESTART_INTERVAL, "gateway", "restart_seconds", NULL },
+	{ "blah_set_default_workdir_to_home", "gateway", "start_in_home", "yes" },
 };
 
 /* Settings that change what BLAH does, and that have no counterpart here. */
@@ -98,21 +104,43 @@ static const char *expand(
 	return text_string(&value);
 }
 
-/* From names to labels. The items of an array are joined with blanks. */
-static struct name_set read_values(struct arena *a, const struct source *src)
+/* Adds to a set that leads from names to labels. The items of an array are joined with blanks. */
+static void read_values(struct arena *a, const struct source *src, struct name_set *values)
 {
-	struct name_set values = { .arena = a };
 	struct assignments lines = assignments_read(a, src);
 	FOR_EACH (line, &lines) {
 		if (!line->name)
 			continue;
-		struct label value = { expand(a, line, &values), line->at, NULL };
-		const struct label *earlier = name_set_get(&values, line->name);
+		struct label value = { expand(a, line, values), line->at, NULL };
+		const struct label *earlier = name_set_get(values, line->name);
 		if (line->index && earlier)
 			value.text = arena_printf(a, "%s %s", earlier->text, value.text);
-		name_set_put(&values, line->name, arena_copy(a, &value, sizeof value));
+		name_set_put(values, line->name, arena_copy(a, &value, sizeof value));
 	}
-	return values;
+}
+
+static const char *value_of(const struct name_set *values, const char *name)
+{
+	const struct label *value = name_set_get(values, name);
+	return value && *value->text ? value->text : NULL;
+}
+
+/* BLAH's scripts source the file, so the scheduler's commands get what it exports. */
+static void export_values(struct arena *a, const struct source *src, const struct name_set *values)
+{
+	struct assignments lines = assignments_read(a, src);
+	FOR_EACH (line, &lines) {
+		struct strings words = strings_split(a, line->text, "=;" BLANKS);
+		if (!strings_contain(&words, "export"))
+			continue;
+		if (line->name)
+			words = (struct strings){ &line->name, 1, 1 };
+		else if (strchr(line->text, '='))
+			continue;
+		FOR_EACH (name, &words)
+			if (value_of(values, *name))
+				setenv(*name, value_of(values, *name), true);
+	}
 }
 
 static struct setting *setting_of(struct site *site, const struct site_key *key)
@@ -120,14 +148,22 @@ static struct setting *setting_of(struct site *site, const struct site_key *key)
 	return (struct setting *)((char *)site + key->offset);
 }
 
+static bool means_default(const struct mapping *mapping, const char *value)
+{
+	int64_t number;
+	if (string_equals(mapping->blah_name, RESTART_INTERVAL) && parse_integer(value, &number))
+		return number <= 0;
+	/* The wildcard is BLAH's default, and ours too, with a warning. */
+	return !*value || string_equals(value, "*") ||
+	    (mapping->if_yes && !string_equals(value, "yes"));
+}
+
 static void apply_mapping(struct arena *a, struct site *site, const struct mapping *mapping,
     const struct label *value, struct diags *d)
 {
 	const struct site_key *key = site_key_find(mapping->section, mapping->key, NOWHERE, d);
 	struct setting *setting = setting_of(site, key);
-	/* The wildcard is BLAH's default, and ours too, with a warning. */
-	if (setting->at.src || !*value->text || string_equals(value->text, "*") ||
-	    (mapping->if_yes && !string_equals(value->text, "yes")))
+	if (setting->at.src || means_default(mapping, value->text))
 		return;
 	struct diags problems = { .arena = a };
 	const struct source *text = source_from_text(
@@ -177,39 +213,91 @@ static void warn_of_shell_code(
 	}
 }
 
-/* BLAH sources the cell's settings.sh, for its ports and for the commands' directory. */
-static void take_cell_settings(struct arena *a, struct site *site)
+/* BLAH sources the cell's settings.sh last, for its port and for the commands' directory. */
+static void take_cell_settings(struct arena *a, struct site *site, const struct name_set *config)
 {
-	const char *root = site->sge_root.text;
-	const char *cell = site->sge_cell.text ? site->sge_cell.text : "default";
+	const char *root = site->sge_root.text ? site->sge_root.text : value_of(config, "SGE_ROOT");
+	const char *cell = site->sge_cell.text ? site->sge_cell.text : value_of(config, "SGE_CELL");
+	root = root ? root : BLAH_SGE_ROOT;
+	cell = cell ? cell : "default";
 	const struct source *src =
-	    root ? source_read(a, arena_printf(a, "%s/%s/common/settings.sh", root, cell)) : NULL;
+	    source_read(a, arena_printf(a, "%s/%s/common/settings.sh", root, cell));
 	if (!src)
 		return;
-	struct name_set values = read_values(a, src);
-	const struct label *port = name_set_get(&values, "SGE_QMASTER_PORT");
-	if (port && *port->text)
-		setenv("SGE_QMASTER_PORT", port->text, true);
+	site->sge_root.text = root;
+	site->sge_cell.text = cell;
+	struct name_set values = { .arena = a };
+	read_values(a, src, &values);
+	if (value_of(&values, "SGE_QMASTER_PORT"))
+		setenv("SGE_QMASTER_PORT", value_of(&values, "SGE_QMASTER_PORT"), true);
 	struct strings found =
 	    paths_matching(a, path_join(a, path_as_pattern(a, root), "bin/*/qsub"));
 	if (!site->sge_bin_dir.text && found.count == 1)
 		site->sge_bin_dir.text = path_directory(a, found.items[0]);
 }
 
+/* pbs_BLPserver and pbs_BLPport, then the same with the numbers up to pbs_num_BLParser. */
+static void take_log_parsers(struct arena *a, struct site *site, const struct name_set *values)
+{
+	struct strings names = blah_config_batch_systems(a, site);
+	FOR_EACH (name, &names) {
+		if (!string_equals(value_of(values, arena_printf(a, "%s_BLParser", *name)), "yes"))
+			continue;
+		const char *written = value_of(values, arena_printf(a, "%s_num_BLParser", *name));
+		int64_t count = 0;
+		if (written)
+			parse_integer(written, &count);
+		for (int64_t i = 0; i <= smaller_of(count, MAX_LOG_PARSERS); i++) {
+			const char *number = i ? format_integer(a, i) : "";
+			const char *host =
+			    value_of(values, arena_printf(a, "%s_BLPserver%s", *name, number));
+			const char *port =
+			    value_of(values, arena_printf(a, "%s_BLPport%s", *name, number));
+			if (host && port)
+				strings_add(a, &site->gateway_log_parsers.words,
+				    arena_printf(a, "%s/%s:%s", *name, host, port));
+		}
+	}
+}
+
+struct strings blah_config_batch_systems(struct arena *a, const struct site *site)
+{
+	const char *listed = site->gateway_batch_systems.text;
+	return strings_split(a, listed ? listed : site->site_backend.text, ", ");
+}
+
+/* The file, then those in the directory of its name with .d added. */
+static struct name_set read_files(struct arena *a, struct site *own, struct diags *d)
+{
+	struct name_set values = { .arena = a };
+	const char *first = blah_config_path(a, own);
+	if (!first)
+		return values;
+	struct strings paths = { 0 };
+	struct strings more =
+	    paths_matching(a, arena_printf(a, "%s.d/*", path_as_pattern(a, first)));
+	strings_add(a, &paths, first);
+	FOR_EACH (path, &more)
+		strings_add(a, &paths, *path);
+	FOR_EACH (path, &paths) {
+		const struct source *src = source_read(a, *path);
+		if (src) {
+			read_values(a, src, &values);
+			export_values(a, src, &values);
+			warn_of_shell_code(a, own, src, d);
+		} else if (errno != EISDIR || *path == first) {
+			diag_error(d, NOWHERE, "blah-config", "cannot read %s: %s", *path,
+			    strerror(errno));
+		}
+	}
+	return values;
+}
+
 const struct site *blah_config_apply(struct arena *a, const struct site *site, struct diags *d)
 {
-	const char *path = blah_config_path(a, site);
-	if (!path)
-		return site;
-	const struct source *src = source_read(a, path);
-	if (!src) {
-		diag_error(d, NOWHERE, "blah-config", "cannot read %s: %s", path, strerror(errno));
-		return NULL;
-	}
 	size_t errors_before = d->error_count;
 	struct site *filled = arena_copy(a, site, sizeof *site);
-	struct name_set values = read_values(a, src);
-	warn_of_shell_code(a, filled, src, d);
+	struct name_set values = read_files(a, filled, d);
 	warn_of_omissions(&values, d);
 	for (size_t i = 0; i < COUNT_OF(mappings); i++) {
 		const struct label *value = name_set_get(&values, mappings[i].blah_name);
@@ -219,7 +307,8 @@ const struct site *blah_config_apply(struct arena *a, const struct site *site, s
 	/* BLAH has one parallel environment for jobs of every width. */
 	if (!site->sge_pe.text && !site->sge_pe_multi_host.text)
 		filled->sge_pe_multi_host = filled->sge_pe;
-	if (!site->sge_root.text)
-		take_cell_settings(a, filled);
+	if (!site->gateway_log_parsers.words.count && !filled->gateway_job_registry.text)
+		take_log_parsers(a, filled, &values);
+	take_cell_settings(a, filled, &values);
 	return d->error_count == errors_before ? filled : NULL;
 }

@@ -1,8 +1,6 @@
 #include "gateway/jobs.h"
 
-#include <limits.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "gateway/credentials.h"
 #include "gateway/staging.h"
@@ -140,15 +138,4 @@ const char *gateway_ping(struct arena *a, const struct site *site, const char *b
 	VECTOR_PUSH(a, &queries, &query);
 	backend_named(batch_system)->query(a, site, &queries);
 	return query.failure;
-}
-
-const char *gateway_notifier_address(struct arena *a, const struct site *site)
-{
-	char own_name[HOST_NAME_MAX + 1] = "";
-	if (!site->gateway_notifier_port.text)
-		return NULL;
-	gethostname(own_name, sizeof own_name - 1);
-	return arena_printf(a, "%s:%s",
-	    site->gateway_notifier_host.text ? site->gateway_notifier_host.text : own_name,
-	    site->gateway_notifier_port.text);
 }

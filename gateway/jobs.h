@@ -25,6 +25,3 @@ struct strings gateway_job_attributes(
 const char *gateway_job_control(
     struct arena *a, const struct site *site, const struct gateway_job *job, enum action action);
 const char *gateway_ping(struct arena *a, const struct site *site, const char *batch_system);
-
-/* "host:port", or NULL if the site has no notifier. */
-const char *gateway_notifier_address(struct arena *a, const struct site *site);

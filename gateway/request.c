@@ -1,5 +1,6 @@
 #include "gateway/request.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "backends/backend.h"
@@ -32,6 +33,8 @@ const char *request_resolve(const struct attribute_reader *r, const char *path)
 	if (*path == '/')
 		return path;
 	const char *directory = attribute_text(r, "Iwd").text;
+	if (!directory && r->site->gateway_start_in_home.number)
+		directory = getenv("HOME");
 	return path_absolute(r->arena, directory ? path_join(r->arena, directory, path) : path);
 }
 

@@ -7,6 +7,7 @@
 #include "gateway/credentials.h"
 #include "gateway/flags.h"
 #include "gateway/jobs.h"
+#include "gateway/notifier.h"
 #include "gateway/statements.h"
 #include "gateway/submit.h"
 #include "gateway/variables.h"
@@ -67,12 +68,9 @@ static bool status(const struct script *s)
 {
 	struct arena *a = s->arena;
 	if (strings_contain(s->argv, "-n")) {
-		const char *address = gateway_notifier_address(a, s->site);
+		const char *address = notifier_address(a, s->site, s->batch_system, s->diags);
 		if (address)
 			puts(address);
-		else
-			diag_error(
-			    s->diags, NOWHERE, "blah-config", "async_notification_port is not set");
 		return address != NULL;
 	}
 	size_t count;

@@ -120,3 +120,13 @@ shape() {
 has_status() {
     ask "BLAH_JOB_STATUS 2 $id" && contains "$reply" "2 0 No\\ Error $1 "
 }
+
+# stock_config LRMS: the settings that CREAM's installer makes, with the test's directory for /var.
+stock_config() {
+    printf '%s\n' "supported_lrms=$1" "BLAHPD_ACCOUNTING_INFO_LOG=$PWD/accounting/blahp.log" \
+        'blah_disable_wn_proxy_renewal=yes ' blah_disable_proxy_user_copy=yes blah_children_restart_interval=0 \
+        blah_max_threaded_cmds=500 blah_child_poll_timeout=200 'blah_id_mapping_command_sudo="/usr/bin/sudo -H"' \
+        blah_set_default_workdir_to_home=yes async_notification_host= async_notification_port=56554 \
+        job_registry_add_remote= "$1_nologaccess=" >blah.config
+    mkdir -p accounting
+}
