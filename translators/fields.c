@@ -138,8 +138,12 @@ static void add_submitter(struct jdl_ad *fields, const struct plan *plan)
 	add_text(fields, "subject", submitter->subject);
 	add_text(fields, "token_issuer", submitter->token_issuer);
 	add_text(fields, "token_subject", submitter->token_subject);
-	add_text(fields, "user", caller_user(plan->site->caller));
-	add_text(fields, "group", caller_group(plan->site->caller));
+}
+
+static void add_account(struct jdl_ad *fields, const char *user, const char *group)
+{
+	add_text(fields, "user", user);
+	add_text(fields, "group", group);
 }
 
 struct jdl_ad *fields_of_request(struct arena *a, const struct plan *plan)
@@ -162,6 +166,31 @@ struct jdl_ad *fields_of_request(struct arena *a, const struct plan *plan)
 
 struct jdl_ad *fields_of(struct arena *a, const struct plan *plan)
 {
+	struct jdl_ad *fields = fields_of_request(a, plan);
+	add_submitter(fields, plan);
+	add_account(fields, caller_user(plan->site->caller), caller_group(plan->site->caller));
+	return fields;
+}
+
+/* Through a record, as in self["user"], any field can be reached. */
+static bool may_read_account(struct arena *a, const struct jdl_node *node)
+{
+	if (node->kind == JDL_RECORD ||
+	    (node->kind == JDL_NAME &&
+	        string_is_one_of(node->text, "user group self my root parent")))
+		return true;
+	struct jdl_nodes children = jdl_children(a, node);
+	FOR_EACH (child, &children)
+		if (may_read_account(a, *child))
+			return true;
+	return false;
+}
+
+struct jdl_ad *fields_for_rules(struct arena *a, const struct plan *plan)
+{
+	FOR_EACH (rule, &plan->site->rules)
+		if ((*rule)->when.expression && may_read_account(a, (*rule)->when.expression))
+			return fields_of(a, plan);
 	struct jdl_ad *fields = fields_of_request(a, plan);
 	add_submitter(fields, plan);
 	return fields;
@@ -201,5 +230,8 @@ struct jdl_ad *fields_sample(struct arena *a, const struct site *site)
 	};
 	struct plan plan = plan_as_asked(site, &job);
 	plan.profile = text;
-	return fields_of(a, &plan);
+	struct jdl_ad *fields = fields_of_request(a, &plan);
+	add_submitter(fields, &plan);
+	add_account(fields, text.text, text.text);
+	return fields;
 }

@@ -9,7 +9,9 @@ struct plan plan_as_asked(const struct site *site, const struct job *job);
 
 /* The fields as a record of literals, in the order in which they are printed. */
 struct jdl_ad *fields_of(struct arena *a, const struct plan *plan);
-/* Without those about the submitter, which take a look-up of the account. */
+/* With `user` and `group` only if a rule may read them, since they may come from LDAP. */
+struct jdl_ad *fields_for_rules(struct arena *a, const struct plan *plan);
+/* Without those about the submitter. */
 struct jdl_ad *fields_of_request(struct arena *a, const struct plan *plan);
 /* Renews the fields that rules can change, from another plan of the same job. */
 void fields_update(struct jdl_ad *fields, const struct plan *plan);

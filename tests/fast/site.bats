@@ -264,3 +264,13 @@ END
     contains "$stderr" 'hosts: the job asks for 3, but rule shared allows 2'
     job 'GPUNumber = 2;' && refused above-maximum
 }
+
+@test "a rule sees the account and its group, however it names them" {
+    job ''
+    site '[rule other]' 'when = gpus > 0' '[rule r]' 'queue = mine'
+    for condition in "USER == \"$(id -un)\"" "cores > 0 && member(group, {\"$(id -gn)\"})" \
+        "[name = user].name == \"$(id -un)\""; do
+        run -0 cebatch submit --dry-run --backend slurm --set "rule.r.when=$condition" job.jdl
+        has_line "$output" '#SBATCH --partition=mine'
+    done
+}

@@ -274,7 +274,7 @@ const struct plan *policy_apply(struct arena *a, const struct site *site, const 
 	 * errors. */
 	struct plan plan = asked;
 	struct diags remarks = { 0 };
-	struct jdl_ad *fields = site->rules.count ? fields_of(a, &asked) : NULL;
+	struct jdl_ad *fields = site->rules.count ? fields_for_rules(a, &asked) : NULL;
 	for (size_t i = 0; i < job->alternatives.count && (i == 0 || remarks.error_count); i++) {
 		struct diags trial_remarks = diags_scratch(d);
 		struct plan trial = try_demand(
