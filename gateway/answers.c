@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/files.h"
+#include "gateway/accounting.h"
 #include "gateway/blah_config.h"
 #include "gateway/blahp.h"
 #include "gateway/credentials.h"
@@ -28,6 +29,7 @@ struct question {
 	const char **fields;
 	const struct gateway_job *job;
 	const char *proxy_copy;
+	struct text *receipt; /* if the daemon has asked for one */
 };
 
 struct questions {
@@ -62,6 +64,8 @@ static const char *submit(const struct question *q)
 	if (!is_batch_system(request.batch_system))
 		return failure(q, 2, "GridType must be sge, pbs or slurm");
 	const struct record *record = gateway_submit(a, q->site, &request, q->diags);
+	if (record && q->receipt)
+		text_add(q->receipt, accounting_receipt(a, record));
 	return record ? arena_printf(a, NO_ERROR " %s", record_id(a, record))
 	              : failure(q, 1, diags_summary(q->diags));
 }
@@ -220,14 +224,19 @@ static struct questions read_questions(struct arena *a, const struct site *site,
 		text += blahp_feed(&line, text, (size_t)(end - text));
 		if (line.fields.count <= REQUEST_ID)
 			continue;
-		struct question q = { a, ARENA_NEW(a, struct diags), site,
-			blahp_command_named(site, line.fields.items[NAME]), line.fields.items, NULL,
-			NULL };
+		struct question q = { .arena = a,
+			.diags = ARENA_NEW(a, struct diags),
+			.site = site,
+			.command = blahp_command_named(site, line.fields.items[NAME]),
+			.fields = line.fields.items };
 		q.diags->arena = a;
 		if (q.command && q.command->parameter_count == line.fields.count - 1)
 			VECTOR_PUSH(a, &all, q);
 		else if (all.count && string_equals(q.fields[NAME], PROXY_LINE))
 			all.items[all.count - 1].proxy_copy = as_file(a, q.fields[1]);
+		else if (all.count && string_equals(q.fields[NAME], RECEIPT_LINE))
+			all.items[all.count - 1].receipt =
+			    arena_copy(a, &(struct text){ .arena = a }, sizeof(struct text));
 	}
 	return all;
 }
@@ -245,6 +254,7 @@ const char *answers_give(struct arena *a, const struct site *site, const char *r
 		q->job = q->command->lane == LANE_STATUS ? jobs++ : NULL;
 		const char *result = q->command->answer(q);
 		gateway_log(site, arena_printf(a, "%s %.300s", q->command->name, result), q->diags);
+		text_add(&results, q->receipt ? text_string(q->receipt) : "");
 		text_printf(&results, "%s %s\r\n", blahp_escape(a, q->fields[REQUEST_ID]), result);
 	}
 	return text_string(&results);
@@ -272,6 +282,34 @@ const char *answers_proxy_path(struct arena *a, const struct site *site, const c
 		return NULL;
 	struct attribute_reader r = request_reader(a, site, ad, q->diags);
 	return request_path(&r, "x509UserProxy").text;
+}
+
+const char *answers_ask_for_receipt(struct arena *a, const struct site *site, const char *requests)
+{
+	const struct question *q = read_questions(a, site, requests).items;
+	return q && q->command->answer == submit && site->gateway_accounting_log.text
+	    ? arena_printf(a, "%s" RECEIPT_LINE " wanted\n", requests)
+	    : requests;
+}
+
+const char *answers_take_receipt(struct arena *a, const struct site *site, const char *requests,
+    const char *results, bool is_sudo_mode)
+{
+	/* A result, which ends in CRLF, could start in the same way: it has the client's request
+	 * id. */
+	const char *end = strchr(results, '\n');
+	const struct question *q = read_questions(a, site, requests).items;
+	if (!q || !q->receipt || !string_starts_with(results, RECEIPT_LINE) || !end ||
+	    end[-1] == '\r')
+		return results;
+	struct jdl_ad *ad = parse_ad(q, q->fields[FIRST_PARAMETER]);
+	if (ad) {
+		struct attribute_reader r = request_reader(a, site, ad, q->diags);
+		accounting_add(
+		    &r, arena_strndup(a, results, (size_t)(end - results)), is_sudo_mode);
+	}
+	gateway_log(site, q->command->name, q->diags);
+	return end + 1;
 }
 
 bool answers_need_account(struct arena *a, const struct site *site, const char *requests)

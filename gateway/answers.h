@@ -29,6 +29,11 @@ const char *answers_give(struct arena *a, const struct site *site, const char *r
 const char *answers_fail(
     struct arena *a, const struct site *site, const char *requests, const char *why);
 
+/* Around the giving of answers, as the daemon's own account: these keep the accounting log. */
+const char *answers_ask_for_receipt(struct arena *a, const struct site *site, const char *requests);
+const char *answers_take_receipt(struct arena *a, const struct site *site, const char *requests,
+    const char *results, bool is_sudo_mode);
+
 /* Whether the answer depends on the account that gives it. */
 bool answers_need_account(struct arena *a, const struct site *site, const char *requests);
 /* The proxy file that the request names, or NULL. */

@@ -40,6 +40,8 @@ static const struct mapping {
 	{ "blah_max_threaded_cmds", "gateway", "max_requests", NULL },
 	{ "blah_id_mapping_command_sudo", "gateway", "sudo", NULL },
 	{ "supported_lrms", "gateway", "batch_systems", NULL },
+	{ "BLAHPD_ACCOUNTING_INFO_LOG", "gateway", "accounting_log", NULL },
+	{ "blah_accounting_log_umask", "gateway", "accounting_umask", NULL },
 	{ "job_registry", "gateway", "job_registry", NULL },
 	{ "blah_sbin_directory", "gateway", "blah_sbin_dir", NULL },
 	{ "async_notification_host", "gateway", "notifier_host", NULL },
@@ -58,7 +60,6 @@ static const struct omission {
 	const char *if_value; /* NULL for any value */
 	const char *consequence;
 } omissions[] = {
-	{ "BLAHPD_ACCOUNTING_INFO_LOG", NULL, "cebatch blahpd writes no accounting log" },
 	{ "blah_disable_limited_proxy", "no", "cebatch blahpd does not limit proxies" },
 	{ "local_submit_attributes_setup_args", NULL, "the site's hook does not get these values" },
 	{ "pbs_set_pvmem", "yes", "jobs get no pvmem" },
@@ -310,5 +311,8 @@ const struct site *blah_config_apply(struct arena *a, const struct site *site, s
 	if (!site->gateway_log_parsers.words.count && !filled->gateway_job_registry.text)
 		take_log_parsers(a, filled, &values);
 	take_cell_settings(a, filled, &values);
+	if (!string_is_made_of(filled->gateway_accounting_umask.text, "01234567"))
+		diag_error(d, filled->gateway_accounting_umask.at, "blah-config",
+		    "the accounting log's umask must be an octal number, such as 007");
 	return d->error_count == errors_before ? filled : NULL;
 }

@@ -99,10 +99,12 @@ static _Noreturn void be_worker(const struct pool *pool, const struct task *task
 	dup2(null_fd, STDIN_FILENO);
 	dup2(null_fd, STDERR_FILENO);
 	closefrom(STDERR_FILENO + 1);
+	struct arena *a = task->arena;
+	const char *requests = answers_ask_for_receipt(a, pool->site, task->requests.data);
 	const char *results = *task->account
-	    ? sudo_give_answers(
-	          task->arena, pool->site, task->requests.data, task->account, pool->worker_command)
-	    : answers_give(task->arena, pool->site, task->requests.data);
+	    ? sudo_give_answers(a, pool->site, requests, task->account, pool->worker_command)
+	    : answers_give(a, pool->site, requests);
+	results = answers_take_receipt(a, pool->site, requests, results, *task->account);
 	_exit(!file_write_all(STDOUT_FILENO, results, strlen(results)));
 }
 

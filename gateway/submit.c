@@ -7,6 +7,7 @@
 #include "base/child.h"
 #include "base/files.h"
 #include "base/units.h"
+#include "gateway/accounting.h"
 #include "gateway/credentials.h"
 #include "gateway/extras.h"
 #include "gateway/staging.h"
@@ -87,9 +88,9 @@ static struct child_result run_registry_program(
 	const char *changed = format_integer(a, record->submitted_epoch_s - 1);
 	return child_run(a,
 	    &(struct child){
-	        .argv = CHILD_ARGV(REGISTRY_PROGRAM, record_id(a, record), record->native_id, "1",
-	            changed, in->client_id ? in->client_id : "", proxy ? proxy : "", "0",
-	            subject ? subject : ""),
+	        .argv = CHILD_ARGV(REGISTRY_PROGRAM, record_id(a, record),
+	            accounting_batch_id(record), "1", changed, in->client_id ? in->client_id : "",
+	            proxy ? proxy : "", "0", subject ? subject : ""),
 	        .bin_dir = registry_dir(a, site),
 	        .timeout_s = site->site_timeout_seconds.number,
 	    });

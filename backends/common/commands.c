@@ -35,7 +35,7 @@ static const char *take_job_number(
 		const char *trimmed = string_trim(a, *line);
 		size_t digit_count = strspn(trimmed, DIGITS);
 		if (digit_count && strchr(".[;", trimmed[digit_count]) && !strchr(trimmed, ' '))
-			number = leading_number(a, trimmed);
+			number = trimmed;
 		else if (*trimmed)
 			text_add_item(notices, "; ", trimmed);
 	}
@@ -80,7 +80,9 @@ enum outcome outcome_of_submission(struct arena *a, const struct child_result *r
 		return report_failure(result, signs, d);
 	if (notices.length)
 		diag_note(d, NOWHERE, "scheduler-notice", "%s", text_string(&notices));
-	record->native_id = number;
+	record->native_id = leading_number(a, number);
+	if (number[strlen(record->native_id)] == '.')
+		record->backend_data = number; /* PBS's accounting knows the job with its server */
 	return OUTCOME_OK;
 }
 

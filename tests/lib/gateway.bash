@@ -130,3 +130,10 @@ stock_config() {
         job_registry_add_remote= "$1_nologaccess=" >blah.config
     mkdir -p accounting
 }
+
+# cream_attributes NUMBER [SUBJECT]: what CREAM says of a job and its owner.
+cream_attributes() {
+    printf '%s;' "uniquejobid=\"CREAM$1\"" "ClientJobId=\"cream_$1\"" 'ceid="ce:8443/cream-batch"' \
+        "x509UserProxySubject=\"${2:-/O=Lab/CN=Test User}\"" \
+        'x509UserProxyFQAN="\"userFQAN=/dteam/Role=NULL\" \"userFQAN=/dteam/lab\""'
+}

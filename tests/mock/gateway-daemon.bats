@@ -158,12 +158,12 @@ END
 }
 
 @test "HTCondor-CE's Walltime works, and what cannot be used is logged" {
-    echo BLAHPD_ACCOUNTING_INFO_LOG=/log >blah.config
+    echo pbs_set_pvmem=yes >blah.config
     start_daemon
     renders sge 'CERequirements=Walltime == 3600 && CondorCE == 1;Queue=undefined;BatchProject=""' '#$ -l h_rt=3600'
     renders sge 'Walltime=600;CERequirements=Walltime == 600' '#$ -l h_rt=600'
     contains "$(<log)" 'CondorCE == 1 [requirement-unknown]'
-    contains "$(<log)" 'start: BLAHPD_ACCOUNTING_INFO_LOG is not used'
+    contains "$(<log)" 'start: pbs_set_pvmem is not used'
     refuses 'BatchExtraSubmitArgs="#$ -p 1"' 'no raw directives'
 }
 

@@ -368,10 +368,11 @@ hook_prints() {
     [[ $(BLAHPD_CONFIG_LOCATION='' BLAHPD_LOCATION=$PWD "$LIBEXEC/sge_status.sh" -n) == *:4000 ]]
     config 'job_registry=$(echo db)' 'sge_cellname=${CELL:-x}' '. /more' 'sge_binpath=`which qsub`' BLAHPD_ACCOUNTING_INFO_LOG=/log
     sge_submit
-    for words in 'job_registry=$(echo db) needs a shell' '{CELL:-x} needs' '/more needs' 'no accounting log'; do
+    for words in 'job_registry=$(echo db) needs a shell' '{CELL:-x} needs' '/more needs'; do
         contains "$stderr" "$words"
     done
     lacks "$stderr" sge_binpath
+    lacks "$stderr" ACCOUNTING
     config blah_max_threaded_cmds=many
     rejects 'blah_max_threaded_cmds must be' -c /bin/true
     contains "$stderr" '[blah-config]'
