@@ -72,6 +72,11 @@ static enum outcome check_job(struct checker *c, const char *subject, const stru
 		return OUTCOME_BAD_SITE;
 	struct batch_request request =
 	    request_from_submission(call->arena, prepared.plan, submission);
+	if (option_is_given(call, "user"))
+		request.owner = owner_named(call->arena, option_text(call, "user"));
+	if (option_is_given(call, "user") && request.owner.id < 0)
+		return usage_error(call, "there is no account %s",
+		    string_excerpt(call->arena, request.owner.name));
 	return outcome_of_check(c, snapshot, subject, &request);
 }
 
@@ -200,8 +205,9 @@ static enum outcome check(struct invocation *call)
 		return usage_error(
 		    call, "check needs a JDL file, --job ID, --all-queues or --config");
 	if (!call->operands.count &&
-	    (option_is_given(call, "queue") || option_is_given(call, "profile")))
-		return usage_error(call, "--queue and --profile apply to JDL files");
+	    (option_is_given(call, "queue") || option_is_given(call, "profile") ||
+	        option_is_given(call, "user")))
+		return usage_error(call, "--queue, --profile and --user apply to JDL files");
 
 	struct checker c = { .call = call };
 	const char *backend = call->site->site_backend.text;
@@ -237,6 +243,7 @@ const struct command check_command = {
 	        { "queue", "QUEUE", "Use this queue instead of the job's QueueName.", 0 },
 	        { "profile", "NAME", "Give the jobs the size of this profile of the site file.",
 	            0 },
+	        { "user", "NAME", "Judge the files as jobs of this account, not the caller's.", 0 },
 	        { "strict", NULL,
 	            "Treat warnings as errors, and exit 1 for jobs that need a down node.", 0 },
 	        OPTION_JSON, OPTION_PROXY, OPTION_CLUSTER, OPTIONS_OF_SAVED_PBS,

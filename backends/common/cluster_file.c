@@ -27,7 +27,9 @@ bool snapshot_serves(const struct snapshot *snapshot, const char *backend)
 struct batch_request request_from_submission(
     struct arena *a, const struct plan *plan, const struct submission *submission)
 {
-	struct batch_request request = { .site = plan->site, .plan = plan };
+	struct batch_request request = {
+		.site = plan->site, .plan = plan, .owner = owner_of_caller(a)
+	};
 	option_reader *read_options = backend_named(plan->backend)->read_options;
 	FOR_EACH (directive, &submission->directives)
 		if (read_options)

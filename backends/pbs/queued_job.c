@@ -29,9 +29,10 @@ static void take_job(void *context, const struct listed_job *job)
 		request_add(a, request, "-n", "", (struct origin){ 0 });
 	request->has_started = *job->state && !strchr("QHWTB", *job->state);
 	if (*job->state == 'H')
-		request->held_reason = "the job is held, or waits for another job";
+		request_add_hold(a, request);
 	if (*job->state == 'W')
-		request->held_reason = "the job waits for its start time, or for its input files";
+		request_add_said(a, request, VERDICT_LATER, "wait",
+		    "the job waits for its start time, or for its input files");
 	if (*job->reason)
 		request->comment = arena_strdup(a, job->reason);
 }

@@ -5,9 +5,14 @@
 #include <stdlib.h>
 #include <strings.h>
 
+#include "backends/sge/access.h"
 #include "backends/sge/complexes.h"
 #include "backends/sge/offer.h"
+#include "backends/sge/probe_limits.h"
+#include "backends/sge/queued_job.h"
+#include "backends/sge/quotas.h"
 #include "base/units.h"
+#include "translators/cluster/reservations.h"
 
 static void need_allowance(
     struct arena *a, struct needs *needs, const char *name, const char *noun, struct origin origin)
@@ -114,6 +119,50 @@ static void add_piece_groups(
 		        "EXCL");
 }
 
+static int64_t counted(const struct sge_job *job, const char *kind, const char *name)
+{
+	return config_number(configs_find(&job->assessment->snapshot->limits, kind), name, 0);
+}
+
+/* `whose` is NULL for a limit on everyone together. */
+static void check_job_count(const struct sge_job *job, struct queue_fit *fit, const char *setting,
+    const char *kind, const char *whose)
+{
+	struct assessment *s = job->assessment;
+	struct quota quota = { .text = setting,
+		.fix = string_equals(kind, SGE_JOBS_OF) ? "raise it with qconf -mconf"
+		                                        : "raise it with qconf -msconf",
+		.whose = whose,
+		.noun = "job",
+		.most = config_number(&s->snapshot->settings, setting, 0),
+		.used = counted(job, kind, whose ? whose : "*") };
+	if (quota.most)
+		fit_check_quota(s, fit, &quota, 1);
+}
+
+static void check_job_counts(const struct sge_job *job, struct queue_fit *fit)
+{
+	const char *user = job->assessment->request->owner.name;
+	if (!user)
+		return;
+	check_job_count(job, fit, "maxujobs", SGE_RUNNING_JOBS_OF, user);
+	if (job->request.is_queued)
+		return;
+	check_job_count(job, fit, "max_u_jobs", SGE_JOBS_OF, user);
+	check_job_count(job, fit, "max_jobs", SGE_JOBS_OF, NULL);
+}
+
+/* The scheduler plans with this, and a minute more. The queue's limit does not count. */
+static int64_t planned_wall_s(const struct sge_job *job)
+{
+	const struct scheduler_option *limit = sge_job_resource(job, "h_rt");
+	limit = limit ? limit : sge_job_resource(job, "s_rt");
+	int64_t wall_s = (int64_t)sge_parse_value(limit
+	        ? limit->value
+	        : config_text(&job->assessment->snapshot->settings, "default_duration"));
+	return wall_s > 0 && wall_s < INT32_MAX ? wall_s + MINUTE_S : 0;
+}
+
 static void check_pe(const struct sge_job *job, struct queue_fit *fit)
 {
 	struct assessment *s = job->assessment;
@@ -126,6 +175,16 @@ static void check_pe(const struct sge_job *job, struct queue_fit *fit)
 		        job->pe->name),
 		    "the parallel environment %s has %" PRId64 " slots, and the job needs %" PRId64,
 		    job->pe->name, most, job->slots);
+	else
+		fit_check_quota(s, fit,
+		    &(struct quota){ .text = arena_printf(
+		                         s->arena, "the parallel environment %s", job->pe->name),
+		        .fix = arena_printf(
+		            s->arena, "raise its slots with qconf -mp %s", job->pe->name),
+		        .noun = "slot",
+		        .most = most,
+		        .used = counted(job, SGE_SLOTS_OF, job->pe->name) },
+		    job->slots);
 	if (width > 0 && job->slots % width)
 		fit_add_cause(s, fit, VERDICT_NEVER, job->slots_origin,
 		    arena_printf(s->arena, "ask for a multiple of %" PRId64, width),
@@ -151,6 +210,13 @@ static void check_global_values(const struct sge_job *job, struct queue_fit *fit
 			    "ask for less, or raise it with qconf -me global",
 			    "the whole cluster has %s=%s, and the job needs %.10g", option->name,
 			    total, needed);
+		else if (total &&
+		    needed >
+		        (double)config_number(complex, SGE_LEFT_IN_CLUSTER, CAPACITY_UNBOUNDED))
+			fit_add_cause(s, fit, VERDICT_LATER, option->origin,
+			    "wait for other jobs to end",
+			    "the whole cluster has %s of %s left, and the job needs %.10g",
+			    config_text(complex, SGE_LEFT_IN_CLUSTER), option->name, needed);
 	}
 }
 
@@ -163,27 +229,78 @@ static struct queue_fit *start_fit(
 	if (job->pe)
 		check_pe(job, fit);
 	check_global_values(job, fit);
+	check_job_counts(job, fit);
+	sge_check_access(job, fit);
+	fit->wall_s = planned_wall_s(job);
 	return fit;
+}
+
+static void finish_fit(
+    const struct sge_job *job, const struct sge_quotas *quotas, struct queue_fit *fit)
+{
+	sge_quotas_apply(quotas, fit);
+	if (!request_find(&job->request, "-ar"))
+		fit_check_reservations(job->assessment, fit, NULL);
+}
+
+/* Adds the slots that the queue offers the job to `slots`, and tells the quotas of them. */
+static void count_slots(const struct sge_job *job, const struct node *node,
+    const struct node *offer, const char *queue_name, struct sge_quotas *quotas, int64_t *slots)
+{
+	struct needs one_slot = needs_of(job, queue_name, 1, false);
+	int64_t offered[VERDICT_NEVER + 1] = { 0 };
+	for (enum verdict verdict = VERDICT_LATER; verdict <= VERDICT_NEVER; verdict++) {
+		offered[verdict] = fit_room(offer, &one_slot, verdict);
+		slots[verdict] += offered[verdict];
+	}
+	sge_quotas_offer(quotas, node, queue_name, offered);
 }
 
 static void fit_queue(const struct sge_job *job, const char *name, const struct queue_fit *refusals)
 {
-	struct arena *a = job->assessment->arena;
-	const struct snapshot *snapshot = job->assessment->snapshot;
+	struct assessment *s = job->assessment;
+	struct arena *a = s->arena;
 	struct queue_fit *fit = start_fit(job, arena_printf(a, "queue %s", name), refusals);
+	struct sge_quotas *quotas = sge_quotas_new(job);
+	const char *denial = NULL;
+	fit->comment = sge_comment_on(job, name);
 	add_piece_groups(job, name, fit);
-	FOR_EACH (queue, &snapshot->queues) {
-		struct node offer;
+	FOR_EACH (queue, &s->snapshot->queues) {
 		if (!string_equals(config_value(queue, "qname"), name))
 			continue;
-		FOR_EACH (node, &snapshot->nodes)
-			if (sge_offer(job, node, queue, &offer))
-				VECTOR_PUSH(a, &fit->nodes, offer);
+		if (config_value(queue, "calendar") &&
+		    !string_equals(config_value(queue, "calendar"), "NONE"))
+			fit_doubt(s, fit,
+			    "the calendar %s may close queue %s before the job would end",
+			    config_text(queue, "calendar"), name);
+		FOR_EACH (node, &s->snapshot->nodes) {
+			struct node offer;
+			if (!sge_offer(job, node, queue, &offer))
+				continue;
+			if (sge_access_denial(job, node, queue)) {
+				denial = sge_access_denial(job, node, queue);
+				continue;
+			}
+			VECTOR_PUSH(a, &fit->nodes, offer);
+			count_slots(
+			    job, node, &offer, name, quotas, (int64_t[VERDICT_NEVER + 1]){ 0 });
+		}
 	}
+	if (denial && !fit->nodes.count) {
+		sge_deny_access(job, fit, fit->place, denial);
+		fit->piece_groups.count = 0;
+		fit->is_barred = true;
+		return;
+	}
+	if (denial)
+		fit->place =
+		    arena_printf(a, "%s (where %s has access)", fit->place, s->request->owner.name);
+	finish_fit(job, quotas, fit);
 }
 
 /* The slots that all the host's queues together give the job. The rest is the host's. */
-static struct node pooled_offer(const struct sge_job *job, const struct node *node)
+static struct node pooled_offer(
+    const struct sge_job *job, const struct node *node, struct sge_quotas *quotas)
 {
 	struct arena *a = job->assessment->arena;
 	int64_t slots[VERDICT_NEVER + 1] = { 0 };
@@ -191,11 +308,9 @@ static struct node pooled_offer(const struct sge_job *job, const struct node *no
 		const struct config *queue =
 		    configs_find(&job->assessment->snapshot->queues, *name);
 		struct node offer;
-		if (!queue || !sge_offer(job, node, queue, &offer))
-			continue;
-		struct needs one_slot = needs_of(job, config_text(queue, "qname"), 1, false);
-		for (enum verdict verdict = VERDICT_LATER; verdict <= VERDICT_NEVER; verdict++)
-			slots[verdict] += fit_room(&offer, &one_slot, verdict);
+		if (queue && sge_offer(job, node, queue, &offer) &&
+		    !sge_access_denial(job, node, queue))
+			count_slots(job, node, &offer, config_text(queue, "qname"), quotas, slots);
 	}
 	const struct capacity *of_host = node_capacity(node, "slots");
 	struct node pooled = node_copy(a, node);
@@ -214,10 +329,13 @@ static struct node pooled_offer(const struct sge_job *job, const struct node *no
 static void fit_queues_together(const struct sge_job *job, const struct queue_fit *refusals)
 {
 	struct queue_fit *fit = start_fit(job, "its queues together", refusals);
+	struct sge_quotas *quotas = sge_quotas_new(job);
 	fit->is_fallback = true;
+	fit->comment = sge_comment_on(job, NULL);
 	add_piece_groups(job, NULL, fit);
 	FOR_EACH (node, &job->assessment->snapshot->nodes)
-		VECTOR_PUSH(job->assessment->arena, &fit->nodes, pooled_offer(job, node));
+		VECTOR_PUSH(job->assessment->arena, &fit->nodes, pooled_offer(job, node, quotas));
+	finish_fit(job, quotas, fit);
 }
 
 static void fit_queues(const struct sge_job *job, const struct queue_fit *refusals)
@@ -285,6 +403,9 @@ void sge_assess(struct assessment *s)
 	struct queue_fit refusals = { 0 };
 	struct sge_job job = sge_job_read(s, &refusals);
 	const struct scheduler_option *pe = request_find(&job.request, "-pe");
+	parse_duration_s(config_text(&s->snapshot->settings, "schedule_interval"), &s->cycle_s);
+	assessment_doubt_options(
+	    s, &job.request, s->request->is_queued ? "-ar -ckpt" : "-ar -ckpt -a -h -hold_jid");
 	if (pe)
 		fit_environments(job, pe, &refusals);
 	/* With an unknown environment too, so that its other causes are told. */

@@ -7,6 +7,8 @@
 
 /* A consumable has this entry if a host reports it as load, but lacks it in complex_values. */
 #define SGE_ONLY_MEASURED "only_measured_on"
+/* What is left of a consumable that only the cluster as a whole counts. */
+#define SGE_LEFT_IN_CLUSTER "left_in_cluster"
 
 /* By name or shortcut; NULL if there is none. */
 const struct config *sge_complex(const struct snapshot *snapshot, const char *name);

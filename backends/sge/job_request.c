@@ -4,7 +4,7 @@
 #include "backends/sge/offer.h"
 #include "backends/sge/options.h"
 
-static const struct scheduler_option *find_resource(const struct sge_job *job, const char *name)
+const struct scheduler_option *sge_job_resource(const struct sge_job *job, const char *name)
 {
 	FOR_EACH (option, &job->resources)
 		if (string_equals(option->name, name))
@@ -20,7 +20,7 @@ bool sge_job_has_by_default(const struct sge_job *job, const struct scheduler_op
 bool sge_job_lacks_forced(const struct sge_job *job, const struct config *complex)
 {
 	return string_equals(config_value(complex, "requestable"), "FORCED") &&
-	    !find_resource(job, complex->name);
+	    !sge_job_resource(job, complex->name);
 }
 
 static void apply_sge_request(struct sge_job *job)
@@ -51,7 +51,7 @@ static void collect_resources(struct sge_job *job, struct queue_fit *refusals)
 	for (size_t i = job->request.options.count; i-- > 0;) {
 		struct scheduler_option option = job->request.options.items[i];
 		const struct config *complex = sge_complex(s->snapshot, option.name);
-		if (*option.name == '-' || (complex && find_resource(job, complex->name)))
+		if (*option.name == '-' || (complex && sge_job_resource(job, complex->name)))
 			continue;
 		if (!complex)
 			assessment_add_unknown(s, refusals, "resource", option.name, option.origin,
@@ -84,7 +84,8 @@ static void apply_consumable_defaults(struct sge_job *job)
 		const char *value = config_text(complex, "default");
 		if (!string_equals(sge_complex_counting(complex), "NO") &&
 		    sge_complex_is_amount(complex) && sge_parse_value(value) > 0 &&
-		    !string_equals(complex->name, "slots") && !find_resource(job, complex->name) &&
+		    !string_equals(complex->name, "slots") &&
+		    !sge_job_resource(job, complex->name) &&
 		    is_set_everywhere(snapshot, complex->name))
 			VECTOR_PUSH(a, &job->resources,
 			    (struct scheduler_option){ complex->name, value,

@@ -18,6 +18,8 @@ struct sge_job {
 
 /* All but -pe. `refusals` gets the causes for which qsub would refuse the job. */
 struct sge_job sge_job_read(struct assessment *s, struct queue_fit *refusals);
+/* By its full name; NULL if the job neither requests it nor has it by default. */
+const struct scheduler_option *sge_job_resource(const struct sge_job *job, const char *name);
 /* `resource` is one of the job's. A consumable's default is booked, but meets no queue's limit. */
 bool sge_job_has_by_default(const struct sge_job *job, const struct scheduler_option *resource);
 /* Whether the complex is FORCED, and the job does not request it. */

@@ -5,6 +5,7 @@
 
 #include "backends/sge/complexes.h"
 #include "base/units.h"
+#include "translators/cluster/reservations.h"
 
 /* Expressions with ! & ( ) are taken to match: see sge_types(5). */
 static bool matches(struct arena *a, const char *expression, const char *text)
@@ -153,6 +154,7 @@ bool sge_offer(const struct sge_job *job, const struct node *node, const struct 
 	*offer = (struct node){ .hosts = node->hosts,
 		.count = node->count,
 		.is_down = strings_contain(&node->closed_queues, queue->name) };
+	reservations_copy(a, node, offer);
 	of_host = of_host ? of_host : slots;
 	node_set_capacity(a, offer, NODE_CORES, smaller_of(slots->total, of_host->total),
 	    smaller_of(slots->free, of_host->free));

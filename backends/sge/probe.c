@@ -4,66 +4,14 @@
 #include <strings.h>
 
 #include "backends/common/xml_records.h"
+#include "backends/sge/access.h"
 #include "backends/sge/commands.h"
 #include "backends/sge/complexes.h"
+#include "backends/sge/probe_limits.h"
+#include "backends/sge/qconf.h"
 #include "base/files.h"
 #include "base/reals.h"
 #include "base/units.h"
-
-struct prober {
-	struct arena *arena;
-	const struct site *site;
-	struct snapshot *snapshot;
-	const char *failure;
-	struct name_set nodes_by_host;
-	struct name_set queues_by_instance; /* "all.q@wn01" to the name of its variant */
-	struct config global_load;
-};
-
-/* An empty list is an error to qconf, in words that begin with "no". */
-static const char *qconf(struct prober *p, const char *option, const char *operand)
-{
-	if (p->failure)
-		return "";
-	struct child child = sge_command(p->arena, p->site, CHILD_ARGV("qconf", option, operand));
-	struct child_result result = child_run(p->arena, &child);
-	if (result.exit_code == 0)
-		return string_replace(p->arena, result.out, "\\\n", "");
-	if (result.end != CHILD_EXITED || strncasecmp(result.err, "no ", strlen("no ")) != 0)
-		p->failure = result.words;
-	return "";
-}
-
-static struct strings qconf_names(struct prober *p, const char *option, const char *operand)
-{
-	return strings_split(p->arena, qconf(p, option, operand), BLANKS);
-}
-
-/* Lines of "key value", of which the `wanted` are kept. An object starts at each `first_key`. */
-static struct configs parse_objects(
-    struct arena *a, const char *text, const char *first_key, const char *wanted)
-{
-	struct configs objects = { 0 };
-	struct strings keys = strings_split(a, wanted, " ");
-	struct strings lines = strings_split(a, text, "\n");
-	FOR_EACH (line, &lines) {
-		const char *key = arena_strndup(a, *line, strcspn(*line, BLANKS));
-		struct strings words = strings_split(a, *line + strlen(key), BLANKS);
-		const char *value = strings_join(a, &words, " ");
-		if (!objects.count || string_equals(key, first_key))
-			VECTOR_PUSH(a, &objects, (struct config){ .name = value });
-		if (strings_contain(&keys, key))
-			config_set(a, &objects.items[objects.count - 1], key, value);
-	}
-	return objects;
-}
-
-static struct config qconf_object(
-    struct prober *p, const char *option, const char *operand, const char *wanted)
-{
-	struct configs objects = parse_objects(p->arena, qconf(p, option, operand), NULL, wanted);
-	return objects.count ? objects.items[0] : (struct config){ .name = operand };
-}
 
 static void probe_complexes(struct prober *p)
 {
@@ -107,13 +55,16 @@ static void probe_settings(struct prober *p)
 {
 	struct arena *a = p->arena;
 	struct config *settings = &p->snapshot->settings;
-	*settings = qconf_object(p, "-ssconf", NULL, "max_reservation default_duration");
-	struct config global =
-	    qconf_object(p, "-sconf", NULL, "max_aj_tasks enforce_project jsv_url");
+	*settings = qconf_object(
+	    p, "-ssconf", NULL, "max_reservation default_duration maxujobs schedule_interval");
+	struct config global = qconf_object(p, "-sconf", NULL,
+	    "max_aj_tasks max_u_jobs max_jobs enforce_project jsv_url user_lists xuser_lists");
 	FOR_EACH (entry, &global)
 		config_set(a, settings, entry->name, entry->value);
-	struct config host = qconf_object(p, "-se", "global", "complex_values load_values");
+	struct config host =
+	    qconf_object(p, "-se", "global", "complex_values load_values user_lists xuser_lists");
 	config_set(a, settings, "complex_values", config_text(&host, "complex_values"));
+	config_set(a, settings, SGE_ACCESS, sge_access_of(a, &host));
 	p->global_load = sge_parse_values(a, config_text(&host, "load_values"));
 	struct strings projects = qconf_names(p, "-sprjl", NULL);
 	config_set(a, settings, "projects", strings_join(a, &projects, " "));
@@ -122,13 +73,11 @@ static void probe_settings(struct prober *p)
 	const char *jsv = config_text(settings, "jsv_url");
 	if (*jsv && strcasecmp(jsv, "none") != 0 && !strstr(jsv, "cebatch-jsv"))
 		p->snapshot->rewriter = arena_printf(a, "the JSV %s", jsv);
-	if (*qconf(p, "-srqsl", NULL))
-		strings_add(a, &p->snapshot->unseen, "the resource quota sets are not judged");
 
 	struct strings names = qconf_names(p, "-spl", NULL);
 	FOR_EACH (name, &names)
 		VECTOR_PUSH(a, &p->snapshot->environments,
-		    qconf_object(p, "-sp", *name, "slots allocation_rule"));
+		    qconf_object(p, "-sp", *name, "slots allocation_rule user_lists xuser_lists"));
 }
 
 static int64_t amount_of(const char *text)
@@ -168,7 +117,11 @@ static struct node probe_host(struct prober *p, const char *name)
 {
 	struct arena *a = p->arena;
 	struct node node = { .hosts = name, .count = 1, .is_down = true };
-	struct config host = qconf_object(p, "-se", name, "complex_values load_values");
+	struct config host =
+	    qconf_object(p, "-se", name, "complex_values load_values user_lists xuser_lists");
+	if (*sge_access_of(a, &host))
+		strings_add(a, &node.properties,
+		    arena_printf(a, SGE_ACCESS "=%s", sge_access_of(a, &host)));
 	struct config load = sge_parse_values(a, config_text(&host, "load_values"));
 	struct config values = sge_parse_values(a, config_text(&host, "complex_values"));
 	add_load_values(p, &node, &p->global_load);
@@ -240,10 +193,10 @@ static const struct config *variant_for(struct prober *p, const struct config *i
 static void probe_queues(struct prober *p)
 {
 	struct arena *a = p->arena;
-	struct configs instances = parse_objects(a, qconf(p, "-sq", "*@*"), "qname",
+	struct configs instances = qconf_parse(a, qconf(p, "-sq", "*@*"), "qname",
 	    "qname hostname slots qtype pe_list complex_values projects xprojects s_rt h_rt s_cpu "
 	    "h_cpu s_fsize h_fsize s_data h_data s_stack h_stack s_core h_core s_rss h_rss s_vmem "
-	    "h_vmem");
+	    "h_vmem user_lists xuser_lists calendar");
 	FOR_EACH (instance, &instances) {
 		struct node *node =
 		    name_set_get(&p->nodes_by_host, config_text(instance, "hostname"));
@@ -281,7 +234,11 @@ static void take_consumable(
 	if (sge_complex_is_limit(complex) && amount_of(config_text(queue, field->name)) <= left)
 		return;
 	struct capacity *own = node_capacity(node, sge_in_queue(p->arena, field->name, queue));
-	lower_free(own ? own : node_capacity(node, field->name), left);
+	struct capacity *counted = own ? own : node_capacity(node, field->name);
+	lower_free(counted, left);
+	if (!counted && !sge_complex_is_limit(complex))
+		config_set(p->arena, configs_find(&p->snapshot->resources, complex->name),
+		    SGE_LEFT_IN_CLUSTER, format_integer(p->arena, left));
 }
 
 static void take_instance(void *prober, const struct xml_record *record)
@@ -358,6 +315,8 @@ enum outcome sge_probe(
 	probe_queues(&p);
 	if (!p.failure)
 		probe_states(&p);
+	if (!p.failure)
+		sge_probe_limits(&p);
 	if (!p.failure)
 		return OUTCOME_OK;
 	diag_error(d, NOWHERE, "scheduler-unavailable", "%s", p.failure);

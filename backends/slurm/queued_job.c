@@ -40,7 +40,7 @@ static void take_job(struct arena *a, const struct config *job, struct batch_req
 	request->comment = string_equals(reason, "None") ? NULL : reason;
 	if (strstr(reason, "JobHeld") || strstr(reason, "Dependency") ||
 	    strstr(reason, "BeginTime"))
-		request->held_reason = "the job is held, or waits for a time or another job";
+		request_add_hold(a, request);
 }
 
 enum outcome slurm_read_job(

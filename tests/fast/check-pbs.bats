@@ -175,7 +175,7 @@ never | resources_default.pvmem = 16000mb of queue batch | wn01, which has 1996 
     job 'GPUNumber = 3;'
     echo 'resources: "ncpus, mem, arch, host, vnode"' >sched_config
     server openpbs --sched-config sched_config
-    equals "$(judged .verdict --queue plain)" now
+    equals "$(judged .verdict --queue plain)" unknown
     contains "$(judged '.doubts[]' --queue plain)" 'ngpus=3 is not judged, although no node has that much'
     run -0 cebatch check --config --cluster cluster.json
     contains "$output" 'OpenPBS does not schedule ngpus'

@@ -111,4 +111,5 @@ def main(seed, count, *queues):
     print(json.dumps({fate: tally[fate] for fate in ("started", "refused", "waiting", "wrong")}))
 
 
-main(*sys.argv[1:])
+if __name__ == "__main__":
+    main(*sys.argv[1:])

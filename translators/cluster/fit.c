@@ -172,6 +172,9 @@ static void add_cause(const struct trial *t, struct cause cause, const struct ne
 		cause.fix = "wait for other jobs to end";
 	else if (t->verdict == VERDICT_DOWN)
 		cause.fix = arena_printf(t->arena, "%s, or %s", fix_by_repair(t, needs), cause.fix);
+	if (t->verdict == VERDICT_LATER && needs->count == 1 &&
+	    string_equals(needs->items->name, UNDER_QUOTAS))
+		cause.until = t->fit->quotas_until;
 	if (cause.origin.remedy && t->verdict != VERDICT_LATER)
 		cause.fix = arena_printf(t->arena, "%s, or %s", cause.fix, cause.origin.remedy);
 	VECTOR_PUSH(t->arena, &t->fit->causes, cause);
@@ -333,8 +336,21 @@ void fit_to_nodes(struct arena *a, struct queue_fit *fit)
 
 enum verdict fit_verdict(const struct queue_fit *fit)
 {
-	enum verdict worst = VERDICT_NOW;
+	enum verdict worst = fit->told_verdict;
 	FOR_EACH (cause, &fit->causes)
 		worst = cause->verdict > worst ? cause->verdict : worst;
 	return worst;
+}
+
+enum verdict fit_try_nodes(struct arena *a, const struct queue_fit *fit, struct nodes nodes)
+{
+	struct queue_fit trial = *fit;
+	trial.nodes = nodes;
+	trial.causes = (struct causes){ 0 };
+	trial.piece_groups.items = NULL;
+	trial.piece_groups.count = trial.piece_groups.capacity = 0;
+	FOR_EACH (group, &fit->piece_groups)
+		VECTOR_PUSH(a, &trial.piece_groups, *group);
+	fit_to_nodes(a, &trial);
+	return fit_verdict(&trial);
 }

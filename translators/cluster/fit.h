@@ -1,10 +1,14 @@
 /*
  * Whether what a job needs fits a set of nodes, and every reason why not. It knows no scheduler:
- * a back end first turns the job into a struct queue_fit. In doubt, a job fits.
+ * a back end first turns the job into a struct queue_fit. In doubt, a job fits, and
+ * the doubt is told.
  */
 #pragma once
 
 #include "translators/cluster/snapshot.h"
+
+/* A capacity that a back end may give to a fit's nodes: the cores that quotas leave to the job. */
+#define UNDER_QUOTAS "(quotas)"
 
 /* From best to worst. */
 enum verdict { VERDICT_NOW, VERDICT_LATER, VERDICT_DOWN, VERDICT_NEVER };
@@ -43,6 +47,12 @@ struct cause {
 	struct origin origin;
 	const char *nearest; /* the node that comes closest; may be NULL */
 	const char *fix;
+	const char *until;     /* of a wait: "14:00", or "other jobs of alice end"; may be NULL */
+	int64_t until_epoch_s; /* 0 unless that is a time */
+};
+
+struct causes {
+	VECTOR_OF(struct cause);
 };
 
 /* The job in one queue. */
@@ -59,10 +69,15 @@ struct queue_fit {
 	struct origin layout_origin;
 	bool is_fallback;    /* counts only if it does better than the others */
 	bool is_destination; /* routing ends here, so among equals it is the one to tell of */
+	bool is_barred;      /* to the job's owner, so among equals it is not the one to tell of */
+	const char *comment; /* what the scheduler says of the job in this queue; may be NULL */
+	const char *quotas_until; /* what ends a wait for UNDER_QUOTAS; may be NULL */
 
-	struct {
-		VECTOR_OF(struct cause);
-	} causes; /* the back end adds those that concern no node */
+	int64_t wall_s; /* how long the scheduler expects the job to run; 0 for ever */
+
+	struct causes causes;      /* the back end adds those that concern no node */
+	enum verdict told_verdict; /* the worst of the causes that were dropped as repeats */
+	struct strings doubts;     /* what could not be judged in this queue */
 };
 
 const char *verdict_name(enum verdict verdict);
@@ -78,3 +93,5 @@ int64_t fit_room(const struct node *node, const struct needs *needs, enum verdic
 /* Adds the causes that lie in the nodes. */
 void fit_to_nodes(struct arena *a, struct queue_fit *fit);
 enum verdict fit_verdict(const struct queue_fit *fit);
+/* The verdict that `nodes` alone would give. The fit stays as it is. */
+enum verdict fit_try_nodes(struct arena *a, const struct queue_fit *fit, struct nodes nodes);

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <time.h>
 
 #include "base/spelling.h"
 #include "base/units.h"
@@ -12,11 +13,25 @@ void request_add(struct arena *a, struct batch_request *request, const char *nam
 	VECTOR_PUSH(a, &request->options, (struct scheduler_option){ name, value, origin });
 }
 
-static bool is_among(const char *name, const char *names)
+struct cause *request_add_said(struct arena *a, struct batch_request *request, enum verdict verdict,
+    const char *fix, const char *text)
 {
-	size_t length = strlen(name);
-	for (; *names; names += strcspn(names, " "), names += *names == ' ')
-		if (strcspn(names, " ") == length && strncmp(names, name, length) == 0)
+	VECTOR_PUSH(a, &request->said, (struct cause){ verdict, text, .fix = fix });
+	return &request->said.items[request->said.count - 1];
+}
+
+void request_add_hold(struct arena *a, struct batch_request *request)
+{
+	request_add_said(a, request, VERDICT_LATER, "release it, or wait for that job",
+	    "the job is held, or waits for another job")
+	    ->until = "it is released";
+}
+
+bool word_is_among(const char *word, const char *list)
+{
+	size_t length = strlen(word);
+	for (; *(list += strspn(list, " ,")); list += strcspn(list, " ,"))
+		if (strcspn(list, " ,") == length && strncmp(list, word, length) == 0)
 			return true;
 	return false;
 }
@@ -25,7 +40,7 @@ const struct scheduler_option *request_find(const struct batch_request *request,
 {
 	const struct scheduler_option *found = NULL;
 	FOR_EACH (option, &request->options)
-		found = is_among(option->name, names) ? option : found;
+		found = word_is_among(option->name, names) ? option : found;
 	return found;
 }
 
@@ -46,6 +61,23 @@ void assessment_doubt(struct assessment *s, const char *format, ...)
 		strings_add(s->arena, &s->doubts, doubt);
 }
 
+void fit_doubt(struct assessment *s, struct queue_fit *fit, const char *format, ...)
+{
+	va_list arguments;
+	va_start(arguments, format);
+	strings_add(s->arena, &fit->doubts, arena_vprintf(s->arena, format, arguments));
+	va_end(arguments);
+}
+
+void assessment_doubt_options(
+    struct assessment *s, const struct batch_request *request, const char *names)
+{
+	FOR_EACH (option, &request->options)
+		if (word_is_among(option->name, names))
+			assessment_doubt(s, "%s is not judged",
+			    option->origin.text ? option->origin.text : option->name);
+}
+
 struct queue_fit *assessment_add_fit(struct assessment *s, const char *place)
 {
 	struct queue_fit *fit = ARENA_NEW(s->arena, struct queue_fit);
@@ -55,14 +87,66 @@ struct queue_fit *assessment_add_fit(struct assessment *s, const char *place)
 	return fit;
 }
 
-void fit_add_cause(struct assessment *s, struct queue_fit *fit, enum verdict verdict,
+struct cause *fit_add_cause(struct assessment *s, struct queue_fit *fit, enum verdict verdict,
     struct origin origin, const char *fix, const char *format, ...)
 {
 	va_list arguments;
 	va_start(arguments, format);
 	const char *text = arena_vprintf(s->arena, format, arguments);
 	va_end(arguments);
-	VECTOR_PUSH(s->arena, &fit->causes, (struct cause){ verdict, text, origin, NULL, fix });
+	VECTOR_PUSH(s->arena, &fit->causes, (struct cause){ verdict, text, origin, .fix = fix });
+	return &fit->causes.items[fit->causes.count - 1];
+}
+
+static const char *tell_share(struct arena *a, const struct quota *quota, int64_t amount)
+{
+	return quota->is_amount
+	    ? arena_printf(a, "%s of %s", format_amount(a, amount, quota->unit), quota->noun)
+	    : format_count(a, amount, quota->noun);
+}
+
+void fit_check_quota(
+    struct assessment *s, struct queue_fit *fit, const struct quota *quota, int64_t asked)
+{
+	struct arena *a = s->arena;
+	const char *wanted = tell_share(a, quota, asked);
+	const char *most = format_amount(a, quota->most, quota->unit);
+	struct origin origin = { .text = quota->text };
+	if (asked > quota->most)
+		fit_add_cause(s, fit, VERDICT_NEVER, origin,
+		    quota->most ? arena_printf(a, "ask for at most %s, or %s",
+		                      tell_share(a, quota, quota->most), quota->fix)
+		                : quota->fix,
+		    "the job counts as %s, and %s allows %s", wanted, quota->text, most);
+	else if (asked && asked + quota->used > quota->most && !s->request->is_only_defaults)
+		fit_add_cause(s, fit, VERDICT_LATER, origin,
+		    arena_printf(a, "wait, or %s", quota->fix),
+		    "the job counts as %s, and other jobs have %s of the %s that %s allows", wanted,
+		    format_amount(a, quota->used, quota->unit), most, quota->text)
+		    ->until = quota->whose ? owner_jobs_end(a, quota->whose) : NULL;
+}
+
+int64_t request_task_count(const struct batch_request *request)
+{
+	return request->plan ? larger_of(request->plan->job->parameters.task_count, 1) : 1;
+}
+
+const char *format_moment(struct arena *a, int64_t epoch_s, int64_t now_epoch_s)
+{
+	struct tm then = { 0 };
+	struct tm now = { 0 };
+	char text[sizeof "-2147483648-12-31 23:59"] = "";
+	localtime_r(&(time_t){ epoch_s }, &then);
+	localtime_r(&(time_t){ now_epoch_s }, &now);
+	bool is_today = then.tm_year == now.tm_year && then.tm_yday == now.tm_yday;
+	strftime(text, sizeof text, is_today ? "%H:%M" : "%Y-%m-%d %H:%M", &then);
+	return arena_strdup(a, text);
+}
+
+void cause_set_until(struct arena *a, struct cause *cause, int64_t epoch_s, int64_t now_epoch_s)
+{
+	cause->until = format_moment(a, epoch_s, now_epoch_s);
+	cause->until_epoch_s = epoch_s;
 }
 
 const char *configs_suggest(struct arena *a, const struct configs *known, const char *name)

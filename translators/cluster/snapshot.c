@@ -167,11 +167,33 @@ struct config *configs_find(const struct configs *configs, const char *name)
 	return NULL;
 }
 
+struct config *configs_add(struct arena *a, struct configs *configs, const char *name)
+{
+	VECTOR_PUSH(a, configs, (struct config){ .name = name });
+	return &configs->items[configs->count - 1];
+}
+
 struct config *configs_obtain(struct arena *a, struct configs *configs, const char *name)
 {
 	struct config *found = configs_find(configs, name);
-	if (found)
-		return found;
-	VECTOR_PUSH(a, configs, (struct config){ .name = name });
-	return &configs->items[configs->count - 1];
+	return found ? found : configs_add(a, configs, name);
+}
+
+int64_t config_number(const struct config *config, const char *name, int64_t fallback)
+{
+	int64_t number;
+	return parse_integer(config_text(config, name), &number)
+	    ? larger_of(smaller_of(number, CAPACITY_UNBOUNDED), 0)
+	    : fallback;
+}
+
+void config_add_number(struct arena *a, struct config *config, const char *name, int64_t more)
+{
+	config_set(a, config, name, format_integer(a, config_number(config, name, 0) + more));
+}
+
+void snapshot_add_unjudged(struct arena *a, struct snapshot *snapshot, const char *sentence)
+{
+	strings_add(a, &snapshot->unseen, sentence);
+	strings_add(a, &snapshot->unjudged, sentence);
 }

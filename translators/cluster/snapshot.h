@@ -68,8 +68,12 @@ struct snapshot {
 	struct configs queues;
 	struct configs environments;
 	struct configs resources;
+	struct configs access_lists;
+	struct configs limits;       /* quotas on users, groups and accounts, with what is in use */
+	struct configs reservations; /* see reservations.h */
 	struct nodes nodes;
-	struct strings unseen; /* sentences on what the probe could not see */
+	struct strings unseen;   /* sentences on what the probe could not see */
+	struct strings unjudged; /* those of them that could stop any job */
 	const char *rewriter; /* a plug-in that may change any job, so that no verdict is certain */
 };
 
@@ -105,3 +109,11 @@ void config_set(struct arena *a, struct config *config, const char *name, const 
 struct config *configs_find(const struct configs *configs, const char *name);
 /* Finds or adds. Adding may move the others. */
 struct config *configs_obtain(struct arena *a, struct configs *configs, const char *name);
+/* Adds one that the caller knows to be new. */
+struct config *configs_add(struct arena *a, struct configs *configs, const char *name);
+/* `fallback` unless the entry is a whole number. Kept between 0 and CAPACITY_UNBOUNDED. */
+int64_t config_number(const struct config *config, const char *name, int64_t fallback);
+void config_add_number(struct arena *a, struct config *config, const char *name, int64_t more);
+
+/* The probe failed to read something that could stop any job. */
+void snapshot_add_unjudged(struct arena *a, struct snapshot *snapshot, const char *sentence);

@@ -69,6 +69,10 @@ const char *snapshot_to_text(struct arena *a, const struct snapshot *snapshot)
 	    configs_json(a, &snapshot->queues), "parallel_environments",
 	    configs_json(a, &snapshot->environments), "resources",
 	    configs_json(a, &snapshot->resources), "nodes", groups);
+	json_object_set_new(root, "access_lists", configs_json(a, &snapshot->access_lists));
+	json_object_set_new(root, "limits", configs_json(a, &snapshot->limits));
+	json_object_set_new(root, "reservations", configs_json(a, &snapshot->reservations));
+	json_object_set_new(root, "unjudged", strings_json(a, &snapshot->unjudged));
 	return arena_printf(a, "%s\n", json_to_text(a, root, JSON_COMPACT));
 }
 
@@ -146,9 +150,18 @@ static struct snapshot *snapshot_from(struct arena *a, const json_t *root)
 		.queues = configs_from(a, json_at(root, "queues")),
 		.environments = configs_from(a, json_at(root, "parallel_environments")),
 		.resources = configs_from(a, json_at(root, "resources")),
+		.access_lists = configs_from(a, json_at(root, "access_lists")),
+		.limits = configs_from(a, json_at(root, "limits")),
+		.reservations = configs_from(a, json_at(root, "reservations")),
 		.unseen = strings_from(a, json_at(root, "unseen")),
+		.unjudged = strings_from(a, json_at(root, "unjudged")),
 		.rewriter = text_from(a, json_at(root, "rewriter")),
 	};
+	/* The first release read no limits, and said so where the cluster had any. */
+	FOR_EACH (unseen, &snapshot->unseen)
+		if (!json_at(root, "limits") &&
+		    (strstr(*unseen, "quota sets") || strstr(*unseen, "limits of accounts")))
+			strings_add(a, &snapshot->unjudged, *unseen);
 	JSON_FOR_EACH (group, json_at(root, "nodes"))
 		VECTOR_PUSH(a, &snapshot->nodes, group_from(a, group));
 	return snapshot;
@@ -182,13 +195,16 @@ static const char *damaged_group_field(json_t *group)
 /* NULL if there is none. Read as empty, it would shrink the cluster and refuse good jobs. */
 static const char *damaged_field(struct arena *a, json_t *root)
 {
-	static const char *const tables[] = { "queues", "parallel_environments", "resources" };
+	static const char *const tables[] = { "queues", "parallel_environments", "resources",
+		"access_lists", "limits", "reservations" };
+	enum { REQUIRED_TABLES = 3 };
 	if (!has_only(json_at(root, "settings"), JSON_STRING))
 		return "settings";
 	for (size_t i = 0; i < COUNT_OF(tables); i++) {
 		const char *name;
 		json_t *config;
-		if (!json_is_object(json_at(root, tables[i])))
+		if (!json_is_object(json_at(root, tables[i])) &&
+		    (i < REQUIRED_TABLES || json_at(root, tables[i])))
 			return tables[i];
 		json_object_foreach (json_at(root, tables[i]), name, config)
 			if (!has_only(config, JSON_STRING))

@@ -1,0 +1,99 @@
+#!/usr/bin/env bats
+# check on a Grid Engine of three workers with access lists, quotas and reservations.
+# shellcheck disable=SC2016
+
+load ../lib/common
+load ../lib/hosts
+
+setup_file() {
+    start_hosts gridengine
+}
+
+teardown_file() {
+    stop_hosts
+}
+
+setup() {
+    hosts_setup sge
+    site '[sge]' "bin_dir = $SGE_BIN" 'pe = smp' 'pe_multi_host = mpi'
+}
+
+teardown() {
+    [[ -n ${HOSTS:-} ]] || return 0
+    as root sh -c 'qdel -f -u "*"; qrdel -u "*"; qconf -drqs "$(qconf -srqsl | paste -sd,)"; qconf -dq atlas.q; qconf -rattr exechost xuser_lists NONE wn3' >/dev/null 2>&1 || true
+}
+
+# quota NAME RULE...
+quota() {
+    { printf '%s\n' '{' "name $1" 'enabled true' && printf 'limit %s\n' "${@:2}" && echo '}'; } >object
+    as root qconf -Arqs object
+}
+
+add_atlas_queue() {
+    as root qconf -au alice atlas || true
+    as root qconf -sq all.q | sed 's/^qname.*/qname atlas.q/; s/^user_lists.*/user_lists atlas/' >object
+    as root qconf -Aq object
+}
+
+# occupy USER OPTION...: starts a job that runs for long.
+occupy() {
+    as "$1" qsub -b y -o /dev/null -j y -now y -l h_rt=3000 "${@:2}" sleep 3000
+}
+
+@test "under access lists, quotas and a reservation, the verdict on random jobs is what Grid Engine then does" {
+    add_atlas_queue
+    as root qconf -au @bob banned
+    as root qconf -rattr exechost xuser_lists banned wn3
+    quota users 'users bob to slots=12' 'users {*} queues all.q to slots=14'
+    quota hosts 'users {@atlas} hosts {wn1,wn2} to slots=6'
+    as root qrsub -a "$(date -d '+90 min' +%Y%m%d%H%M)" -d 3600 -pe mpi 16 -q all.q@wn1,all.q@wn3
+    occupy alice -pe smp 3 -q all.q@wn1
+    occupy bob -pe smp 4 -q all.q@wn2
+    run -0 as root python3 "$HOSTS/build/random_limits.py" "${CHECK_SEED:-1}" 50 'qdel -f 1,2; qrdel -u "*"' all.q all.q atlas.q
+    jq -e '.wrong == 0 and .unknown <= 5 and .now >= 8 and .later >= 4 and .never >= 8' <<<"${lines[-1]}"
+}
+
+@test "a quota is never, or until the user's other jobs end, and only for that user" {
+    quota each 'name slots users {*} to slots=6'
+    occupy alice -pe smp 4
+    job 'CpuNumber = 3;'
+    equals "$(verdict_for alice job.jdl)" 'later until other jobs of alice end'
+    equals "$(verdict_for root --user alice job.jdl)" 'later until other jobs of alice end'
+    equals "$(verdict_for bob job.jdl)" now
+    run -64 as root cebatch check --user nobody-at-all job.jdl
+    job 'CpuNumber = 7;'
+    add_atlas_queue
+    run -1 as alice cebatch check job.jdl
+    equals "$(grep -c 'slots=6 of quota each/slots' <<<"$output")" 1
+}
+
+@test "a reservation stops only a job that would run into it, until it ends" {
+    start_s=$(date -d "$(date -d '+2 hours' '+%F %R')" +%s)
+    as root qrsub -a "$(date -d "@$start_s" +%Y%m%d%H%M)" -d 3600 -pe mpi 24 -N repair
+    job "$(minutes 60)"
+    equals "$(verdict_for alice job.jdl)" now
+    job "$(minutes 180)"
+    as alice cebatch probe >cluster.json
+    run -0 as alice cebatch check --json --cluster cluster.json job.jdl
+    equals "$(jq -r '"\(.verdict) \(.until_epoch_seconds)"' <<<"$output")" "later $((start_s + 3600))"
+}
+
+@test "--job quotes the scheduling info that concerns the job's queue" {
+    add_atlas_queue
+    as root qmod -d all.q@wn1
+    id=$(as bob qsub -terse -b y -q atlas.q true)
+    eventually 60 as bob sh -c "qstat -j $id | grep permission"
+    run as root cebatch check --job "$id"
+    as root qmod -e all.q@wn1
+    has_line "$output" "$id: never starts" '  The scheduler says: has no permission for cluster queue "atlas.q"' \
+        '  1. bob has no access to queue atlas.q' '     from:    user_lists atlas'
+}
+
+@test "what is not judged is named, and the verdict is cannot tell" {
+    site '[rule a]' 'directive = -ar 77'
+    job
+    run -0 as alice cebatch check job.jdl
+    contains "$output" 'job.jdl: cannot tell'
+    contains "$output" '-ar 77 is not judged'
+    equals "$(verdict_for alice job.jdl)" unknown
+}
