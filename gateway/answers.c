@@ -8,6 +8,7 @@
 
 #include "base/files.h"
 #include "gateway/accounting.h"
+#include "gateway/ad.h"
 #include "gateway/blah_config.h"
 #include "gateway/blahp.h"
 #include "gateway/credentials.h"
@@ -44,7 +45,7 @@ static const char *failure(const struct question *q, int code, const char *why)
 
 static struct jdl_ad *parse_ad(const struct question *q, const char *text)
 {
-	return jdl_parse(q->arena, source_from_text(q->arena, "request", text), q->diags);
+	return ad_parse(q->arena, text, q->diags);
 }
 
 static const char *submit(const struct question *q)
@@ -152,15 +153,17 @@ static const char *resume(const struct question *q)
 	return control(q, ACTION_RELEASE);
 }
 
+/* Any answer but 0 makes HTCondor hold the job, so only a job that is left in need gets one. */
 static const char *refresh_proxy(const struct question *q)
 {
 	struct record *record = NULL;
 	record_for_id(q->arena, store_of_caller(q->arena, q->site), q->fields[FIRST_PARAMETER],
 	    &record, q->diags);
 	const char *path = q->proxy_copy ? q->proxy_copy : q->fields[SECOND_PARAMETER];
-	return record && credentials_renew(q->arena, q->site, record, path, q->diags)
-	    ? "0 Proxy\\ renewed"
-	    : failure(q, 1, diags_summary(q->diags));
+	bool is_fine = record &&
+	    (credentials_renew(q->arena, q->site, record, path, q->diags) || !record->key ||
+	        job_state_is_final(find_job(q)->status.whole.state));
+	return is_fine ? "0 Proxy\\ renewed" : failure(q, 1, diags_summary(q->diags));
 }
 
 static const char *ping(const struct question *q)

@@ -34,6 +34,7 @@ static const struct mapping {
 	{ "blah_shared_directories", "gateway", "shared_dirs", NULL },
 	{ "blah_job_wrapper", "gateway", "job_wrapper", NULL },
 	{ "blah_job_env_confs", "gateway", "environment_files", NULL },
+	{ "blah_merge_paths", "gateway", "merge_paths", NULL },
 	{ "blah_require_proxy_on_submit", "gateway", "require_proxy", "yes" },
 	{ "blah_pass_all_submit_attributes", "gateway", "hook_attributes", "all" },
 	{ "blah_pass_submit_attributes", "gateway", "hook_attributes", NULL },
@@ -154,6 +155,8 @@ static bool means_default(const struct mapping *mapping, const char *value)
 	int64_t number;
 	if (string_equals(mapping->blah_name, RESTART_INTERVAL) && parse_integer(value, &number))
 		return number <= 0;
+	if (string_equals(mapping->blah_name, "blah_merge_paths"))
+		return !string_equals(value, "no");
 	/* The wildcard is BLAH's default, and ours too, with a warning. */
 	return !*value || string_equals(value, "*") ||
 	    (mapping->if_yes && !string_equals(value, "yes"));

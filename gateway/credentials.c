@@ -71,7 +71,7 @@ void credentials_unlink_for_blah(struct arena *a, const struct record *record)
 		unlink(link);
 }
 
-/* A job that BLAH submitted reads the file that its link points to. */
+/* A job that BLAH submitted reads the file that its link points to, or else the gateway's own. */
 static const char *renewable_file(struct arena *a, const struct record *record)
 {
 	if (record->key)
@@ -85,8 +85,7 @@ bool credentials_renew(struct arena *a, const struct site *site, const struct re
 {
 	const char *target = renewable_file(a, record);
 	if (!target)
-		return diag_error(d, NOWHERE, "proxy-not-renewed",
-		    "%s has ended, or has no proxy that can be reached", record_id(a, record));
+		return true;
 	const struct identity *fresh = proxy_read(a, site, path, d);
 	if (!fresh)
 		return false;
@@ -115,7 +114,9 @@ void credentials_follow_origin(
 	const char *copy = credentials_of_job(a, record);
 	const char *origin =
 	    copy ? file_read_link(a, path_join(a, record->job_dir, ORIGIN_LINK)) : NULL;
-	if (!origin)
+	if (!origin ||
+	    string_equals(file_read(a, origin, SOURCE_MAX_BYTES, NULL),
+	        file_read(a, copy, SOURCE_MAX_BYTES, NULL)))
 		return;
 	struct diags unheard = { .arena = a };
 	const struct identity *offered = proxy_read(a, site, origin, &unheard);

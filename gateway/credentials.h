@@ -7,7 +7,7 @@
 /* NULL without a proxy, or with an error in r->diags. `copy` is read instead if it is not NULL. */
 const struct identity *credentials_read(const struct attribute_reader *r, const char *copy);
 
-/* Replaces the job's copy of its proxy. */
+/* Replaces the job's copy of its proxy. A job that has none needs nothing, which is success. */
 bool credentials_renew(struct arena *a, const struct site *site, const struct record *record,
     const char *path, struct diags *d);
 
@@ -16,8 +16,8 @@ void credentials_link_for_blah(struct arena *a, const struct record *record);
 void credentials_unlink_for_blah(struct arena *a, const struct record *record);
 
 /*
- * BLAH's daemon may also take a renewal for done, since its own jobs read the gateway's file.
- * So the scripts remember that file, and follow it while the job lasts.
+ * CREAM renews by overwriting its file, and BLAH's daemon may take a renewal for done, since its
+ * own jobs read that file. So the file is remembered, and followed while the job lasts.
  */
 void credentials_remember_origin(struct arena *a, const struct record *record, const char *path);
 void credentials_follow_origin(

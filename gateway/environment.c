@@ -2,8 +2,21 @@
 
 #include <string.h>
 
+#include "base/units.h"
 #include "translators/read/payload.h"
 #include "translators/words.h"
+
+static void add_own(const struct attribute_reader *r, struct payload *payload, const char *name,
+    const char *text, struct span at)
+{
+	struct arena *a = r->arena;
+	struct word value = word_literal(a, text);
+	if (string_equals(name, "PATH") && *text && r->site->gateway_merge_paths.number) {
+		VECTOR_PUSH(a, &value, (struct piece){ PIECE_QUOTED, ":" });
+		VECTOR_PUSH(a, &value, (struct piece){ PIECE_VARIABLE, "PATH" });
+	}
+	payload_add_variable(a, payload, name, value, at, r->diags);
+}
 
 static void read_own(const struct attribute_reader *r, struct payload *payload)
 {
@@ -14,9 +27,9 @@ static void read_own(const struct attribute_reader *r, struct payload *payload)
 	FOR_EACH (setting, &settings) {
 		const char *equals = strchr(setting->text, '=');
 		if (equals)
-			payload_add_variable(a, payload,
+			add_own(r, payload,
 			    arena_strndup(a, setting->text, (size_t)(equals - setting->text)),
-			    word_literal(a, equals + 1), setting->from, r->diags);
+			    equals + 1, setting->from);
 		else if (*setting->text)
 			diag_error(r->diags, setting->from, "bad-request",
 			    "the environment entry %s is not NAME=value",
@@ -60,4 +73,11 @@ void environment_read(const struct attribute_reader *r, struct payload *payload)
 		if (src)
 			read_site_file(r, src, payload);
 	}
+}
+
+void environment_complete(const struct attribute_reader *r, struct job *job)
+{
+	const char *cores = format_integer(r->arena, job->sizes.layout.cores);
+	payload_add_variable(r->arena, &job->payload, "NODE_COUNT", word_literal(r->arena, cores),
+	    NOWHERE, r->diags);
 }

@@ -4,3 +4,5 @@
 #include "gateway/request.h"
 
 void environment_read(const struct attribute_reader *r, struct payload *payload);
+/* Adds what a repeated request is not compared by: NODE_COUNT. */
+void environment_complete(const struct attribute_reader *r, struct job *job);

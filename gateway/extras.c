@@ -105,6 +105,16 @@ static void add_lines(const struct attribute_reader *r, const struct backend *ba
 	}
 }
 
+/* HTCondor's manual gives the bare options, and BLAH adds the prefix. */
+static const char *with_prefixes(struct arena *a, const struct backend *backend, const char *raw)
+{
+	struct strings lines = list_split_at(a, string_replace(a, raw, "\\n", "\n"), "\r\n");
+	FOR_EACH (line, &lines)
+		if (**line == '-')
+			*line = arena_printf(a, "%s %s", backend->directive_prefix, *line);
+	return strings_join(a, &lines, "\n");
+}
+
 const struct site *extras_apply(
     const struct attribute_reader *r, const struct request *request, const struct job *job)
 {
@@ -126,7 +136,7 @@ const struct site *extras_apply(
 	if (hook->text)
 		add_lines(r, backend, run_hook(r, request, job), hook->at, rule);
 	if (raw.text)
-		add_lines(r, backend, string_replace(a, raw.text, "\\n", "\n"), raw.from, rule);
+		add_lines(r, backend, with_prefixes(a, backend, raw.text), raw.from, rule);
 	if (r->diags->error_count > errors_before)
 		return NULL;
 	if (!rule->directive.at.src)

@@ -8,13 +8,14 @@
 #include "gateway/lists.h"
 #include "gateway/variables.h"
 
-/* -D, -T, -r, -p and -l are about BLAH's own wrapper: they are taken and have no effect. */
+/* -T, -r, -p and -l are about BLAH's own wrapper: they are taken and have no effect. */
 #define FLAGS "+:a:i:o:e:c:s:v:V:dw:q:n:N:z:h:g:G:M:P:S:r:p:l:x:u:j:T:I:O:R:C:D:m:A:t:"
 
 static const char *const attribute_names[UCHAR_MAX] = {
 	['a'] = "BatchExtraSubmitArgs",
 	['A'] = "BatchProject",
 	['c'] = "Cmd",
+	['D'] = "JobDirectory",
 	['e'] = "Err",
 	['g'] = "GPUNumber",
 	['G'] = "GPUMode",

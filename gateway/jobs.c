@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "gateway/credentials.h"
+#include "gateway/registry.h"
 #include "gateway/staging.h"
 #include "jobs/control.h"
 #include "jobs/settle.h"
@@ -45,8 +46,10 @@ static void set_blah_state(struct arena *a, const struct site *site, struct gate
 		job->number = BLAH_RUNNING;
 	if (!job->number)
 		job->problem = status->whole.reason ? status->whole.reason : "the job is unknown";
-	if (!job_state_is_final(status->whole.state))
+	if (!job_state_is_final(status->whole.state)) {
+		credentials_follow_origin(a, site, status->record);
 		return;
+	}
 	credentials_unlink_for_blah(a, status->record);
 	if (!staging_deliver(a, site, status, &problems)) {
 		job->number = BLAH_UNKNOWN;
@@ -104,9 +107,29 @@ struct strings gateway_job_attributes(struct arena *a, const struct gateway_job 
 			strings_add(
 			    a, &attributes, string_attribute(a, "ExitReason", whole->reason));
 	}
+	if (job->number == BLAH_HELD)
+		strings_add(a, &attributes,
+		    string_attribute(a, "HoldReason",
+		        whole->reason ? whole->reason : "held in the batch system"));
 	if (has_host && whole->host)
 		strings_add(a, &attributes, string_attribute(a, "WorkerNode", whole->host));
 	return attributes;
+}
+
+/* CREAM resumes only a job that it has seen held, and BUpdaterSLURM takes a held job for idle. */
+static const char *tell_registry(
+    struct arena *a, const struct site *site, const struct gateway_job *job, enum action action)
+{
+	const struct record *record = job->status.record;
+	if (action == ACTION_CANCEL || !site->gateway_job_registry.text || !record->key)
+		return NULL;
+	const char *problem =
+	    registry_set_status(a, site, record, action == ACTION_HOLD ? BLAH_HELD : BLAH_IDLE);
+	if (!problem || action != ACTION_HOLD)
+		return NULL; /* the updater sees a released job start */
+	if (job->number != BLAH_HELD)
+		control_job(a, site, &job->status, ACTION_RELEASE, &(struct diags){ .arena = a });
+	return arena_printf(a, "the hold cannot be written to BLAH's registry: %s", problem);
 }
 
 const char *gateway_job_control(
@@ -115,14 +138,14 @@ const char *gateway_job_control(
 	if (!job->status.record)
 		return job->problem;
 	if (action == ACTION_HOLD && job->number == BLAH_HELD)
-		return NULL;
+		return tell_registry(a, site, job, action);
 	if (action == ACTION_HOLD && job->number == BLAH_RUNNING)
 		return arena_printf(a, "%s has started, so it cannot be held", job->id);
 	if (action == ACTION_RELEASE && (job->number == BLAH_IDLE || job->number == BLAH_RUNNING))
 		return arena_printf(a, "%s is not held", job->id);
 	struct diags problems = { .arena = a };
 	return control_job(a, site, &job->status, action, &problems) == OUTCOME_OK
-	    ? NULL
+	    ? tell_registry(a, site, job, action)
 	    : diags_summary(&problems);
 }
 

@@ -6,10 +6,12 @@
 #include "backends/backend.h"
 #include "base/files.h"
 #include "base/units.h"
+#include "gateway/ad.h"
 #include "gateway/environment.h"
 #include "gateway/lists.h"
 #include "gateway/staging.h"
 #include "gateway/statements.h"
+#include "gateway/variables.h"
 #include "translators/read/job_reader.h"
 #include "translators/read/payload.h"
 #include "translators/words.h"
@@ -89,6 +91,12 @@ static void read_arguments(const struct attribute_reader *r, struct program *pro
 	struct label old_style = attribute_text(r, "Args");
 	if (arguments.count || !old_style.text)
 		return;
+	if (ad_is_from_htcondor(r->scope->ad)) {
+		struct strings words = strings_split(r->arena, old_style.text, BLANKS);
+		FOR_EACH (word, &words)
+			VECTOR_PUSH(r->arena, &program->arguments, word_literal(r->arena, *word));
+		return;
+	}
 	program->arguments_text = old_style.text;
 	words_split(r->arena, old_style.text, old_style.from, !r->site->site_shell_arguments.number,
 	    &program->arguments, r->diags);
@@ -138,13 +146,30 @@ static void require_at_least(const struct attribute_reader *r, const char *name,
 	VECTOR_PUSH(r->arena, requirements, (struct jdl_bound){ comparison, NULL });
 }
 
+struct jdl_bound request_requirements(const struct attribute_reader *r)
+{
+	struct arena *a = r->arena;
+	struct jdl_ad *implied = jdl_ad_new(a);
+	const struct jdl_attribute *cores = jdl_ad_find(r->scope->ad, "NodeNumber");
+	jdl_ad_add(
+	    implied, NOWHERE, "CpuNumber", cores ? cores->value : jdl_integer_new(a, 1, NOWHERE));
+	jdl_ad_add(implied, NOWHERE, HTCONDOR_CE_MARK, jdl_integer_new(a, 1, NOWHERE));
+	struct jdl_scope outer = { .ad = implied };
+	struct jdl_scope scope = { r->scope->ad, arena_copy(a, &outer, sizeof outer) };
+	return (struct jdl_bound){ attribute_take(r, "CERequirements", NULL).node,
+		arena_copy(a, &scope, sizeof scope) };
+}
+
 static struct requirements read_requirements(const struct attribute_reader *r)
 {
 	struct requirements requirements = { 0 };
-	struct jdl_bound own = attribute_take(r, "CERequirements", NULL);
+	struct jdl_bound own = request_requirements(r);
 	if (own.node && own.node->kind != JDL_UNDEFINED)
 		VECTOR_PUSH(r->arena, &requirements, own);
-	require_at_least(r, "BatchRuntime", "Walltime", &requirements);
+	/* HTCondor-CE gives every job a BatchRuntime, and a route that knows better sets Walltime.
+	 */
+	if (!variables_give_walltime(r))
+		require_at_least(r, "BatchRuntime", "Walltime", &requirements);
 	/* Where the ad has a Walltime of its own, "Walltime == 600" is merely true. */
 	require_at_least(r, "Walltime", "Walltime", &requirements);
 	require_at_least(

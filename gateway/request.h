@@ -7,6 +7,9 @@
 /* The attribute for a VO that a script is told of through CERequirements, which users write. */
 #define CLAIMED_VO "ClaimedVirtualOrganisation"
 
+/* Each job of an HTCondor-CE requires this to be 1. */
+#define HTCONDOR_CE_MARK "CondorCE"
+
 struct request {
 	const char *batch_system; /* sge, pbs or slurm */
 	struct jdl_ad *ad;        /* its lists may be strings in BLAH's syntax, or real lists */
@@ -29,6 +32,9 @@ const char *request_resolve(const struct attribute_reader *r, const char *path);
 /* A real list, or a string that is split at the separators. */
 struct labels request_list(
     const struct attribute_reader *r, const char *name, const char *separators);
+
+/* CERequirements, in a scope that adds what gateways mean but do not send, such as CpuNumber. */
+struct jdl_bound request_requirements(const struct attribute_reader *r);
 
 /* The job, without an identity. `deliveries`: see staging.h. NULL means that r->diags says why. */
 struct job *request_job(const struct attribute_reader *r, struct strings *deliveries);

@@ -4,7 +4,6 @@
 
 #include "backends/backend.h"
 #include "gateway/blahp.h"
-#include "gateway/credentials.h"
 #include "gateway/flags.h"
 #include "gateway/jobs.h"
 #include "gateway/notifier.h"
@@ -37,10 +36,6 @@ static bool submit(const struct script *s)
 	const struct record *record = gateway_submit(s->arena, s->site, &request, s->diags);
 	if (!record)
 		return false;
-	struct attribute_reader r = request_reader(s->arena, s->site, request.ad, s->diags);
-	credentials_remember_origin(s->arena, record, request_path(&r, "x509UserProxy").text);
-	if (!s->site->gateway_job_registry.text)
-		credentials_link_for_blah(s->arena, record);
 	printf("BLAHP_JOBID_PREFIX%s\n", record_id(s->arena, record));
 	return true;
 }
@@ -81,8 +76,6 @@ static bool status(const struct script *s)
 			    string_one_line(a, jobs[i].problem));
 			continue;
 		}
-		if (!job_state_is_final(jobs[i].status.whole.state))
-			credentials_follow_origin(a, s->site, jobs[i].status.record);
 		struct strings attributes =
 		    gateway_job_attributes(a, &jobs[i], strings_contain(s->argv, "-w"));
 		printf("0[%s]\n", strings_join(a, &attributes, ";"));

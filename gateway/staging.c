@@ -1,6 +1,7 @@
 #include "gateway/staging.h"
 
 #include <errno.h>
+#include <fnmatch.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -14,6 +15,8 @@
 
 /* In the job's directory: a link named N to the destination of the output named N. */
 #define DELIVERIES_DIR "deliveries.1"
+/* Starts a destination whose last part is a pattern for the outputs that go to its directory. */
+#define EACH_MATCH "each:"
 
 static bool is_in_shared_dir(const struct attribute_reader *r, const char *path)
 {
@@ -44,12 +47,25 @@ static const char *add_input(
 	return arena_printf(r->arena, "./%s", path_base_name(source));
 }
 
+/* CREAM maps a pattern to itself in a directory, and means each file under its own name. */
+static bool keeps_names(const char *name, const char *destination)
+{
+	const char *last = path_base_name(name);
+	return strpbrk(last, "*?[") && string_equals(last, path_base_name(destination));
+}
+
 static void add_output(const struct attribute_reader *r, struct payload *payload, const char *name,
     struct label destination, struct strings *deliveries)
 {
 	struct output output = { .pattern = name, .from = destination.from };
+	bool is_many = keeps_names(name, destination.text);
 	if (nodes_see(r, destination.text)) {
-		output.destination = destination.text;
+		output.is_directory = is_many;
+		output.destination =
+		    is_many ? path_directory(r->arena, destination.text) : destination.text;
+	} else if (is_many) {
+		strings_add(r->arena, deliveries,
+		    arena_printf(r->arena, EACH_MATCH "%s", destination.text));
 	} else {
 		output.name = format_integer(r->arena, (int64_t)deliveries->count);
 		strings_add(r->arena, deliveries, destination.text);
@@ -151,6 +167,32 @@ bool staging_remember(
 	return true;
 }
 
+static bool deliver_file(
+    struct arena *a, const char *file, const char *destination, struct diags *d)
+{
+	return !file_exists(file) ||
+	    (directory_make(a, path_directory(a, destination), ACCESSPERMS) &&
+	        file_copy_tree(a, file, destination)) ||
+	    diag_error(d, NOWHERE, "not-delivered", "cannot copy %s to %s: %s", file, destination,
+	        strerror(errno));
+}
+
+static bool deliver_matches(
+    struct arena *a, const struct record *record, const char *destination, struct diags *d)
+{
+	const char *pattern = path_base_name(destination);
+	struct strings names = { 0 };
+	directory_list(a, record->output_dir, &names);
+	FOR_EACH (name, &names) {
+		bool is_match = string_equals(pattern, *name) || fnmatch(pattern, *name, 0) == 0;
+		if (is_match && !strings_contain(&record->output_names, *name) &&
+		    !deliver_file(a, path_join(a, record->output_dir, *name),
+		        path_join(a, path_directory(a, destination), *name), d))
+			return false;
+	}
+	return true;
+}
+
 bool staging_deliver(
     struct arena *a, const struct site *site, const struct job_status *job, struct diags *d)
 {
@@ -169,11 +211,11 @@ bool staging_deliver(
 		const char *link = path_join(a, directory, *name);
 		const char *file = path_join(a, record->output_dir, *name);
 		const char *destination = file_read_link(a, link);
-		if (destination && file_exists(file) &&
-		    !(directory_make(a, path_directory(a, destination), ACCESSPERMS) &&
-		        file_copy_tree(a, file, destination)))
-			return diag_error(d, NOWHERE, "not-delivered", "cannot copy %s to %s: %s",
-			    file, destination, strerror(errno));
+		if (destination &&
+		    !(string_starts_with(destination, EACH_MATCH)
+		            ? deliver_matches(a, record, destination + strlen(EACH_MATCH), d)
+		            : deliver_file(a, file, destination, d)))
+			return false;
 		unlink(link);
 	}
 	return true;

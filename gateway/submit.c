@@ -1,20 +1,12 @@
 #include "gateway/submit.h"
 
-#include <stdlib.h>
-#include <string.h>
-#include <sys/stat.h>
-
-#include "base/child.h"
-#include "base/files.h"
-#include "base/units.h"
-#include "gateway/accounting.h"
 #include "gateway/credentials.h"
+#include "gateway/environment.h"
 #include "gateway/extras.h"
+#include "gateway/registry.h"
 #include "gateway/staging.h"
 #include "jobs/submit.h"
 #include "translators/fingerprint.h"
-
-#define REGISTRY_PROGRAM "blah_job_registry_add"
 
 struct intake {
 	const struct request *request;
@@ -29,6 +21,7 @@ static enum outcome add_proxy_and_extras(struct submit_request *submit, struct d
 	const struct intake *in = submit->context;
 	size_t errors_before = d->error_count;
 	submit->job->identity = credentials_read(&in->reader, in->request->proxy_copy);
+	environment_complete(&in->reader, submit->job);
 	submit->site = extras_apply(&in->reader, in->request, submit->job);
 	return d->error_count == errors_before ? OUTCOME_OK : OUTCOME_REFUSED;
 }
@@ -67,56 +60,6 @@ const struct submission *gateway_render(
 	return prepare(a, site, &in, d) ? in.submit.submission : NULL;
 }
 
-static const char *registry_dir(struct arena *a, const struct site *site)
-{
-	if (site->gateway_blah_sbin_dir.text)
-		return site->gateway_blah_sbin_dir.text;
-	const char *roots[] = { getenv("BLAHPD_LOCATION"), getenv("GLITE_LOCATION"), "/usr" };
-	for (size_t i = 0; i < COUNT_OF(roots); i++)
-		if (roots[i] && file_exists(path_join(a, roots[i], "sbin/" REGISTRY_PROGRAM)))
-			return path_join(a, roots[i], "sbin");
-	return NULL;
-}
-
-static struct child_result run_registry_program(
-    const struct intake *in, const struct record *record, const char *subject)
-{
-	const struct site *site = in->reader.site;
-	struct arena *a = in->reader.arena;
-	const char *proxy = credentials_of_job(a, record);
-	/* A second early, so that the updater takes every later change for news. */
-	const char *changed = format_integer(a, record->submitted_epoch_s - 1);
-	return child_run(a,
-	    &(struct child){
-	        .argv = CHILD_ARGV(REGISTRY_PROGRAM, record_id(a, record),
-	            accounting_batch_id(record), "1", changed, in->client_id ? in->client_id : "",
-	            proxy ? proxy : "", "0", subject ? subject : ""),
-	        .bin_dir = registry_dir(a, site),
-	        .timeout_s = site->site_timeout_seconds.number,
-	    });
-}
-
-/* The job is in whatever happens here, so a failure must not keep its id from the gateway. */
-static void add_to_registry(const struct intake *in, const struct record *record)
-{
-	const struct attribute_reader *r = &in->reader;
-	struct arena *a = r->arena;
-	const char *marker = path_join(a, record->job_dir, "registered");
-	if (!r->site->gateway_job_registry.text || file_exists(marker))
-		return;
-	const char *subject = attribute_text(r, "x509UserProxySubject").text;
-	struct child_result result = run_registry_program(in, record, subject);
-	/* It crashes, before it adds the job, for an account that may not record subjects. */
-	if (subject && result.end == CHILD_KILLED)
-		result = run_registry_program(in, record, NULL);
-	if (result.exit_code != 0)
-		diag_warning(r->diags, NOWHERE, "not-registered",
-		    "%s is submitted, but CREAM's notifier will not see it: %s",
-		    record_id(a, record), result.words);
-	else if (directory_make(a, record->job_dir, S_IRWXU))
-		file_replace(a, marker, "");
-}
-
 const struct record *gateway_submit(
     struct arena *a, const struct site *site, const struct request *request, struct diags *d)
 {
@@ -125,6 +68,11 @@ const struct record *gateway_submit(
 		return NULL;
 	const struct record *record = in.submit.record;
 	staging_remember(a, record, &in.deliveries, d);
-	add_to_registry(&in, record);
+	credentials_remember_origin(a, record, request_path(&in.reader, "x509UserProxy").text);
+	if (site->gateway_job_registry.text)
+		registry_add(a, site, record, in.client_id,
+		    attribute_text(&in.reader, "x509UserProxySubject").text, d);
+	else
+		credentials_link_for_blah(a, record);
 	return record;
 }

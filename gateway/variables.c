@@ -42,7 +42,7 @@ static const char *as_term(struct arena *a, const struct assignment *variable)
 		value = length && glue_find(name) ? string_literal(a, value) : NULL;
 
 	/* An upper bound requests nothing, and may come from another branch of an ||. */
-	if (!value || string_ends_with(name, MAX_SUFFIX))
+	if (!value || string_ends_with(name, MAX_SUFFIX) || string_equals(name, HTCONDOR_CE_MARK))
 		return NULL;
 	if (variable->index)
 		return arena_printf(a, "Member(%s, other.%s)", value, name);
@@ -108,6 +108,7 @@ void variables_add_to_ad(struct arena *a, const struct assignments *variables, s
 
 struct flattener {
 	const struct attribute_reader *reader;
+	const struct jdl_scope *scope;
 	struct assignments variables;
 	struct name_set member_counts;
 };
@@ -130,7 +131,7 @@ static bool add_pair(struct flattener *f, const struct jdl_node *name, const cha
 	const struct attribute_reader *r = f->reader;
 	struct arena *a = r->arena;
 	struct jdl_value value =
-	    jdl_evaluate(r->evaluator, (struct jdl_bound){ operand, r->scope });
+	    jdl_evaluate(r->evaluator, (struct jdl_bound){ operand, f->scope });
 	if ((name->kind != JDL_NAME && name->kind != JDL_SELECT) ||
 	    (value.kind != JDL_INTEGER && value.kind != JDL_STRING))
 		return false;
@@ -173,6 +174,19 @@ static void flatten(struct flattener *f, const struct jdl_node *node)
 	}
 }
 
+/* Mistakes in them are reported where the job is read. */
+static void flatten_requirements(struct flattener *f)
+{
+	const struct attribute_reader *r = f->reader;
+	struct jdl_bound requirements = request_requirements(r);
+	f->scope = requirements.scope;
+	if (requirements.node)
+		requirements = requirements_unquote(
+		    r->evaluator, requirements, &(struct diags){ .arena = r->arena });
+	if (requirements.node)
+		flatten(f, requirements.node);
+}
+
 static bool is_passed(const struct site *site, const char *name)
 {
 	FOR_EACH (listed, &site->gateway_hook_attributes.words)
@@ -194,10 +208,20 @@ struct assignments variables_of_ad(const struct attribute_reader *r)
 			add_variable(
 			    &f, (*entry)->name, NULL, format_integer(r->arena, value->integer));
 	}
-	struct jdl_bound requirements = attribute_take(r, "CERequirements", NULL);
-	if (requirements.node)
-		requirements = requirements_unquote(r->evaluator, requirements, r->diags);
-	if (requirements.node)
-		flatten(&f, requirements.node);
+	flatten_requirements(&f);
 	return f.variables;
+}
+
+bool variables_give_walltime(const struct attribute_reader *r)
+{
+	struct flattener f = { .reader = r, .member_counts.arena = r->arena };
+	const struct jdl_attribute *own = jdl_ad_find(r->scope->ad, "Walltime");
+	if (own && own->value->kind == JDL_INTEGER && own->value->integer > 0)
+		return true;
+	flatten_requirements(&f);
+	FOR_EACH (variable, &f.variables)
+		if (strcasecmp(variable->name, "Walltime") == 0 &&
+		    !string_equals(word_text(r->arena, &variable->value), "0"))
+			return true;
+	return false;
 }

@@ -12,3 +12,6 @@ struct assignments variables_of_ad(const struct attribute_reader *r);
 
 /* Whether the variable is about time or memory. */
 bool variable_is_limit(struct arena *a, const char *name);
+
+/* Whether the ad has a Walltime, or CERequirements has "Walltime == ...". */
+bool variables_give_walltime(const struct attribute_reader *r);

@@ -104,7 +104,7 @@ scripts_control_jobs() {
     script_reports JobStatus=1
     run -1 script_of resume "${id#*/}"
     script_of hold "${id#*/}" 1
-    script_reports JobStatus=5
+    contains "$(script_of status "$id")" ';JobStatus=5;HoldReason="'
     script_of resume "${id#*/}"
     script_reports JobStatus=1
     equals "$(script_of cancel "${id#*/}" "${wide#*/}")" $'.0 0 No\\ error\n.1 0 No\\ error'
@@ -157,4 +157,23 @@ scripts_control_jobs() {
     ask "BLAH_JOB_CANCEL 3 $id"
     equals "$reply" '3 0 No\ error'
     run -1 qstat -j "${id##*/}"
+}
+
+@test "a hold and its end are written to the registry, so that CREAM can resume, on a live Slurm" {
+    need_slurm
+    stand_in blah_job_registry_add :
+    printf '%s\n' "job_registry=$PWD/db" "blah_sbin_directory=$PWD/bin" >blah.config
+    site '[rule waits]' 'directive = --begin=2037-01-01'
+    start_daemon
+    submit slurm "$(cream_attributes 1)"
+    ask "BLAH_JOB_HOLD 2 $id"
+    has_status 5
+    contains "$reply" 'HoldReason\ =\ "'
+    ask "BLAH_JOB_RESUME 3 $id"
+    equals "$(awk '$2 == "-u" { print $3, $5, $7, $NF }' calls)" "$id 5 cream_1 User"$'\n'"$id 1 cream_1 User"
+    stand_in blah_job_registry_add 'exit 2'
+    ask "BLAH_JOB_HOLD 4 $id"
+    equals "$(shape "$reply")" '4 1 3'
+    has_status 1
+    scancel "${id##*/}"
 }

@@ -78,8 +78,8 @@ Out="out";Arguments="a\"b\ c\\\\d"]'$'\r'
 3 BLAH_JOB_CANCEL 7 sge/20260101/x
 3 BLAH_JOB_HOLD 7 sge/20260101/1
 3 BLAH_JOB_RESUME 7 sge/20260101/1
-3 BLAH_JOB_REFRESH_PROXY 7 sge/20260101/1 absent
-3 BLAH_JOB_SEND_PROXY_TO_WORKER_NODE 7 sge/20260101/1 absent node
+3 BLAH_JOB_REFRESH_PROXY 7 nonsense absent
+3 BLAH_JOB_SEND_PROXY_TO_WORKER_NODE 7 nonsense absent node
 3 BLAH_PING 7 sge
 3 BLAH_PING 7 lsf
 3 BLAH_GET_HOSTPORT 7
@@ -162,7 +162,9 @@ END
     start_daemon
     renders sge 'CERequirements=Walltime == 3600 && CondorCE == 1;Queue=undefined;BatchProject=""' '#$ -l h_rt=3600'
     renders sge 'Walltime=600;CERequirements=Walltime == 600' '#$ -l h_rt=600'
-    contains "$(<log)" 'CondorCE == 1 [requirement-unknown]'
+    renders sge 'CERequirements=Other == 1'
+    contains "$(<log)" 'Other == 1 [requirement-unknown]'
+    lacks "$(<log)" CondorCE
     contains "$(<log)" 'start: pbs_set_pvmem is not used'
     refuses 'BatchExtraSubmitArgs="#$ -p 1"' 'no raw directives'
 }
