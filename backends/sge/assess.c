@@ -240,7 +240,7 @@ static void finish_fit(
 {
 	sge_quotas_apply(quotas, fit);
 	if (!request_find(&job->request, "-ar"))
-		fit_check_reservations(job->assessment, fit, NULL);
+		fit_check_reservations(job->assessment, fit, NULL, NULL);
 }
 
 /* Adds the slots that the queue offers the job to `slots`, and tells the quotas of them. */

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
+#include "backends/slurm/limits.h"
 #include "backends/slurm/probe.h"
 #include "base/units.h"
 
@@ -127,12 +128,16 @@ static void check_time(const struct slurm_job *job)
 		exceed(job, time, "MaxTime", "unlimited time", max_time);
 }
 
-static void check_node_count(const struct slurm_job *job)
+static void check_node_count(const struct slurm_job *job, const struct slurm_charge *charge)
 {
 	struct arena *a = job->assessment->arena;
 	const struct scheduler_option *nodes = find(job, "--nodes");
-	int64_t most = slurm_number(job->partition, "MaxNodes");
-	int64_t least = slurm_number(job->partition, "MinNodes");
+	int64_t most = slurm_qos_has_flag(charge, "PartitionMaxNodes")
+	    ? 0
+	    : slurm_number(job->partition, "MaxNodes");
+	int64_t least = slurm_qos_has_flag(charge, "PartitionMinNodes")
+	    ? 0
+	    : slurm_number(job->partition, "MinNodes");
 	job->fit->max_nodes = most;
 	if (nodes && most && option_count(nodes, 1) > most)
 		exceed(job, nodes, "MaxNodes", format_count(a, option_count(nodes, 1), "node"),
@@ -292,6 +297,8 @@ static void add_nodes(const struct slurm_job *job)
 			continue;
 		struct node offer = node_copy(a, node);
 		int64_t cores = node_total(node, NODE_CORES);
+		offer.is_down &= !node_capacity(node, SLURM_IN_MAINTENANCE) ||
+		    !job->assessment->snapshot->reservations.count;
 		node_set_capacity(a, &offer, RAM_PER_CPU,
 		    node_total(node, NODE_RAM) / larger_of(cores, 1), INT64_MAX);
 		if (max_cores)
@@ -309,6 +316,59 @@ static bool takes_whole_nodes(const struct slurm_job *job)
 	    string_equals(config_value(job->partition, "OverSubscribe"), "EXCLUSIVE");
 }
 
+static int64_t planned_wall_s(const struct slurm_job *job, const struct slurm_charge *charge)
+{
+	const struct scheduler_option *time = find(job, "--time-min");
+	time = time ? time : find(job, "--time");
+	if (time && !may_be_default_time(job, time))
+		return time_limit_s(job, time->value);
+	int64_t default_s = time_limit_s(job, config_text(job->partition, "DefaultTime"));
+	int64_t most_s = time_limit_s(job, config_text(job->partition, "MaxTime"));
+	int64_t allowed_s = slurm_most_wall_s(charge);
+	if (default_s)
+		return default_s;
+	return most_s && allowed_s ? smaller_of(most_s, allowed_s) : larger_of(most_s, allowed_s);
+}
+
+/* The least that the job is charged, under the names of Slurm's trackable resources. */
+static struct config totals_of(const struct slurm_job *job)
+{
+	struct arena *a = job->assessment->arena;
+	const struct piece_group *group = job->fit->piece_groups.items;
+	int64_t smallest = INT64_MAX;
+	int64_t largest = 1;
+	FOR_EACH (node, &job->fit->nodes) {
+		smallest = smaller_of(smallest, node_total(node, NODE_CORES));
+		largest = larger_of(largest, node_total(node, NODE_CORES));
+	}
+	int64_t cpus = amount_times(job->cores.amount, group->count);
+	int64_t nodes = job->nodes ? job->nodes : divide_up(cpus, largest);
+	if (!find(job, "--overcommit"))
+		cpus = larger_of(cpus,
+		    option_count(find(job, "--ntasks"), 1) *
+		        option_count(find(job, "--cpus-per-task"), 1));
+	if (job->fit->wants_idle_nodes && job->fit->nodes.count)
+		cpus = larger_of(cpus, amount_times(smallest, nodes));
+
+	struct config totals = { 0 };
+	config_add_number(a, &totals, "cpu", cpus);
+	config_add_number(a, &totals, "node", nodes);
+	config_add_number(a, &totals, "most nodes", group->count);
+	FOR_EACH (need, &group->needs) {
+		int64_t total = amount_times(need->amount, need->is_booked ? group->count : nodes);
+		if (string_equals(need->name, RAM_PER_CPU))
+			total = amount_times(need->amount, cpus);
+		if (need->unit == UNIT_BYTES)
+			config_add_number(a, &totals, "mem", total / MIB_BYTES);
+		else if (string_starts_with(need->name, SLURM_GRES))
+			config_add_number(a, &totals, need->name, total);
+		if (string_starts_with(need->name, SLURM_GRES) && strchr(need->name, ':'))
+			config_add_number(a, &totals,
+			    arena_strndup(a, need->name, strcspn(need->name, ":")), total);
+	}
+	return totals;
+}
+
 static void fit_partition(struct assessment *s, const struct config *partition)
 {
 	struct slurm_job job = { .assessment = s,
@@ -319,13 +379,22 @@ static void fit_partition(struct assessment *s, const struct config *partition)
 	add_nodes(&job);
 	add_piece_group(&job);
 	check_state(&job);
-	if (find(&job, "--qos")) {
+	struct slurm_charge charge = slurm_charge_of(s, job.fit, partition);
+	if (find(&job, "--qos") && !charge.qos && !job.fit->causes.count) {
 		assessment_doubt(
 		    s, "a QOS may lift MaxTime, MinNodes and MaxNodes, so they are not judged");
 	} else {
-		check_time(&job);
-		check_node_count(&job);
+		if (!slurm_qos_has_flag(&charge, "PartitionTimeLimit"))
+			check_time(&job);
+		check_node_count(&job, &charge);
 	}
+	job.fit->wall_s = planned_wall_s(&job, &charge);
+	struct config totals = totals_of(&job);
+	slurm_check_limits(&charge, &totals);
+	slurm_check_reservations(&charge);
+	if (string_equals(config_value(partition, "ExclusiveUser"), "YES") &&
+	    !s->request->is_only_defaults)
+		fit_doubt(s, job.fit, "ExclusiveUser of %s is not judged", job.fit->place);
 	fit_check_array(s, job.fit, "MaxArraySize", 1);
 	if (slurm_hides_nodes(s->snapshot, partition)) {
 		assessment_doubt(
@@ -366,6 +435,12 @@ static void fit_default_partition(struct assessment *s)
 void slurm_assess(struct assessment *s)
 {
 	const struct scheduler_option *chosen = request_find(s->request, "--partition");
+	assessment_doubt_options(s, s->request,
+	    "--gpus -G --gpus-per-node --gpus-per-task --gpus-per-socket --cpus-per-gpu "
+	    "--mem-per-gpu "
+	    "--nodelist -w --exclude -x --licenses -L --begin -b --deadline --dependency -d --hold "
+	    "--tmp --mincpus --contiguous --sockets-per-node --cores-per-socket --threads-per-core "
+	    "-B");
 	if (request_find(s->request, "--clusters"))
 		assessment_doubt(s, "the job may go to another cluster, which is not judged");
 	else if (!s->snapshot->queues.count)

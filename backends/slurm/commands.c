@@ -3,9 +3,11 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "backends/slurm/array_limit.h"
+
 static const struct failure_signs signs = {
 	.not_reached = CHILD_ARGV("connect failure", "Could not establish a configuration source",
-	    "temporarily unavailable", "temporarily unable", "MaxSubmitJob", "inactive or drain",
+	    "temporarily unavailable", "temporarily unable", "SubmitJob", "inactive or drain",
 	    "in standby mode", "Munge encode failed"),
 	.cut_off = CHILD_ARGV(
 	    "Socket timed out", "receive failure", "send failure", "Zero Bytes were transmitted"),
@@ -33,7 +35,12 @@ enum outcome slurm_submit(struct arena *a, const struct submit_call *submit_call
 {
 	struct child sbatch =
 	    slurm_command(a, submit_call->prepared->plan->site, CHILD_ARGV("sbatch", "--parsable"));
-	return submit_with(a, sbatch, &signs, submit_call, d);
+	struct diags said = diags_scratch(d);
+	enum outcome outcome = submit_with(a, sbatch, &signs, submit_call, &said);
+	if (outcome == OUTCOME_TRY_LATER && slurm_array_never_fits(a, submit_call, &said, d))
+		return OUTCOME_REFUSED;
+	diags_append(d, &said);
+	return outcome;
 }
 
 enum outcome slurm_control(struct arena *a, const struct site *site, const struct record *record,

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "backends/slurm/commands.h"
+#include "backends/slurm/probe_limits.h"
 #include "base/units.h"
 
 /* Free text such as Reason= may imitate more words, so the first of a key counts. */
@@ -58,12 +59,16 @@ static void add_gres(
 static struct node node_from(struct arena *a, const struct config *listed)
 {
 	static const char *const down_states[] = { "DOWN", "DRAIN", "FAIL", "FUTURE", "INVAL",
-		"MAINT", "NOT_RESPONDING", "UNKNOWN", "*" };
+		"NOT_RESPONDING", "UNKNOWN", "*" };
 	struct node node = { .hosts = listed->name, .count = 1 };
 	const char *state = string_replace(a, config_text(listed, "State"), "POWERED_DOWN", "");
 	state = string_replace(a, string_replace(a, state, "POWERING_DOWN", ""), "POWER_DOWN", "");
 	for (size_t i = 0; i < COUNT_OF(down_states); i++)
 		node.is_down |= strstr(state, down_states[i]) != NULL;
+	if (!node.is_down && strstr(state, "MAINT")) {
+		node.is_down = true;
+		node_set_capacity(a, &node, SLURM_IN_MAINTENANCE, 1, 1);
+	}
 	int64_t cores =
 	    slurm_number(listed, config_value(listed, "CPUEfctv") ? "CPUEfctv" : "CPUTot");
 	int64_t ram_mib = slurm_number(listed, "RealMemory") - slurm_number(listed, "MemSpecLimit");
@@ -103,15 +108,13 @@ static void take_config(struct arena *a, const char *text, struct snapshot *snap
 	struct config config = slurm_parse_line(a, string_replace(a, text, " ", ""));
 	snapshot->settings = only(a, &config,
 	    "SelectType SelectTypeParameters DefMemPerCPU DefMemPerNode MaxMemPerCPU MaxMemPerNode "
-	    "MaxArraySize EnforcePartLimits AccountingStorageEnforce GresTypes SchedulerType");
+	    "MaxArraySize EnforcePartLimits AccountingStorageEnforce GresTypes SchedulerType "
+	    "ClusterName AccountingStorageType PrivateData PriorityType");
 	struct config plugins = only(a, &config, "CliFilterPlugins JobSubmitPlugins");
 	FOR_EACH (plugin, &plugins)
 		if (*plugin->value)
 			snapshot->rewriter =
 			    arena_printf(a, "%s = %s", plugin->name, plugin->value);
-	if (!string_equals(config_value(&config, "AccountingStorageEnforce"), "none"))
-		strings_add(
-		    a, &snapshot->unseen, "the limits of accounts and of each QOS are not read");
 }
 
 bool slurm_hides_nodes(const struct snapshot *snapshot, const struct config *partition)
@@ -147,7 +150,10 @@ enum outcome slurm_probe(
 			    only(a, &listed,
 			        "Default State MaxTime DefaultTime MinNodes MaxNodes "
 			        "MaxCPUsPerNode DefMemPerCPU DefMemPerNode MaxMemPerCPU "
-			        "MaxMemPerNode OverSubscribe TotalNodes"));
+			        "MaxMemPerNode OverSubscribe TotalNodes AllowGroups AllowAccounts "
+			        "DenyAccounts AllowQos DenyQos QoS RootOnly DisableRootJobs "
+			        "ReqResv "
+			        "AllocNodes ExclusiveUser TRESBillingWeights"));
 	}
 	FOR_EACH (partition, &snapshot->queues)
 		if (slurm_hides_nodes(snapshot, partition))
@@ -156,5 +162,6 @@ enum outcome slurm_probe(
 			        "scontrol hides nodes of partition %s, as it does cloud nodes that "
 			        "are off; any job is taken to fit them",
 			        partition->name));
+	slurm_probe_limits(a, site, snapshot);
 	return OUTCOME_OK;
 }

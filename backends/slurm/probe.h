@@ -5,6 +5,8 @@
 
 /* A node's generic resources are capacities such as "gres/gpu" and "gres/gpu:a100". */
 #define SLURM_GRES "gres/"
+/* A capacity of a node that is down only while a reservation for maintenance lasts. */
+#define SLURM_IN_MAINTENANCE "in_maintenance"
 
 enum outcome slurm_probe(
     struct arena *a, const struct site *site, struct snapshot *snapshot, struct diags *d);

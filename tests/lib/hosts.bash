@@ -44,3 +44,31 @@ verdict_for() {
 minutes() {
     echo "CERequirements = \"other.GlueCEPolicyMaxWallClockTime > $1\";"
 }
+
+# Gives the Slurm of start_hosts a database, with the accounts atlas (alice) and cms (bob), and enforces its limits.
+start_slurm_accounting() {
+    "$ROOT/tools/hosts-up" on "$HOSTS" ce bash -e 3>&- <<'END'
+await() { for _ in {1..600}; do "$@" &>/dev/null && return; sleep 0.1; done; "$@"; }
+mkdir -p /run/mysqld
+mariadb-install-db --no-defaults --datadir=/srv/db --skip-test-db --innodb-log-file-size=8M >/srv/db.out
+db=(/usr/sbin/mariadbd --no-defaults --user=root --datadir=/srv/db --skip-grant-tables --bind-address=127.0.0.1
+    --innodb-log-file-size=8M --innodb-flush-log-at-trx-commit=0 --innodb-flush-method=nosync)
+setsid --fork "${db[@]}" </dev/null &>/srv/db.out
+await test -S /run/mysqld/mysqld.sock
+(umask 077 && printf '%s\n' AuthInfo=socket=/run/munge.socket DbdHost=ce SlurmUser=root PidFile=/run/slurmdbd.pid \
+    StorageType=accounting_storage/mysql StorageHost=127.0.0.1 StorageUser=root >/srv/slurm/slurmdbd.conf)
+setsid --fork /usr/sbin/slurmdbd -D </dev/null &>/srv/slurmdbd.out
+scontrol shutdown slurmctld
+printf '%s\n' AccountingStorageType=accounting_storage/slurmdbd AccountingStorageHost=ce \
+    AccountingStoragePass=/run/munge.socket AccountingStorageEnforce=associations,limits,qos >>/srv/slurm/slurm.conf
+await sacctmgr show cluster
+sacctmgr -i add cluster scratch
+sacctmgr -i add account atlas,cms
+sacctmgr -i add user alice account=atlas
+sacctmgr -i add user bob account=cms
+await sh -c '! scontrol ping'
+setsid --fork /usr/sbin/slurmctld -D </dev/null &>/srv/slurmctld.out
+await scontrol reconfigure
+await sh -c '[ "$(sinfo -h -o "%t %D")" = "idle 3" ]'
+END
+}

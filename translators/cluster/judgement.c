@@ -40,6 +40,8 @@ static void add_said_causes(
 			VECTOR_PUSH(a, &all, *cause);
 	fit->causes = all;
 	fit->told_verdict = VERDICT_NOW;
+	if (request->at_least.verdict > fit_verdict(fit))
+		VECTOR_PUSH(a, &fit->causes, request->at_least);
 }
 
 static void add_doubts(struct assessment *s, const struct strings *doubts)
@@ -127,8 +129,8 @@ struct judgement judgement_of(struct arena *a, const struct snapshot *snapshot,
 	if (judgement.verdict == VERDICT_NOW)
 		doubt_a_job_passed_over(&s, judgement.comment);
 	judgement.doubts = s.doubts;
-	judgement.is_undecided =
-	    s.doubts.count && judgement.verdict <= VERDICT_LATER && !request->said.count;
+	judgement.is_undecided = s.doubts.count && judgement.verdict <= VERDICT_LATER &&
+	    !request->said.count && !request->at_least.text;
 
 	struct name_set told = { .arena = a };
 	drop_told_causes(&told, best);

@@ -35,6 +35,7 @@ struct batch_request {
 	struct strings
 	    remarks;           /* instead, where it has one for each queue: see queue_fit.comment */
 	struct causes said;    /* what that account, or the job's state, comes to */
+	struct cause at_least; /* likewise, but told only if no cause as grave is found */
 	struct strings doubts; /* what could not be asked */
 	bool is_planned;       /* the scheduler has set a time for it, so it does fit */
 	const char *given_up;  /* the scheduler has found no nodes for it, in these words */

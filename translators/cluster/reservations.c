@@ -19,6 +19,8 @@ enum load {
 struct trial {
 	struct assessment *assessment;
 	struct queue_fit *fit;
+	reservation_admits *admits;
+	const void *context;
 	struct reservations reservations;
 	int64_t now_epoch_s;
 };
@@ -210,8 +212,7 @@ static bool touches(const struct queue_fit *fit, const struct reservation *reser
 }
 
 /* Returns whether there are any. */
-static bool add_reservations(
-    struct trial *t, reservation_admits *admits, bool are_for_jobs, bool are_uncertain)
+static bool add_reservations(struct trial *t, bool are_for_jobs, bool are_uncertain)
 {
 	struct assessment *s = t->assessment;
 	FOR_EACH (config, &s->snapshot->reservations) {
@@ -219,32 +220,32 @@ static bool add_reservations(
 		/* A queued job may be the one that it is for, or rank above that one. */
 		if (r.is_for_a_job == are_for_jobs && r.is_uncertain == are_uncertain &&
 		    !(r.is_for_a_job && s->request->is_queued) && touches(t->fit, &r) &&
-		    !(admits && admits(s, config)))
+		    !(t->admits && t->admits(t->context, config)))
 			VECTOR_PUSH(s->arena, &t->reservations, r);
 	}
 	return t->reservations.count;
 }
 
-void fit_check_reservations(struct assessment *s, struct queue_fit *fit, reservation_admits *admits)
+void fit_check_reservations(
+    struct assessment *s, struct queue_fit *fit, reservation_admits *admits, const void *context)
 {
-	struct trial t = { s, fit, .now_epoch_s = s->snapshot->taken_epoch_s };
+	struct trial t = { s, fit, admits, context, .now_epoch_s = s->snapshot->taken_epoch_s };
 	if (!s->snapshot->reservations.count || s->request->is_only_defaults)
 		return;
 	enum verdict without = fit_try_nodes(s->arena, fit, fit->nodes);
 	if (without > VERDICT_LATER)
 		return;
-	if (add_reservations(&t, admits, false, false) && !fits_at(&t, t.now_epoch_s, LOAD_NONE)) {
+	if (add_reservations(&t, false, false) && !fits_at(&t, t.now_epoch_s, LOAD_NONE)) {
 		blame_whatever_the_load(&t);
 		return;
 	}
 	if (without == VERDICT_LATER)
 		return;
-	if (add_reservations(&t, admits, true, false) &&
-	    !fits_at(&t, t.now_epoch_s, LOAD_OVERLAPS)) {
+	if (add_reservations(&t, true, false) && !fits_at(&t, t.now_epoch_s, LOAD_OVERLAPS)) {
 		blame(&t, VERDICT_LATER, fix_by_waiting(&t));
 		return;
 	}
-	add_reservations(&t, admits, false, true);
-	if (add_reservations(&t, admits, true, true) && !fits_at(&t, t.now_epoch_s, LOAD_ADDS))
+	add_reservations(&t, false, true);
+	if (add_reservations(&t, true, true) && !fits_at(&t, t.now_epoch_s, LOAD_ADDS))
 		fit_doubt(s, fit, "the job may run into %s", tell_those_in_the_way(&t));
 }

@@ -26,8 +26,8 @@ void reservation_add_node(struct arena *a, const char *name, struct node *node, 
 void reservations_copy(struct arena *a, const struct node *node, struct node *offer);
 
 /* Whether the job may run inside that reservation. */
-typedef bool reservation_admits(const struct assessment *s, const struct config *reservation);
+typedef bool reservation_admits(const void *context, const struct config *reservation);
 
 /* Adds a cause or a doubt if reservations keep out a job that would fit. `admits` may be NULL. */
 void fit_check_reservations(
-    struct assessment *s, struct queue_fit *fit, reservation_admits *admits);
+    struct assessment *s, struct queue_fit *fit, reservation_admits *admits, const void *context);

@@ -1,0 +1,103 @@
+#!/usr/bin/env bats
+# check on a Slurm of three workers with accounts, limits and reservations.
+# shellcheck disable=SC2016
+
+load ../lib/common
+load ../lib/hosts
+
+setup_file() {
+    [[ -z $(missing_programs /usr/sbin/slurmdbd /usr/sbin/mariadbd) ]] && ((EUID == 0)) || return 0
+    start_hosts slurm
+    start_slurm_accounting
+    "$ROOT/tools/hosts-up" on "$HOSTS" ce bash -e 3>&- <<'END'
+sacctmgr -i add qos short MaxWall=30 MaxTRESPerUser=cpu=6 MaxTRESPerJob=cpu=4
+sacctmgr -i add qos long Flags=PartitionTimeLimit
+sacctmgr -i modify account atlas set GrpTRES=cpu=12 MaxWall=300 qos+=long
+sacctmgr -i modify user bob set MaxTRES=cpu=13 MaxSubmitJobs=60
+scontrol create PartitionName=quick Nodes=wn[1-2] QOS=short
+scontrol create PartitionName=cms Nodes=wn[2-3] AllowAccounts=cms
+scontrol create PartitionName=own Nodes=wn[1-3] AllowGroups=alice MaxTime=60
+END
+}
+
+teardown_file() {
+    stop_hosts
+}
+
+setup() {
+    need_programs /usr/sbin/slurmdbd /usr/sbin/mariadbd
+    hosts_setup slurm
+}
+
+teardown() {
+    [[ -n ${HOSTS:-} ]] || return 0
+    as root sh -c 'scancel -u alice; scancel -u bob; scontrol delete ReservationName=r' 2>/dev/null || true
+    eventually 60 is_empty
+}
+
+is_empty() {
+    [[ -z $(as root squeue -h) ]]
+}
+
+# occupy USER OPTION...: starts a job that runs for long.
+occupy() {
+    local id
+    id=$(as "$1" sbatch --parsable -o /dev/null -J occupier -t 25 "${@:2}" --wrap 'sleep 1500')
+    eventually 60 as root sh -c "squeue -h -t R -j $id | grep ."
+}
+
+# reserve START OPTION...
+reserve() {
+    as root scontrol create reservation ReservationName=r StartTime="$1" Duration=60 Users=root "${@:2}"
+}
+
+@test "under limits and a reservation, the verdict on random jobs is what Slurm then does" {
+    occupy alice -p quick -c 4 -w wn1
+    occupy alice -c 3 -w wn2
+    reserve now+90minutes Flags=maint Nodes=wn[1,3]
+    run -0 as root python3 "$HOSTS/build/random_limits.py" "${CHECK_SEED:-1}" 50 \
+        'scancel -n occupier; scontrol delete ReservationName=r' main quick cms own
+    jq -e '.wrong == 0 and .unknown <= 5 and .now >= 5 and .later >= 4 and .never >= 8' <<<"${lines[-1]}"
+}
+
+@test "a limit is never, or until other jobs end, and a QOS may lift the partition's time" {
+    occupy alice -p quick -c 4
+    job "QueueName = \"quick\"; CpuNumber = 3; $(minutes 10)"
+    equals "$(verdict_for alice job.jdl)" 'later until other jobs of alice end'
+    equals "$(verdict_for bob job.jdl)" now
+    job "QueueName = \"own\"; $(minutes 100)"
+    run -1 as bob cebatch check job.jdl
+    contains "$output" 'user bob has no access to partition own'
+    equals "$(verdict_for alice job.jdl)" never
+    equals "$(verdict_for alice --set 'rule a.directive=--qos=long' job.jdl)" now
+    equals "$(verdict_for alice --set 'rule a.directive=--account=cms' job.jdl)" never
+}
+
+@test "maintenance is until its end, for a job that runs into it and for a queued one" {
+    start_s=$(date +%s)
+    reserve "$(date -d "@$start_s" +%FT%T)" Flags=maint Nodes=ALL
+    job "$(minutes 10)"
+    id=$(as alice cebatch submit job.jdl)
+    run -0 as alice cebatch check --json job.jdl --job "$id"
+    equals "$(jq -r '"\(.verdict) \(.until_epoch_seconds)"' <<<"$output" | uniq)" "later $((start_s + 3600))"
+}
+
+@test "an array larger than MaxSubmitJobs is refused for good, and one that only finds it full is put off" {
+    job 'JobType = "Parametric"; Parameters = 61; ParameterStart = 0; ParameterStep = 1;'
+    run -65 as bob cebatch submit job.jdl
+    contains "$output" 'MaxSubmitJobs=60 of user bob in account cms'
+    as bob sbatch --hold --array 1-30 --wrap true
+    job 'JobType = "Parametric"; Parameters = 40; ParameterStart = 0; ParameterStep = 1;'
+    run -75 as bob cebatch submit job.jdl
+}
+
+@test "where the limits cannot be read, a job is cannot tell, and a queued one follows Slurm's reason" {
+    id=$(as alice sbatch --parsable -t 400 --wrap true)
+    eventually 60 as root sh -c "squeue -h -j $id -o %r | grep AssocMaxWall"
+    stand_in scontrol '[[ $* != *assoc_mgr* ]] && exec /usr/bin/scontrol "$@"'
+    ln -s /usr/bin/squeue bin
+    site '[slurm]' "bin_dir = $PWD/bin"
+    job
+    equals "$(verdict_for root --user alice job.jdl)" unknown
+    equals "$(verdict_for root --job "$id")" never
+}
