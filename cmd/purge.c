@@ -5,6 +5,7 @@
 
 #include "base/units.h"
 #include "cmd/job_list.h"
+#include "gateway/credentials.h"
 
 /* A job that is live, or whose state could not be learnt, is never old. */
 static bool is_old(const struct job_status *job, int64_t before_epoch_s)
@@ -54,6 +55,8 @@ static enum outcome purge(struct invocation *call)
 
 	enum outcome outcome = job_list_of_account(call, &jobs);
 	FOR_EACH (job, &jobs) {
+		if (job_state_is_final(job->whole.state) && !option_is_given(call, "dry-run"))
+			credentials_remove(call->arena, job->record);
 		if (!is_old(job, time(NULL) - days * DAY_S))
 			continue;
 		if (option_is_given(call, "dry-run") || remove_job(call, job->record)) {

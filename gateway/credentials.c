@@ -71,6 +71,15 @@ void credentials_unlink_for_blah(struct arena *a, const struct record *record)
 		unlink(link);
 }
 
+void credentials_remove(struct arena *a, const struct record *record)
+{
+	const char *copy = credentials_of_job(a, record);
+	if (copy)
+		unlink(copy);
+	if (record->native_id)
+		credentials_unlink_for_blah(a, record);
+}
+
 /* A job that BLAH submitted reads the file that its link points to, or else the gateway's own. */
 static const char *renewable_file(struct arena *a, const struct record *record)
 {

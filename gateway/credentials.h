@@ -23,5 +23,8 @@ void credentials_remember_origin(struct arena *a, const struct record *record, c
 void credentials_follow_origin(
     struct arena *a, const struct site *site, const struct record *record);
 
+/* For a job that has ended: one that was killed, or never started, has left its copy behind. */
+void credentials_remove(struct arena *a, const struct record *record);
+
 /* The job's own copy, or NULL. */
 const char *credentials_of_job(struct arena *a, const struct record *record);

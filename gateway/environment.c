@@ -18,13 +18,35 @@ static void add_own(const struct attribute_reader *r, struct payload *payload, c
 	payload_add_variable(a, payload, name, value, at, r->diags);
 }
 
+static struct labels own_settings(const struct attribute_reader *r)
+{
+	struct labels settings = request_list(r, "Environment", NULL);
+	return settings.count ? settings : request_list(r, "Env", ";");
+}
+
+static bool has_odd_name(struct arena *a, const char *setting)
+{
+	size_t length = strcspn(setting, "=");
+	return length && setting[length] && !is_variable_name(arena_strndup(a, setting, length));
+}
+
+struct strings environment_odd_settings(const struct attribute_reader *r)
+{
+	struct strings odd = { 0 };
+	struct labels settings = own_settings(r);
+	FOR_EACH (setting, &settings)
+		if (has_odd_name(r->arena, setting->text))
+			strings_add(r->arena, &odd, setting->text);
+	return odd;
+}
+
 static void read_own(const struct attribute_reader *r, struct payload *payload)
 {
 	struct arena *a = r->arena;
-	struct labels settings = request_list(r, "Environment", NULL);
-	if (!settings.count)
-		settings = request_list(r, "Env", ";");
+	struct labels settings = own_settings(r);
 	FOR_EACH (setting, &settings) {
+		if (has_odd_name(a, setting->text))
+			continue;
 		const char *equals = strchr(setting->text, '=');
 		if (equals)
 			add_own(r, payload,

@@ -1,8 +1,10 @@
 #include "gateway/jobs.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 #include "gateway/credentials.h"
+#include "gateway/node.h"
 #include "gateway/registry.h"
 #include "gateway/staging.h"
 #include "jobs/control.h"
@@ -26,6 +28,15 @@ static void find_record(struct arena *a, const struct site *site, struct gateway
 		job->problem = diags_summary(&problems);
 	else
 		job->status.record = record;
+}
+
+/* Why the job failed, if its exit code does not say it all. */
+static const char *failure_reason(struct arena *a, const struct task_status *whole)
+{
+	int code = whole->has_exit_code ? whole->exit_code : 0;
+	return whole->state == STATE_FAILED && !string_equals(whole->reason, reason_exit(a, code))
+	    ? whole->reason
+	    : NULL;
 }
 
 static void set_blah_state(struct arena *a, const struct site *site, struct gateway_job *job)
@@ -54,6 +65,8 @@ static void set_blah_state(struct arena *a, const struct site *site, struct gate
 	if (!staging_deliver(a, site, status, &problems)) {
 		job->number = BLAH_UNKNOWN;
 		job->problem = diags_summary(&problems);
+	} else if (failure_reason(a, &status->whole)) {
+		node_explain(a, status->record, status->whole.reason);
 	}
 }
 
@@ -88,6 +101,17 @@ static const char *string_attribute(struct arena *a, const char *name, const cha
 	return arena_printf(a, "%s=\"%s\"", name, plain);
 }
 
+static void add_usage(struct arena *a, const struct record *record, struct strings *attributes)
+{
+	struct node_usage usage;
+	if (!node_read_usage(a, record, &usage))
+		return;
+	strings_add(a, attributes, arena_printf(a, "RemoteUserCpu=%" PRId64, usage.user_cpu_s));
+	strings_add(a, attributes, arena_printf(a, "RemoteSysCpu=%" PRId64, usage.system_cpu_s));
+	if (usage.memory_kib)
+		strings_add(a, attributes, arena_printf(a, "ImageSize=%" PRId64, usage.memory_kib));
+}
+
 struct strings gateway_job_attributes(struct arena *a, const struct gateway_job *job, bool has_host)
 {
 	const struct task_status *whole = &job->status.whole;
@@ -98,12 +122,10 @@ struct strings gateway_job_attributes(struct arena *a, const struct gateway_job 
 	if (job->number == BLAH_COMPLETED) {
 		/* A job may fail without a code of its own, or after its program exited with 0. */
 		int code = whole->has_exit_code ? whole->exit_code : 0;
-		bool needs_reason = whole->state == STATE_FAILED && whole->reason &&
-		    !string_equals(whole->reason, reason_exit(a, code));
 		strings_add(a, &attributes,
 		    arena_printf(
 		        a, "ExitCode=%d", whole->state == STATE_FAILED && !code ? 1 : code));
-		if (needs_reason)
+		if (failure_reason(a, whole))
 			strings_add(
 			    a, &attributes, string_attribute(a, "ExitReason", whole->reason));
 	}
@@ -111,6 +133,7 @@ struct strings gateway_job_attributes(struct arena *a, const struct gateway_job 
 		strings_add(a, &attributes,
 		    string_attribute(a, "HoldReason",
 		        whole->reason ? whole->reason : "held in the batch system"));
+	add_usage(a, job->status.record, &attributes);
 	if (has_host && whole->host)
 		strings_add(a, &attributes, string_attribute(a, "WorkerNode", whole->host));
 	return attributes;

@@ -201,13 +201,13 @@ static void warn_of_unsupported(const struct attribute_reader *r)
 	}
 }
 
-struct job *request_job(const struct attribute_reader *r, struct strings *deliveries)
+struct job *request_job(const struct attribute_reader *r, struct staging *staging)
 {
 	size_t errors_before = r->diags->error_count;
 	struct job *job = job_new(r->arena, r->site, r->scope->ad->at);
 	read_names(r, job);
 	read_shape(r, &job->shape);
-	staging_read(r, &job->payload, deliveries);
+	staging_read(r, &job->payload, staging);
 	read_arguments(r, &job->payload.main);
 	put_wrapper_first(r, &job->payload.main);
 	environment_read(r, &job->payload);

@@ -36,5 +36,7 @@ struct labels request_list(
 /* CERequirements, in a scope that adds what gateways mean but do not send, such as CpuNumber. */
 struct jdl_bound request_requirements(const struct attribute_reader *r);
 
-/* The job, without an identity. `deliveries`: see staging.h. NULL means that r->diags says why. */
-struct job *request_job(const struct attribute_reader *r, struct strings *deliveries);
+struct staging;
+
+/* The job, without an identity. NULL means that r->diags says why. */
+struct job *request_job(const struct attribute_reader *r, struct staging *staging);

@@ -140,15 +140,52 @@ static void read_outputs(
 	}
 }
 
+static void read_input(const struct attribute_reader *r, struct payload *payload,
+    struct label input, struct staging *staging)
+{
+	if (string_starts_with(input.text, "file:///"))
+		input.text += strlen("file://");
+	const char *path = request_resolve(r, input.text);
+	struct stat info;
+	if (string_starts_with(input.text + strspn(input.text, LETTERS DIGITS "+.-"), "://"))
+		strings_add(r->arena, &staging->urls, input.text);
+	else if (stat(path, &info) == 0 && S_ISDIR(info.st_mode))
+		strings_add(r->arena, &staging->directories, path);
+	else
+		add_input(r, payload, input);
+}
+
 void staging_read(
-    const struct attribute_reader *r, struct payload *payload, struct strings *deliveries)
+    const struct attribute_reader *r, struct payload *payload, struct staging *staging)
 {
 	read_command(r, payload);
-	read_streams(r, payload, deliveries);
+	read_streams(r, payload, &staging->deliveries);
 	struct labels inputs = request_list(r, "TransferInput", ",");
 	FOR_EACH (input, &inputs)
-		add_input(r, payload, *input);
-	read_outputs(r, payload, deliveries);
+		read_input(r, payload, *input, staging);
+	read_outputs(r, payload, &staging->deliveries);
+}
+
+bool staging_capture(struct arena *a, const struct prepared_job *prepared,
+    const struct staging *staging, struct diags *d)
+{
+	if (!prepared->is_shared || !staging->directories.count)
+		return true;
+	if (!store_prepare(a, prepared->store, d))
+		return false;
+	const char *copies = path_join(a, prepared->job_dir, "directories");
+	for (size_t i = 0; i < staging->directories.count; i++) {
+		const char *original = staging->directories.items[i];
+		if (directory_make(a, copies, S_IRWXU) &&
+		    file_copy_tree(a, original, arena_printf(a, "%s/%zu", copies, i)))
+			continue;
+		diag_error(d, NOWHERE, "unreadable", "cannot copy the input %s: %s", original,
+		    strerror(errno));
+		file_remove_tree(copies);
+		rmdir(prepared->job_dir);
+		return false;
+	}
+	return true;
 }
 
 bool staging_remember(

@@ -7,9 +7,19 @@
 #include "gateway/request.h"
 #include "jobs/observe.h"
 
-/* Reads Cmd, the streams and the Transfer attributes. Adds each destination to be delivered to. */
+/* What the payload has no place for. */
+struct staging {
+	struct strings deliveries;  /* destinations that the nodes do not see */
+	struct strings directories; /* among the inputs */
+	struct strings urls;
+};
+
+/* Reads Cmd, the streams and the Transfer attributes. */
 void staging_read(
-    const struct attribute_reader *r, struct payload *payload, struct strings *deliveries);
+    const struct attribute_reader *r, struct payload *payload, struct staging *staging);
+/* Copies the directories into the spool, as is done with files when the job is submitted. */
+bool staging_capture(struct arena *a, const struct prepared_job *prepared,
+    const struct staging *staging, struct diags *d);
 
 bool staging_remember(struct arena *a, const struct record *record,
     const struct strings *deliveries, struct diags *d);

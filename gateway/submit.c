@@ -3,6 +3,7 @@
 #include "gateway/credentials.h"
 #include "gateway/environment.h"
 #include "gateway/extras.h"
+#include "gateway/node.h"
 #include "gateway/registry.h"
 #include "gateway/staging.h"
 #include "jobs/submit.h"
@@ -12,7 +13,7 @@ struct intake {
 	const struct request *request;
 	struct attribute_reader reader;
 	const char *client_id;
-	struct strings deliveries;
+	struct staging staging;
 	struct submit_request submit;
 };
 
@@ -23,13 +24,14 @@ static enum outcome add_proxy_and_extras(struct submit_request *submit, struct d
 	submit->job->identity = credentials_read(&in->reader, in->request->proxy_copy);
 	environment_complete(&in->reader, submit->job);
 	submit->site = extras_apply(&in->reader, in->request, submit->job);
+	node_add_code(&in->reader, &in->staging, NULL, &submit->job->payload);
 	return d->error_count == errors_before ? OUTCOME_OK : OUTCOME_REFUSED;
 }
 
 static bool prepare(struct arena *a, const struct site *site, struct intake *in, struct diags *d)
 {
 	in->reader = request_reader(a, site, in->request->ad, d);
-	struct job *job = request_job(&in->reader, &in->deliveries);
+	struct job *job = request_job(&in->reader, &in->staging);
 	if (!job)
 		return false;
 	struct label client_id = attribute_text(&in->reader, "ClientJobId");
@@ -64,10 +66,13 @@ const struct record *gateway_submit(
     struct arena *a, const struct site *site, const struct request *request, struct diags *d)
 {
 	struct intake in = { .request = request };
-	if (!prepare(a, site, &in, d) || submit_send(a, &in.submit, d) != OUTCOME_OK)
+	if (!prepare(a, site, &in, d) ||
+	    (!in.submit.record && !staging_capture(a, &in.submit.prepared, &in.staging, d)) ||
+	    submit_send(a, &in.submit, d) != OUTCOME_OK)
 		return NULL;
 	const struct record *record = in.submit.record;
-	staging_remember(a, record, &in.deliveries, d);
+	staging_remember(a, record, &in.staging.deliveries, d);
+	node_remember_err(&in.reader, record);
 	credentials_remember_origin(a, record, request_path(&in.reader, "x509UserProxy").text);
 	if (site->gateway_job_registry.text)
 		registry_add(a, site, record, in.client_id,

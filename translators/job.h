@@ -139,6 +139,16 @@ struct output {
 	struct span from;
 };
 
+/* Shell code that a gateway adds to the wrapper, with its values already quoted. Each may be NULL.
+ */
+struct additions {
+	const char *definitions;
+	const char *before_inputs;
+	const char *before_environment; /* in the program's own subshell */
+	const char *before_outputs;
+	bool needs_transfers;
+};
+
 /* What runs on the node. In an array, any text here may hold JOB_PARAMETER_MARK. */
 struct payload {
 	struct program main;
@@ -157,6 +167,7 @@ struct payload {
 		VECTOR_OF(struct output);
 	} outputs;
 	const char *base_dir; /* where relative inputs are sought after the working directory */
+	struct additions additions;
 };
 
 /* The values of an array's tasks: `values`, or else start, start + step, ... */

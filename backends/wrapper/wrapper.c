@@ -21,6 +21,11 @@ static void add(struct shell *sh, const char *source)
 	text_add(&sh->text, source);
 }
 
+static void add_if_set(struct shell *sh, const char *source)
+{
+	add(sh, source ? source : "");
+}
+
 static void add_argument(struct shell *sh, const char *text)
 {
 	add(sh, " ");
@@ -137,6 +142,7 @@ static bool needs_transfers(const struct prepared_job *prepared)
 {
 	const struct payload *payload = &prepared->plan->job->payload;
 	bool is_needed = !prepared->is_shared && !prepared->stays_on_node;
+	is_needed |= payload->additions.needs_transfers;
 	FOR_EACH (input, &payload->inputs)
 		is_needed |= input->is_remote;
 	FOR_EACH (output, &payload->outputs)
@@ -147,6 +153,7 @@ static bool needs_transfers(const struct prepared_job *prepared)
 static void add_environment(struct shell *sh, const struct plan *plan)
 {
 	add(sh, "\ncebatch_environment() {\n");
+	add_if_set(sh, plan->job->payload.additions.before_environment);
 	text_printf(&sh->text, "\texport CEBATCH_CORES=%" PRId64 "\n", plan->sizes.layout.cores);
 	if (sh->has_parameter)
 		add(sh, "\texport ParameterValue=\"$cebatch_parameter\"\n");
@@ -222,6 +229,7 @@ static void add_inputs(struct shell *sh, const struct prepared_job *prepared)
 {
 	bool has_parameter = sh->has_parameter;
 	add(sh, "\ncebatch_inputs() {\n\t:\n");
+	add_if_set(sh, prepared->plan->job->payload.additions.before_inputs);
 	sh->has_parameter = false; /* these are real names already */
 	for (size_t i = 0; i < prepared->inputs.count; i++)
 		add_staged_input(sh, &prepared->inputs.items[i], i);
@@ -242,6 +250,7 @@ static void add_inputs(struct shell *sh, const struct prepared_job *prepared)
 static void add_outputs(struct shell *sh, const struct payload *payload)
 {
 	add(sh, "\ncebatch_outputs() {\n\t:\n");
+	add_if_set(sh, payload->additions.before_outputs);
 	FOR_EACH (output, &payload->outputs) {
 		add(sh, "\tcebatch_save");
 		add_argument(sh, output->pattern);
@@ -296,6 +305,7 @@ const char *wrapper_render(
 		add_transfer_settings(&sh, prepared);
 
 	sh.has_parameter = plan->job->parameters.task_count > 0;
+	add_if_set(&sh, payload->additions.definitions);
 	add_environment(&sh, plan);
 	add_inputs(&sh, prepared);
 	add_program(&sh, plan, "prologue", &payload->prologue);

@@ -71,7 +71,7 @@ submit_by_script() {
 }
 
 script_reports() {
-    equals "$(script_of status "$id")" "0[BatchJobId=\"${id##*/}\";$1]"
+    equals "$(script_of status "$id" | sed 's/;RemoteUserCpu=[^]]*//')" "0[BatchJobId=\"${id##*/}\";$1]"
 }
 
 scripts_run_a_job_once() {
@@ -97,7 +97,7 @@ scripts_control_jobs() {
     submit_by_script -c /bin/sleep -s no -n 16 -- 300
     local wide=$id
     eventually 150 script_reports JobStatus=2
-    contains "$(script_of status -w "$id")" ';JobStatus=2;WorkerNode="'
+    [[ $(script_of status -w "$id") == *';JobStatus=2;'*'WorkerNode="'* ]]
     run -1 script_of hold "${id#*/}" 2
 
     submit_by_script -c /bin/true

@@ -294,7 +294,7 @@ hook_prints() {
     [[ $output =~ ^BLAHP_JOBID_PREFIX(pbs/[0-9]{8}/295)$ ]]
     id=${BASH_REMATCH[1]}
     PBS_JOBID=295.server.example.org sh script || true
-    equals "$("$LIBEXEC/pbs_status.py" "$id")" '0[BatchJobId="295";JobStatus=4;ExitCode=1]'
+    contains "$("$LIBEXEC/pbs_status.py" "$id")" '0[BatchJobId="295";JobStatus=4;ExitCode=1;RemoteUserCpu='
 }
 
 @test "a job that failed never has ExitCode=0, though its program had that code or none" {
