@@ -12,7 +12,8 @@
 enum { REQUESTS_MAX_BYTES = 128 * MIB_BYTES };
 
 /* sudo clears the environment, so the worker is told where the configuration is. */
-static struct strings worker_command(const struct invocation *call, const char *program)
+static struct strings worker_command(
+    const struct invocation *call, const struct site *site, const char *program)
 {
 	struct arena *a = call->arena;
 	const char *site_path = command_site_path(call);
@@ -26,6 +27,10 @@ static struct strings worker_command(const struct invocation *call, const char *
 	if (blah_config)
 		strings_add(a, &argv,
 		    arena_printf(a, "--set=gateway.blah_config=%s", path_absolute(a, blah_config)));
+	if (!site->gateway_blah_libexec_dir.text)
+		strings_add(a, &argv,
+		    arena_printf(a, "--set=gateway.blah_libexec_dir=%s",
+		        path_absolute(a, blah_config_usual_libexec(a))));
 	FOR_EACH (setting, option_values(call, "set"))
 		strings_add(a, &argv, arena_printf(a, "--set=%s", *setting));
 	return argv;
@@ -53,7 +58,7 @@ static enum outcome blahpd(struct invocation *call)
 	gateway_log(site, "start", call->diags);
 	if (!is_installed)
 		return OUTCOME_NOT_INSTALLED;
-	struct strings worker = worker_command(call, program);
+	struct strings worker = worker_command(call, site, program);
 	return daemon_serve(site, &worker) ? OUTCOME_OK : OUTCOME_JOB_FAILED;
 }
 

@@ -44,6 +44,7 @@ static const struct mapping {
 	{ "BLAHPD_ACCOUNTING_INFO_LOG", "gateway", "accounting_log", NULL },
 	{ "blah_accounting_log_umask", "gateway", "accounting_umask", NULL },
 	{ "job_registry", "gateway", "job_registry", NULL },
+	{ "blah_libexec_directory", "gateway", "blah_libexec_dir", NULL },
 	{ "blah_sbin_directory", "gateway", "blah_sbin_dir", NULL },
 	{ "async_notification_host", "gateway", "notifier_host", NULL },
 	{ "async_notification_port", "gateway", "notifier_port", NULL },
@@ -81,6 +82,19 @@ const char *blah_config_path(struct arena *a, const struct site *site)
 		if (roots[i] && *roots[i] && file_exists(path_join(a, roots[i], "etc/blah.config")))
 			return path_join(a, roots[i], "etc/blah.config");
 	return NULL;
+}
+
+const char *blah_config_usual_libexec(struct arena *a)
+{
+	const char *glite = getenv("GLITE_LOCATION");
+	const char *roots[] = { getenv("BLAHPD_LOCATION"), glite && *glite ? glite : "/opt/glite" };
+	const char *libexec = NULL;
+	for (size_t i = 0; i < COUNT_OF(roots) && !libexec; i++)
+		if (roots[i] && *roots[i] && file_exists(path_join(a, roots[i], "libexec")))
+			libexec = path_join(a, roots[i], "libexec");
+	libexec = libexec ? libexec : "/usr/libexec";
+	return file_exists(path_join(a, libexec, "blahp")) ? path_join(a, libexec, "blahp")
+	                                                   : libexec;
 }
 
 /* Variables are those of earlier lines, then the environment's, unless the node is to fill them. */

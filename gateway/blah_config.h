@@ -9,3 +9,5 @@ const struct site *blah_config_apply(struct arena *a, const struct site *site, s
 const char *blah_config_path(struct arena *a, const struct site *site);
 /* The names in gateway.batch_systems, or else the site's back end. */
 struct strings blah_config_batch_systems(struct arena *a, const struct site *site);
+/* Where BLAH has its scripts if blah.config does not say. */
+const char *blah_config_usual_libexec(struct arena *a);

@@ -1,8 +1,12 @@
-/* Directives from outside the site file: a site's old hook, and a job's BatchExtraSubmitArgs. */
+/* What comes from outside the site file: the site's own hook, and a job's BatchExtraSubmitArgs. */
 #pragma once
 
 #include "gateway/request.h"
+#include "jobs/submit.h"
 
-/* The site, with a last rule that adds them. NULL means that r->diags says why. */
-const struct site *extras_apply(
-    const struct attribute_reader *r, const struct request *request, const struct job *job);
+/*
+ * Gives `submit` a site with a last rule that adds their directives. Returns the hook's other
+ * lines, which are shell text for the job, or NULL. Failure is an error in r->diags.
+ */
+const char *extras_apply(
+    const struct attribute_reader *r, const struct request *request, struct submit_request *submit);

@@ -173,7 +173,8 @@ static bool hook(const struct script *s)
 
 	/* A hook is shown no proxy, and must not call itself. */
 	struct site site = *s->site;
-	site.gateway_require_proxy = site.gateway_site_hook = (struct setting){ 0 };
+	site.gateway_require_proxy = (struct setting){ 0 };
+	site.gateway_site_hook = (struct setting){ .text = "none" };
 	const struct submission *submission = gateway_render(a, &site, &request, s->diags);
 	if (!submission)
 		return false;

@@ -23,8 +23,8 @@ static enum outcome add_proxy_and_extras(struct submit_request *submit, struct d
 	size_t errors_before = d->error_count;
 	submit->job->identity = credentials_read(&in->reader, in->request->proxy_copy);
 	environment_complete(&in->reader, submit->job);
-	submit->site = extras_apply(&in->reader, in->request, submit->job);
-	node_add_code(&in->reader, &in->staging, NULL, &submit->job->payload);
+	const char *site_lines = extras_apply(&in->reader, in->request, submit);
+	node_add_code(&in->reader, &in->staging, site_lines, &submit->job->payload);
 	return d->error_count == errors_before ? OUTCOME_OK : OUTCOME_REFUSED;
 }
 

@@ -115,7 +115,8 @@ const char *site_key_expectation(struct arena *a, const struct site_key *key)
 		[KEY_CHOICES] = "any of ",
 		[KEY_EXPRESSION] = "an expression",
 	};
-	return arena_printf(a, "%s%s", expectations[key->kind],
+	return arena_printf(a, "%s%s%s", expectations[key->kind],
+	    key->kind == KEY_PATH && key->choices ? ", or " : "",
 	    key->choices ? string_replace(a, key->choices, " ", ", ") : "");
 }
 
@@ -175,7 +176,7 @@ static bool parse_value(struct arena *a, const struct site_key *key, struct sett
 		setting->words = strings_split(a, text, "," BLANKS);
 		return true;
 	case KEY_PATH:
-		return *text == '/';
+		return *text == '/' || string_equals(text, key->choices);
 	case KEY_FLAG:
 		*number = string_is_one_of(text, "yes true on 1");
 		return *number || string_is_one_of(text, "no false off 0");

@@ -9,6 +9,8 @@ gateway_setup() {
     common_setup
     : >blah.config
     export BLAHPD_CONFIG_LOCATION=$PWD/blah.config HOME=$PWD
+    # Or the hook of a BLAH that is installed here would be found.
+    mkdir -p blah/libexec && export BLAHPD_LOCATION=$PWD/blah
     site '[gateway]' "log_file = $PWD/log"
 }
 

@@ -211,7 +211,6 @@ hook_prints() {
     gives sge '-C wishes -n 2 -q long' '#$ -l h_rt=3600' '#$ -ac n="$(touch ran)",t="A",c=2' '#$ -q other'
     lacks "$output" '-q long'
     contains "$stderr" 'IFS is kept from'
-    contains "$stderr" '[not-a-directive]'
     [[ ! -e ran ]]
     rm sge_hook
     rejects '[site-hook]' -c /bin/true
