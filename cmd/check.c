@@ -4,6 +4,7 @@
 #include "backends/common/cluster_file.h"
 #include "base/files.h"
 #include "base/json_text.h"
+#include "cmd/blah_check.h"
 #include "cmd/check_report.h"
 #include "cmd/cluster_source.h"
 #include "cmd/context.h"
@@ -199,6 +200,8 @@ static enum outcome check_config(const struct checker *c, const struct snapshot 
 
 static enum outcome check(struct invocation *call)
 {
+	if (option_is_given(call, "gateway"))
+		return blah_check(call);
 	const struct strings *ids = option_values(call, "job");
 	bool is_of_cluster = option_is_given(call, "config") || option_is_given(call, "all-queues");
 	if (!call->operands.count && !ids->count && !is_of_cluster)
@@ -234,12 +237,14 @@ static enum outcome check(struct invocation *call)
 
 const struct command check_command = {
 	.operands = "[FILE]...",
-	.details = "It exits 1 if a job can never start, and 78 if --config finds an error.",
+	.details =
+	    "It exits 1 if a job can never start, and 78 if --config or --gateway finds an error.",
 	.options =
 	    (const struct command_option[]){
 	        { "job", "ID", "Check this queued job, whoever submitted it. May repeat.", 0 },
 	        { "all-queues", NULL, "Check a job that asks for nothing, in each queue.", 0 },
 	        { "config", NULL, "Check the site file against the cluster.", 0 },
+	        { "gateway", NULL, "List what a switch from BLAH would change or break here.", 0 },
 	        { "queue", "QUEUE", "Use this queue instead of the job's QueueName.", 0 },
 	        { "profile", "NAME", "Give the jobs the size of this profile of the site file.",
 	            0 },

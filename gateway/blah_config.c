@@ -38,6 +38,7 @@ static const struct mapping {
 	{ "blah_require_proxy_on_submit", "gateway", "require_proxy", "yes" },
 	{ "blah_pass_all_submit_attributes", "gateway", "hook_attributes", "all" },
 	{ "blah_pass_submit_attributes", "gateway", "hook_attributes", NULL },
+	{ "local_submit_attributes_setup_args", "gateway", "hook_expressions", NULL },
 	{ "blah_max_threaded_cmds", "gateway", "max_requests", NULL },
 	{ "blah_id_mapping_command_sudo", "gateway", "sudo", NULL },
 	{ "supported_lrms", "gateway", "batch_systems", NULL },
@@ -59,12 +60,17 @@ static const struct mapping {
 /* Settings that change what BLAH does, and that have no counterpart here. */
 static const struct omission {
 	const char *blah_name;
-	const char *if_value; /* NULL for any value */
+	const char *if_value;
 	const char *consequence;
+	const char *remedy;
 } omissions[] = {
-	{ "blah_disable_limited_proxy", "no", "cebatch blahpd does not limit proxies" },
-	{ "local_submit_attributes_setup_args", NULL, "the site's hook does not get these values" },
-	{ "pbs_set_pvmem", "yes", "jobs get no pvmem" },
+	{ "blah_disable_limited_proxy", "no", "cebatch blahpd does not limit proxies",
+	    "keep BLAH's daemon, and switch only the scripts" },
+	{ "blah_enable_glexec_from_condor", "yes", "cebatch blahpd has no glexec mode",
+	    "keep BLAH's daemon, and switch only the scripts" },
+	{ "blah_run_in_workdir", "yes", "each job runs in a scratch directory",
+	    "have jobs name their inputs and outputs" },
+	{ "pbs_set_pvmem", "yes", "jobs get no pvmem", "have the site's hook print it" },
 };
 
 const char *blah_config_path(struct arena *a, const struct site *site)
@@ -197,10 +203,11 @@ static void warn_of_omissions(const struct name_set *values, struct diags *d)
 {
 	for (const struct omission *row = omissions; row < omissions + COUNT_OF(omissions); row++) {
 		const struct label *value = name_set_get(values, row->blah_name);
-		if (value && *value->text &&
-		    (!row->if_value || string_equals(value->text, row->if_value)))
-			diag_warning(d, value->from, "blah-config", "%s is not used: %s",
-			    row->blah_name, row->consequence);
+		if (!value || !string_equals(value->text, row->if_value))
+			continue;
+		diag_warning(d, value->from, "blah-config", "%s is not used: %s", row->blah_name,
+		    row->consequence);
+		diag_hint(d, "%s", row->remedy);
 	}
 }
 
@@ -311,9 +318,8 @@ static struct name_set read_files(struct arena *a, struct site *own, struct diag
 	return values;
 }
 
-const struct site *blah_config_apply(struct arena *a, const struct site *site, struct diags *d)
+const struct site *blah_config_take(struct arena *a, const struct site *site, struct diags *d)
 {
-	size_t errors_before = d->error_count;
 	struct site *filled = arena_copy(a, site, sizeof *site);
 	struct name_set values = read_files(a, filled, d);
 	warn_of_omissions(&values, d);
@@ -331,5 +337,12 @@ const struct site *blah_config_apply(struct arena *a, const struct site *site, s
 	if (!string_is_made_of(filled->gateway_accounting_umask.text, "01234567"))
 		diag_error(d, filled->gateway_accounting_umask.at, "blah-config",
 		    "the accounting log's umask must be an octal number, such as 007");
+	return filled;
+}
+
+const struct site *blah_config_apply(struct arena *a, const struct site *site, struct diags *d)
+{
+	size_t errors_before = d->error_count;
+	const struct site *filled = blah_config_take(a, site, d);
 	return d->error_count == errors_before ? filled : NULL;
 }

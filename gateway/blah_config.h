@@ -5,6 +5,8 @@
 
 /* A copy of the site with those keys filled in. NULL means that d says why. */
 const struct site *blah_config_apply(struct arena *a, const struct site *site, struct diags *d);
+/* The same, but it goes on after errors. */
+const struct site *blah_config_take(struct arena *a, const struct site *site, struct diags *d);
 /* NULL if there is none. */
 const char *blah_config_path(struct arena *a, const struct site *site);
 /* The names in gateway.batch_systems, or else the site's back end. */

@@ -146,7 +146,7 @@ static void require_at_least(const struct attribute_reader *r, const char *name,
 	VECTOR_PUSH(r->arena, requirements, (struct jdl_bound){ comparison, NULL });
 }
 
-struct jdl_bound request_requirements(const struct attribute_reader *r)
+struct jdl_bound request_expression(const struct attribute_reader *r, const char *name)
 {
 	struct arena *a = r->arena;
 	struct jdl_ad *implied = jdl_ad_new(a);
@@ -156,14 +156,14 @@ struct jdl_bound request_requirements(const struct attribute_reader *r)
 	jdl_ad_add(implied, NOWHERE, HTCONDOR_CE_MARK, jdl_integer_new(a, 1, NOWHERE));
 	struct jdl_scope outer = { .ad = implied };
 	struct jdl_scope scope = { r->scope->ad, arena_copy(a, &outer, sizeof outer) };
-	return (struct jdl_bound){ attribute_take(r, "CERequirements", NULL).node,
+	return (struct jdl_bound){ attribute_take(r, name, NULL).node,
 		arena_copy(a, &scope, sizeof scope) };
 }
 
 static struct requirements read_requirements(const struct attribute_reader *r)
 {
 	struct requirements requirements = { 0 };
-	struct jdl_bound own = request_requirements(r);
+	struct jdl_bound own = request_expression(r, "CERequirements");
 	if (own.node && own.node->kind != JDL_UNDEFINED)
 		VECTOR_PUSH(r->arena, &requirements, own);
 	/* HTCondor-CE gives every job a BatchRuntime, and a route that knows better sets Walltime.

@@ -33,8 +33,8 @@ const char *request_resolve(const struct attribute_reader *r, const char *path);
 struct labels request_list(
     const struct attribute_reader *r, const char *name, const char *separators);
 
-/* CERequirements, in a scope that adds what gateways mean but do not send, such as CpuNumber. */
-struct jdl_bound request_requirements(const struct attribute_reader *r);
+/* The attribute, in a scope that adds what gateways mean but do not send, such as CpuNumber. */
+struct jdl_bound request_expression(const struct attribute_reader *r, const char *name);
 
 struct staging;
 

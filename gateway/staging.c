@@ -18,10 +18,10 @@
 /* Starts a destination whose last part is a pattern for the outputs that go to its directory. */
 #define EACH_MATCH "each:"
 
-static bool is_in_shared_dir(const struct attribute_reader *r, const char *path)
+bool staging_is_shared(struct arena *a, const struct site *site, const char *path)
 {
-	const char *listed = r->site->gateway_shared_dirs.text;
-	struct strings directories = strings_split(r->arena, listed ? listed : "", ":");
+	const char *listed = site->gateway_shared_dirs.text;
+	struct strings directories = strings_split(a, listed ? listed : "", ":");
 	FOR_EACH (directory, &directories) {
 		size_t length = strlen(*directory);
 		if (string_starts_with(path, *directory) &&
@@ -33,7 +33,7 @@ static bool is_in_shared_dir(const struct attribute_reader *r, const char *path)
 
 static bool nodes_see(const struct attribute_reader *r, const char *path)
 {
-	return string_equals(path, "/dev/null") || is_in_shared_dir(r, path) ||
+	return string_equals(path, "/dev/null") || staging_is_shared(r->arena, r->site, path) ||
 	    (!r->site->gateway_shared_dirs.text && r->site->site_shared_filesystem.number);
 }
 
@@ -83,7 +83,7 @@ static void read_command(const struct attribute_reader *r, struct payload *paylo
 		return;
 	}
 	const char *path = command.text;
-	if ((!stages.is_set || stages.value) && !is_in_shared_dir(r, path))
+	if ((!stages.is_set || stages.value) && !staging_is_shared(r->arena, r->site, path))
 		path = add_input(r, payload, command);
 	payload->main.executable = command;
 	payload->main.path = word_literal(r->arena, path);

@@ -14,6 +14,9 @@ struct staging {
 	struct strings urls;
 };
 
+/* Whether the path lies in one of gateway.shared_dirs. */
+bool staging_is_shared(struct arena *a, const struct site *site, const char *path);
+
 /* Reads Cmd, the streams and the Transfer attributes. */
 void staging_read(
     const struct attribute_reader *r, struct payload *payload, struct staging *staging);

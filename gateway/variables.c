@@ -174,17 +174,17 @@ static void flatten(struct flattener *f, const struct jdl_node *node)
 	}
 }
 
-/* Mistakes in them are reported where the job is read. */
-static void flatten_requirements(struct flattener *f)
+/* Mistakes in CERequirements are reported where the job is read. */
+static void flatten_attribute(struct flattener *f, const char *name)
 {
 	const struct attribute_reader *r = f->reader;
-	struct jdl_bound requirements = request_requirements(r);
-	f->scope = requirements.scope;
-	if (requirements.node)
-		requirements = requirements_unquote(
-		    r->evaluator, requirements, &(struct diags){ .arena = r->arena });
-	if (requirements.node)
-		flatten(f, requirements.node);
+	struct jdl_bound expression = request_expression(r, name);
+	f->scope = expression.scope;
+	if (expression.node)
+		expression = requirements_unquote(
+		    r->evaluator, expression, &(struct diags){ .arena = r->arena });
+	if (expression.node)
+		flatten(f, expression.node);
 }
 
 static bool is_passed(const struct site *site, const char *name)
@@ -208,7 +208,9 @@ struct assignments variables_of_ad(const struct attribute_reader *r)
 			add_variable(
 			    &f, (*entry)->name, NULL, format_integer(r->arena, value->integer));
 	}
-	flatten_requirements(&f);
+	FOR_EACH (name, &r->site->gateway_hook_expressions.words)
+		flatten_attribute(&f, *name);
+	flatten_attribute(&f, "CERequirements");
 	return f.variables;
 }
 
@@ -218,7 +220,7 @@ bool variables_give_walltime(const struct attribute_reader *r)
 	const struct jdl_attribute *own = jdl_ad_find(r->scope->ad, "Walltime");
 	if (own && own->value->kind == JDL_INTEGER && own->value->integer > 0)
 		return true;
-	flatten_requirements(&f);
+	flatten_attribute(&f, "CERequirements");
 	FOR_EACH (variable, &f.variables)
 		if (strcasecmp(variable->name, "Walltime") == 0 &&
 		    !string_equals(word_text(r->arena, &variable->value), "0"))

@@ -57,10 +57,12 @@ count_calls() {
     grep -c "^$1" calls
 }
 
+# start_daemon [COMMAND...], where the command runs its arguments, such as under another account.
+# shellcheck disable=SC2120
 start_daemon() {
     rm -f requests replies
     mkfifo requests replies
-    "$LIBEXEC/blahpd" <requests >replies 3>&- &
+    "$@" "$LIBEXEC/blahpd" <requests >replies 3>&- &
     daemon=$!
     exec {to_daemon}>requests {from_daemon}<replies
     hear

@@ -176,6 +176,9 @@ END
     start_daemon
     renders sge 'VirtualOrganisation="dteam";ceid="ce";CERequirements=other.X > 5 && 9 >= other.X && other.Y == "a"
         && Member("A", other.Z) && Member("B", other.Z) && !(other.N > 1)' '#$ -ac dteam,ce,5,9,"a","A" "B",,'
+    echo 'local_submit_attributes_setup_args[0]=More' >blah.config
+    start_daemon
+    renders sge 'More="other.X > 7"' '#$ -ac ,,7,,,,,'
 }
 
 @test "a proxy is renewed in the job's copy, also in sudo mode" {

@@ -1,0 +1,6 @@
+/* check --gateway */
+#pragma once
+
+#include "cmd/command.h"
+
+enum outcome blah_check(struct invocation *call);
