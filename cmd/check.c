@@ -73,6 +73,8 @@ static enum outcome check_job(struct checker *c, const char *subject, const stru
 		return OUTCOME_BAD_SITE;
 	struct batch_request request =
 	    request_from_submission(call->arena, prepared.plan, submission);
+	if (saved_pbs_is_given(call)) /* another site's, where the caller is nobody */
+		request.owner = (struct owner){ .id = -1 };
 	if (option_is_given(call, "user"))
 		request.owner = owner_named(call->arena, option_text(call, "user"));
 	if (option_is_given(call, "user") && request.owner.id < 0)

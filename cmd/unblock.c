@@ -25,7 +25,7 @@ static enum outcome unblock(struct invocation *call)
 
 const struct command unblock_command = {
 	.operands = "",
-	.details = "Acts only while other waiting jobs would fit free cores. The hold "
+	.details = "Acts only if that lets another job start, and spares reservations. The hold "
 	           "lasts\ncron.hold_seconds. Holds that a killed run left are released first.",
 	.options =
 	    (const struct command_option[]){

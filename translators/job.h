@@ -68,6 +68,7 @@ struct layout {
 	size_t chunk_count;
 	bool is_tasks;             /* one process for each core, as MPI has, rather than threads */
 	struct amount whole_nodes; /* set only if true */
+	int64_t host_size;         /* 0 if it is not known */
 	bool fills_hosts;          /* whole nodes of a known size */
 	struct span from;
 	const char *how;

@@ -125,7 +125,8 @@ static struct span first_place(const struct shape *shape)
 bool layout_resolve(
     struct arena *a, const struct shape *shape, struct layout *layout, struct diags *d)
 {
-	*layout = (struct layout){ .from = first_place(shape) };
+	*layout = (struct layout){ .host_size = value_or(shape->host_size, 0),
+		.from = first_place(shape) };
 	if (shape->whole_nodes.value)
 		lay_out_whole_nodes(shape, layout);
 	else if (shape->cores_on_each_host.is_set && !lay_out_by_host_width(shape, layout, d))

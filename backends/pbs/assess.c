@@ -2,6 +2,7 @@
 
 #include <strings.h>
 
+#include "backends/common/commands.h"
 #include "backends/pbs/needs.h"
 #include "backends/pbs/nodes.h"
 #include "base/units.h"
@@ -169,22 +170,88 @@ static void check_switch(struct assessment *s, const struct config *owner, const
 		    "%s%s %s", owner == &s->snapshot->settings ? "the " : "", object, effect);
 }
 
-static void check_access(struct assessment *s, const struct config *queue)
+/* Entries are "alice" or "alice@host", and "-alice" keeps her out. The first that fits decides. */
+static bool is_listed(struct arena *a, const char *list, const char *name)
 {
-	if (!is_off(queue, "acl_user_enable") || !is_off(queue, "acl_group_enable"))
+	struct strings entries = strings_split(a, list, ", ");
+	bool is_open = false;
+	FOR_EACH (entry, &entries) {
+		const char *plain = *entry + strspn(*entry, "+-");
+		is_open |= string_equals(*entry, "+");
+		if (string_equals(text_before(a, plain, "@"), name) || string_equals(plain, "*"))
+			return **entry != '-';
+	}
+	return is_open;
+}
+
+/* Root may not submit, so its check is for somebody else. */
+static bool knows_owner(const struct batch_request *request)
+{
+	return request->owner.name && request->owner.id > 0;
+}
+
+static void check_access(const struct pbs_job *job, struct queue_fit *admission)
+{
+	struct assessment *s = job->assessment;
+	const struct config *queue = job->queue;
+	const struct owner *owner = &job->request.owner;
+	bool lists_users = !is_off(queue, "acl_user_enable");
+	bool lists_groups = !is_off(queue, "acl_group_enable");
+	if (job->request.is_queued || job->request.is_only_defaults ||
+	    (!lists_users && !lists_groups))
+		return;
+	if (!knows_owner(&job->request) || request_find(&job->request, "-Wgroup_list")) {
 		assessment_doubt(
-		    s, "queue %s admits only some users, and that is not judged", queue->name);
+		    s, "queue %s admits only some users; name one with --user", queue->name);
+		return;
+	}
+	bool is_user = is_listed(s->arena, config_text(queue, "acl_users"), owner->name);
+	bool is_member = false;
+	FOR_EACH (group, &owner->groups)
+		if (group == owner->groups.items || !is_off(queue, "acl_group_sloppy") ||
+		    !is_off(&s->snapshot->settings, "acl_group_sloppy"))
+			is_member |= is_listed(s->arena, config_text(queue, "acl_groups"), *group);
+	bool is_either =
+	    !is_off(queue, "acl_logic_or") || !is_off(&s->snapshot->settings, "acl_logic_or");
+	if (is_either ? (lists_users && is_user) || (lists_groups && is_member)
+	              : (!lists_users || is_user) && (!lists_groups || is_member))
+		return;
+	const char *attribute = lists_users && !is_user ? "acl_users" : "acl_groups";
+	fit_add_cause(s, admission, VERDICT_NEVER,
+	    (struct origin){ .text = origin_of(s, queue, attribute).text },
+	    arena_printf(s->arena, "use another queue, or add to its %s", attribute),
+	    "%s has no access to queue %s", owner->name, queue->name);
+}
+
+/* A limit on running jobs cannot have been reached while fewer cores than that are in use. */
+static void doubt_run_limits(
+    struct assessment *s, const struct config *owner, struct queue_fit *fit)
+{
+	int64_t used_cores = 0;
+	FOR_EACH (node, &s->snapshot->nodes)
+		used_cores = smaller_of(used_cores + node_used_cores(node), CAPACITY_UNBOUNDED);
+	FOR_EACH (entry, owner) {
+		bool is_limit = string_starts_with(entry->name, "max_run") ||
+		    word_is_among(text_before(s->arena, entry->name, "."),
+		        "max_user_run max_group_run max_user_res max_group_res");
+		int64_t most = strchr(entry->name, '.') ? 0 : config_number(owner, entry->name, 0);
+		if (is_limit && used_cores >= most && !s->request->is_only_defaults)
+			fit_doubt(
+			    s, fit, "%s is not judged", origin_of(s, owner, entry->name).text);
+	}
 }
 
 /* For a reason that is not judged, and then a route goes on to its next destination. */
-static bool may_turn_jobs_away(const struct config *queue)
+static bool may_turn_jobs_away(const struct pbs_job *job)
 {
+	const struct config *queue = job->queue;
 	FOR_EACH (entry, queue)
 		if (string_equals(entry->name, "disallowed_types") ||
 		    strstr(entry->name, "queuable") ||
 		    string_starts_with(entry->name, "max_queued"))
 			return true;
-	return !is_off(queue, "acl_user_enable") || !is_off(queue, "acl_group_enable") ||
+	return (!knows_owner(&job->request) &&
+	           (!is_off(queue, "acl_user_enable") || !is_off(queue, "acl_group_enable"))) ||
 	    !is_off(queue, "acl_host_enable");
 }
 
@@ -234,9 +301,9 @@ static bool enter(struct pbs_job job, int hops)
 		fit_add_cause(s, &admission, VERDICT_NEVER,
 		    (struct origin){ .text = "from_route_only = True" }, "use a routing queue",
 		    "queue %s takes jobs only from routing queues", job.queue->name);
+	check_access(&job, &admission);
 	bool is_admitted = !admission.causes.count;
 	check_switch(s, job.queue, "started", "starts no jobs", &admission);
-	check_access(s, job.queue);
 
 	size_t fits_before = s->fits.count;
 	if (is_route(job.queue) && !admission.causes.count) {
@@ -253,9 +320,11 @@ static bool enter(struct pbs_job job, int hops)
 	if (!is_route(job.queue)) {
 		fit_check_array(s, fit, is_openpbs(s) ? "max_array_size" : "max_job_array_size", 0);
 		pbs_add_needs(&job, fit);
+		doubt_run_limits(s, job.queue, fit);
+		doubt_run_limits(s, &s->snapshot->settings, fit);
 	}
 	fit->is_destination = is_admitted;
-	return is_admitted && !may_turn_jobs_away(job.queue);
+	return is_admitted && !may_turn_jobs_away(&job);
 }
 
 /* qsub refuses the job, and the admin will next want to know which queue would do. */

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "backends/pbs/assess.h"
+#include "backends/pbs/maui_policy.h"
 #include "backends/pbs/needs.h"
 #include "backends/pbs/nodes.h"
 #include "base/units.h"
@@ -101,6 +102,144 @@ static struct piece_group torque_piece_group(
 	return group;
 }
 
+/* A node that reports its opsys has reported all else. The others are taken to fit. */
+static void trust_silent_nodes(struct arena *a, struct queue_fit *fit, const struct need *need)
+{
+	FOR_EACH (node, &fit->nodes) {
+		bool has_reported = false;
+		FOR_EACH (property, &node->properties)
+			has_reported |= string_starts_with(*property, "opsys=");
+		if (!has_reported && need->amount)
+			node_set_capacity(a, node, need->name, INT64_MAX, INT64_MAX);
+		else if (!has_reported)
+			strings_add(a, &node->properties, need->name);
+		else if (need->amount && !node_capacity(node, need->name))
+			node_set_capacity(
+			    a, node, need->name, MIB_BYTES, INT64_MAX); /* Maui's default */
+	}
+}
+
+/* Maui matches these against what each node reports, and takes file for each task. */
+static void need_reported(const struct pbs_job *job, struct queue_fit *fit)
+{
+	static const char *const names[] = { "arch", "opsys", TORQUE_DISK };
+	struct arena *a = job->assessment->arena;
+	for (size_t i = 0; i < COUNT_OF(names); i++) {
+		const struct scheduler_option *option = request_find(&job->request, names[i]);
+		int64_t size_bytes = 0;
+		if (!option ||
+		    (string_equals(names[i], TORQUE_DISK) &&
+		        (!pbs_parse_number(option->value, &size_bytes) || size_bytes <= MIB_BYTES)))
+			continue;
+		struct need need = need_of_property(
+		    a, arena_printf(a, "%s=%s", names[i], option->value), option->origin);
+		if (size_bytes) {
+			need = (struct need){ TORQUE_DISK, size_bytes, UNIT_BYTES, true, "disk",
+				option->origin };
+			need.origin.remedy = "have the nodes report their disk, with size[fs=DIR] "
+			                     "in mom_priv/config";
+		}
+		trust_silent_nodes(a, fit, &need);
+		FOR_EACH (group, &fit->piece_groups) {
+			need.amount = amount_times(size_bytes, group->needs.items[0].amount);
+			VECTOR_PUSH(a, &group->needs, need);
+		}
+	}
+}
+
+/* Maui takes it for a generic resource, which only maui.cfg can provide. */
+static void need_software(const struct pbs_job *job, struct queue_fit *fit)
+{
+	struct assessment *s = job->assessment;
+	const struct scheduler_option *option = request_find(&job->request, "software");
+	if (!option)
+		return;
+	bool may_exist = !maui_parameter(s->snapshot, "");
+	FOR_EACH (config, &s->snapshot->limits)
+		may_exist |= strstr(config_text(config, "GRES"), option->value) != NULL;
+	if (may_exist)
+		fit_doubt(s, fit,
+		    "software=%s is not judged: Maui runs the job only if maui.cfg has a GRES of "
+		    "that name free",
+		    option->value);
+	else
+		fit_add_cause(s, fit, VERDICT_NEVER, option->origin,
+		    arena_printf(s->arena,
+		        "do without it, or add NODECFG[GLOBAL] GRES=%s:COUNT to maui.cfg",
+		        option->value),
+		    "maui.cfg has no generic resource %s", option->value);
+}
+
+/* Maui wants that many cores on one node, in place of what nodes= says. */
+static void apply_ncpus(const struct pbs_job *job, struct queue_fit *fit)
+{
+	const struct scheduler_option *ncpus = request_find(&job->request, "ncpus");
+	struct piece_group *group = fit->piece_groups.items;
+	if (option_count(ncpus, 1) == 1)
+		return;
+	if (group->count > 1 || fit->piece_groups.count > 1)
+		fit_doubt(job->assessment, fit, "ncpus beside several nodes is not judged");
+	group->count = 1;
+	group->needs.items[0] = need_of_cores(option_count(ncpus, 1), ncpus->origin);
+}
+
+/* Without maui.cfg, the site file says how Maui is set up. */
+static bool maui_has(const struct pbs_job *job, const char *parameter, const char *values)
+{
+	const char *value = maui_parameter(job->assessment->snapshot, parameter);
+	return value ? word_is_among(value, values) : job->request.site->pbs_exact_layout.number;
+}
+
+/* qsub counts the nodes of the whole cluster, whatever the queue. */
+static bool passes_qsub(const struct pbs_job *job, const struct pbs_parts *parts)
+{
+	int64_t wanted = 0;
+	int64_t found = 0;
+	FOR_EACH (part, parts)
+		wanted += part->count;
+	FOR_EACH (node, &job->assessment->snapshot->nodes) {
+		bool fits = true;
+		FOR_EACH (part, parts)
+			FOR_EACH (property, &part->properties)
+				fits &= parts->count > 1 || node_has_property(node, *property);
+		found += fits ? node->count : 0;
+	}
+	return job->request.is_queued || found >= wanted ||
+	    pbs_inherited(job->assessment, job->queue, "resources_available.nodect");
+}
+
+/* Maui packs single cores, but gives each host of nodes=3:ppn=2 a node of its own. */
+static bool is_packed(const struct pbs_job *job, const struct pbs_parts *parts)
+{
+	if (setting_is(&job->request.site->pbs_scheduler, "pbs_sched") || !passes_qsub(job, parts))
+		return false;
+	return !setting_is(&job->request.site->pbs_scheduler, "maui") ||
+	    (!maui_has(job, "JOBNODEMATCHPOLICY", "EXACTNODE") &&
+	        (parts->count > 1 || parts->items[0].cores <= 1));
+}
+
+static void add_maui_needs(const struct pbs_job *job, struct queue_fit *fit, bool has_named_host)
+{
+	struct assessment *s = job->assessment;
+	if (fit->piece_groups.count > 1 && !has_named_host &&
+	    !maui_has(job, "ENABLEMULTIREQJOBS", "TRUE ON YES 1"))
+		fit_add_cause(s, fit, VERDICT_NEVER, fit->layout_origin,
+		    "ask for equal hosts, or set ENABLEMULTIREQJOBS TRUE in maui.cfg",
+		    "Maui holds a request of several parts");
+	const char *access = maui_parameter(s->snapshot, "NODEACCESSPOLICY");
+	fit->wants_idle_nodes |= string_equals(access, "SINGLEJOB");
+	if (access && *access && !word_is_among(access, "SHARED SINGLEJOB"))
+		fit_doubt(s, fit, "NODEACCESSPOLICY %s is not judged", access);
+	apply_ncpus(job, fit);
+	need_reported(job, fit);
+	need_software(job, fit);
+	int64_t cores = 0;
+	FOR_EACH (group, &fit->piece_groups)
+		cores = smaller_of(cores + amount_times(group->needs.items[0].amount, group->count),
+		    CAPACITY_UNBOUNDED);
+	maui_check_policies(job, fit, cores);
+}
+
 void torque_add_needs(const struct pbs_job *job, struct queue_fit *fit)
 {
 	struct assessment *s = job->assessment;
@@ -130,11 +269,15 @@ void torque_add_needs(const struct pbs_job *job, struct queue_fit *fit)
 	}
 	need_neednodes(job, is_maui, fit);
 	fit->layout_origin = layout->origin;
-	/* Maui packs, but qsub first wants that many nodes, unless the site claims to have more. */
-	bool is_packed = is_maui &&
-	    (job->request.is_queued || pbs_inherited(s, job->queue, "resources_available.nodect"));
-	fit->may_share_nodes = is_packed || has_named_host; /* as in wn01+wn01 */
+	fit->may_share_nodes = is_packed(job, &parts) || has_named_host; /* as in wn01+wn01 */
 	fit->piece_noun = "part";
 	fit->wants_idle_nodes = request_find(&job->request, "-n") ||
 	    (extensions && strstr(extensions->value, "SINGLEJOB"));
+	assessment_doubt_options(
+	    s, &job->request, job->request.is_queued ? "procs" : "procs -a -h -Wdepend");
+	if (setting_is(&job->request.site->pbs_scheduler, "maui"))
+		add_maui_needs(job, fit, has_named_host);
+	else
+		assessment_doubt_options(
+		    s, &job->request, is_maui ? "ncpus file arch opsys software" : "arch");
 }

@@ -83,6 +83,17 @@ static void read_torque_node(struct arena *a, const struct config *attributes, s
 	if (status_size(&status, "totmem=", &total))
 		node_set_capacity(a, node, NODE_VMEM, bytes_rounded_up_to_mib(total), INT64_MAX);
 	node->properties = strings_split(a, config_text(attributes, "properties"), ", ");
+	FOR_EACH (item, &status) {
+		const char *colon = strchr(*item, ':');
+		if (string_starts_with(*item, "opsys=") || string_starts_with(*item, "arch="))
+			strings_add(a, &node->properties, *item);
+		/* size=FREE:TOTAL, where the node's config names a file system. */
+		int64_t free;
+		if (string_starts_with(*item, "size=") && colon &&
+		    pbs_parse_number(colon + 1, &total) &&
+		    pbs_parse_number(text_before(a, *item + strlen("size="), ":"), &free))
+			node_set_capacity(a, node, TORQUE_DISK, total, free);
+	}
 }
 
 static void read_openpbs_resource(struct arena *a, const struct config *attributes,

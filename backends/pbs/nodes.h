@@ -5,6 +5,7 @@
 #include "translators/cluster/snapshot.h"
 
 /* Torque's GPUs. OpenPBS has them under the site's pbs.gpu_resource. */
+#define TORQUE_DISK "file"
 #define TORQUE_GPUS "gpus"
 
 /* Runs pbsnodes -a. One entry for each node. False means that d says why. */

@@ -5,6 +5,8 @@
 #include "backends/common/xml_records.h"
 #include "backends/pbs/commands.h"
 #include "backends/pbs/mail.h"
+#include "backends/pbs/maui.h"
+#include "backends/pbs/maui_probe.h"
 #include "backends/pbs/nodes.h"
 #include "base/files.h"
 #include "base/json_path.h"
@@ -133,7 +135,7 @@ static void tell_unseen(struct arena *a, struct snapshot *snapshot)
 		strings_add(a, &snapshot->unseen,
 		    "no queue shows resources_default.neednodes, which Torque hides from all but "
 		    "managers");
-	if (is_torque)
+	if (is_torque && !configs_find(&snapshot->limits, MAUI_CFG))
 		strings_add(a, &snapshot->unseen,
 		    "the configuration of Maui or Moab, and a submit filter, are not read");
 	else if (!config_value(&snapshot->settings, OPENPBS_SCHEDULED))
@@ -214,6 +216,8 @@ enum outcome pbs_probe(
 		return OUTCOME_TRY_LATER;
 	if (string_equals(snapshot->dialect, "openpbs"))
 		probe_sched_config(a, site, snapshot);
+	else if (maui_schedules(site))
+		maui_probe(a, site, snapshot);
 	tell_unseen(a, snapshot);
 	return OUTCOME_OK;
 }

@@ -1,7 +1,12 @@
 #include "backends/pbs/queued_job.h"
 
+#include <stdlib.h>
+#include <time.h>
+
 #include "backends/common/commands.h"
 #include "backends/pbs/listing.h"
+#include "backends/pbs/maui.h"
+#include "base/units.h"
 
 struct job_reader {
 	struct arena *arena;
@@ -25,8 +30,11 @@ static void take_job(void *context, const struct listed_job *job)
 		    arena_strdup(a, resource->value),
 		    (struct origin){ .text = arena_printf(a, "Resource_List.%s = %s",
 		                         resource->name, resource->value) });
-	if (strstr(config_text(&job->attributes, "x"), "SINGLEJOB"))
-		request_add(a, request, "-n", "", (struct origin){ 0 });
+	if (config_value(&job->attributes, "x"))
+		request_add(a, request, "-Wx", arena_strdup(a, config_text(&job->attributes, "x")),
+		    (struct origin){ 0 });
+	request->owner = owner_named(a, job->owner);
+	request->waited_s = job->queued_epoch_s ? time(NULL) - job->queued_epoch_s : 0;
 	request->has_started = *job->state && !strchr("QHWTB", *job->state);
 	if (*job->state == 'H')
 		request_add_hold(a, request);
@@ -35,6 +43,98 @@ static void take_job(void *context, const struct listed_job *job)
 		    "the job waits for its start time, or for its input files");
 	if (*job->reason)
 		request->comment = arena_strdup(a, job->reason);
+}
+
+/* "violates active HARD MAXJOB limit of 1 for user bob (R: 1, U: 1)", where R is the job's own. */
+static struct cause cause_of_violation(struct arena *a, const char *violation)
+{
+	const char *limit = strstr(violation, "limit of ");
+	const char *asked = strstr(violation, "(R: ");
+	const char *user = strstr(violation, "for user ");
+	const char *text = arena_printf(a, "the job %s", violation);
+	if (limit && asked && strstr(violation, "HARD") &&
+	    strtoll(asked + strlen("(R: "), NULL, 10) >
+	        strtoll(limit + strlen("limit of "), NULL, 10))
+		return (struct cause){ VERDICT_NEVER, text,
+			.fix = "ask for less, or raise that limit in maui.cfg" };
+	return (struct cause){ VERDICT_LATER, text, .fix = "wait, or raise that limit in maui.cfg",
+		.until = user ? owner_jobs_end(a, text_before(a, user + strlen("for user "), " "))
+		              : NULL };
+}
+
+static void take_hold(struct arena *a, const struct maui_job *job,
+    const struct maui_account *account, struct batch_request *request)
+{
+	bool is_deferred = string_equals(job->state, "Deferred");
+	struct text words = { .arena = a };
+	text_add(&words,
+	    is_deferred ? "Maui has deferred the job" : "Maui has put a batch hold on the job");
+	if (account->hold_reason)
+		text_printf(&words, ": %s", account->hold_reason);
+	if (account->message)
+		text_printf(&words, " (%s)", account->message);
+	request->comment = words.data;
+	if (!is_deferred)
+		request->at_least =
+		    (struct cause){ VERDICT_NEVER, "the hold lasts until an admin lifts it",
+			    .fix = arena_printf(
+			        a, "remove its cause, and then releasehold -a %s", job->number) };
+	else if (!account->hold_reason || string_equals(account->hold_reason, "NoResources"))
+		request->given_up = "Maui found no nodes for the job";
+	else
+		request_add_said(a, request, VERDICT_LATER,
+		    arena_printf(
+		        a, "remove the cause; releasehold -a %s tries again at once", job->number),
+		    "Maui failed to start the job, and tries again after its DEFERTIME");
+}
+
+static void take_maui_job(
+    struct arena *a, const struct maui_job *job, struct batch_request *request)
+{
+	struct maui_account account = maui_check_job(a, request->site, job->number);
+	struct config starts = { 0 };
+	if (job->list == MAUI_IDLE)
+		maui_list_planned(a, request->site, &starts);
+	int64_t start_epoch_s = config_number(&starts, job->number, 0);
+	request->is_planned = config_value(&starts, job->number);
+	request->comment = account.conclusion ? account.conclusion : "the job is idle";
+	if (word_is_among(job->state, "Deferred BatchHold")) {
+		take_hold(a, job, &account, request);
+	} else if (strstr(job->state, "Hold")) {
+		request->comment = job->state;
+		request_add_hold(a, request);
+	} else if (account.violation) {
+		request->comment = arena_printf(a, "the job %s", account.violation);
+		request->at_least = cause_of_violation(a, account.violation);
+	} else if (job->list == MAUI_BLOCKED) {
+		request->comment = "the job is blocked";
+		request_add_said(a, request, VERDICT_LATER,
+		    "diagnose -q, as Maui's admin, tells which",
+		    account.failure ? "Maui blocks the job by one of its limits"
+		                    : "Maui blocks the job, as a limit on idle jobs such as "
+		                      "MAXIJOB or MAXIPROC does");
+	} else if (request->is_planned) {
+		struct cause *cause = request_add_said(
+		    a, request, VERDICT_LATER, "wait", "Maui has reserved nodes for the job");
+		if (start_epoch_s)
+			cause_set_until(a, cause, start_epoch_s, time(NULL));
+	}
+}
+
+static void ask_maui(struct arena *a, const char *number, struct batch_request *request)
+{
+	struct maui_jobs jobs = { 0 };
+	const char *failure = maui_list_jobs(a, request->site, &jobs);
+	if (failure)
+		strings_add(a, &request->doubts,
+		    "only Maui knows why the job waits, and it could not be asked");
+	FOR_EACH (job, &jobs) {
+		if (job->list != MAUI_ACTIVE &&
+		    string_equals(leading_number(a, job->number), number)) {
+			take_maui_job(a, job, request);
+			return;
+		}
+	}
 }
 
 static enum outcome report_unlisted(const char *native_id, struct diags *d)
@@ -67,6 +167,9 @@ enum outcome pbs_read_job(
 		id = arena_printf(a, "%s[]", reader.number);
 		is_listed = pbs_list_jobs(a, &listing, &reply);
 	}
+	if (reader.is_found && !request->has_started && !request->said.count &&
+	    maui_schedules(request->site))
+		ask_maui(a, reader.number, request);
 	if (reader.is_found)
 		return OUTCOME_OK;
 	request->has_started = child_said(&reply, "Job has finished");

@@ -5,6 +5,7 @@
 
 #include "backends/common/directive_clash.h"
 #include "backends/pbs/commands.h"
+#include "backends/pbs/layout.h"
 #include "backends/pbs/options.h"
 #include "backends/wrapper/wrapper.h"
 #include "base/units.h"
@@ -18,23 +19,6 @@ struct renderer {
 	const struct sizes *sizes;
 	const struct layout *layout;
 };
-
-/* Torque 6's pbs_sched puts the parts of 2:ppn=4+1:ppn=2 on the same hosts, and the job hangs. */
-static const struct layout *layout_in_one_part(
-    struct arena *a, const struct layout *asked, struct diags *d)
-{
-	struct layout *layout = arena_copy(a, asked, sizeof *asked);
-	layout->chunks[0].hosts = layout->hosts;
-	layout->chunk_count = 1;
-	layout->cores = layout->hosts * layout->chunks[0].cores_each;
-	layout->how = reason_join(a, layout->how,
-	    "rounded up to equal hosts, as pbs_sched cannot keep unequal ones apart");
-	diag_note(d, asked->from, "layout-rounded",
-	    "the job takes %" PRId64 " cores instead of %" PRId64
-	    ", as pbs_sched cannot keep unequal hosts apart",
-	    layout->cores, asked->cores);
-	return layout;
-}
 
 static void warn_of_anywhere(const struct renderer *r, bool counts_gpus)
 {
@@ -63,7 +47,6 @@ static const char *tell_extras(const struct renderer *r, const char *why, bool c
 
 static void warn_of_maui(const struct renderer *r)
 {
-	const struct layout *layout = r->layout;
 	if (r->sizes->gpus.is_set && r->plan->node_properties.count) {
 		diag_note(r->diags, r->sizes->gpus.from, "gpus-not-counted",
 		    "Maui cannot count GPUs, so the node property alone steers the job to them");
@@ -74,17 +57,6 @@ static void warn_of_maui(const struct renderer *r)
 		diag_hint(r->diags,
 		    "a site rule with when = gpus > 0 can set node_property and whole_nodes");
 	}
-	if (layout->chunk_count > 1) {
-		diag_warning(r->diags, layout->from, "maui-multi-part",
-		    "hosts of two widths need a request in two parts, which Maui holds by default");
-		diag_hint(r->diags,
-		    "give every host the same cores; or, for the site, set ENABLEMULTIREQJOBS in "
-		    "maui.cfg");
-	}
-	if (layout->hosts > 1 && !layout->fills_hosts)
-		diag_note(r->diags, layout->from, "maui-packs-nodes",
-		    "Maui may put several of these hosts' shares on one, unless JOBNODEMATCHPOLICY "
-		    "is EXACTNODE");
 }
 
 static void add_torque_nodes(const struct renderer *r)
@@ -291,9 +263,7 @@ const struct submission *pbs_render(
 	if (is_openpbs) {
 		add_openpbs_select(&r);
 	} else {
-		if (r.layout->chunk_count > 1 &&
-		    setting_is(&plan->site->pbs_scheduler, "pbs_sched"))
-			r.layout = layout_in_one_part(a, r.layout, d);
+		r.layout = torque_layout(a, plan, d);
 		add_torque_nodes(&r);
 		add_torque_memory(&r);
 		add_torque_extensions(&r);

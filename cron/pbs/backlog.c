@@ -1,10 +1,11 @@
 #include "cron/pbs/backlog.h"
 
-#include <string.h>
+#include <strings.h>
 
 #include "backends/pbs/commands.h"
 #include "backends/pbs/listing.h"
 #include "backends/pbs/nodes.h"
+#include "cron/pbs/stall.h"
 
 enum standing { STANDING_OTHER, STANDING_BLOCKED, STANDING_FITS };
 
@@ -39,7 +40,35 @@ static bool suits(struct arena *a, const struct node *node, const struct pbs_par
 	return fits;
 }
 
-/* A job that is merely wide is not blocked: it needs no class, as any node would do. */
+static bool has_gpus(const struct node *node)
+{
+	FOR_EACH (capacity, &node->capacities)
+		if (strcasestr(capacity->name, "gpu") && capacity->total)
+			return true;
+	FOR_EACH (property, &node->properties)
+		if (strncasecmp(*property, "gpu", strlen("gpu")) == 0)
+			return true;
+	return false;
+}
+
+/* A class is special if it leaves out most of the nodes without GPUs. Size makes no class. */
+static bool is_special(
+    struct arena *a, const struct nodes *nodes, const struct pbs_part *part, const char *queue)
+{
+	struct pbs_part kind = { .properties = part->properties };
+	FOR_EACH (resource, &part->resources)
+		if (!string_is_one_of(resource->name, "ncpus mem vmem"))
+			VECTOR_PUSH(a, &kind.resources, *resource);
+	bool all_have_gpus = true;
+	FOR_EACH (node, nodes)
+		all_have_gpus &= has_gpus(node);
+	int64_t lead = 0;
+	FOR_EACH (node, nodes)
+		if (!node->is_down && (all_have_gpus || !has_gpus(node)))
+			lead += suits(a, node, &kind, queue, false) ? 1 : -1;
+	return lead < 0;
+}
+
 static enum standing standing_of(
     struct arena *a, const struct nodes *nodes, const char *request, const struct queue *queue)
 {
@@ -60,7 +89,8 @@ static enum standing standing_of(
 			is_free_elsewhere |=
 			    !is_in_class && !node->is_down && node_free(node, NODE_CORES) > 0;
 		}
-		if (ready_count < part->count && class_size >= part->count && is_free_elsewhere)
+		if (ready_count < part->count && class_size >= part->count && is_free_elsewhere &&
+		    is_special(a, nodes, part, queue->name))
 			return STANDING_BLOCKED;
 		if (ready_count < part->count)
 			standing = STANDING_OTHER;
@@ -123,8 +153,7 @@ struct backlog {
 	struct nodes nodes;
 	struct name_set queues;
 	struct name_set standings; /* by request, since most jobs ask for the same */
-	struct strings blocked_ids;
-	bool has_victim;
+	struct stall stall;
 };
 
 static void take_job(void *context, const struct listed_job *job)
@@ -142,11 +171,14 @@ static void take_job(void *context, const struct listed_job *job)
 		name_set_put(&b->standings, key, standing = ARENA_NEW(a, enum standing));
 		*standing = standing_of(a, &b->nodes, request, queue);
 	}
-	b->has_victim |= *standing == STANDING_FITS;
+	/* pbs_sched and OpenPBS say so if it is a limit that keeps the job waiting. */
+	if (*standing == STANDING_FITS && !strcasestr(job->reason, "limit"))
+		strings_add(a, &b->stall.victim_ids, arena_strdup(a, job->id));
 	/* Releasing an array would also free tasks that somebody else has held. */
 	if (*standing == STANDING_BLOCKED && *job->number && !strchr(job->id, '[') &&
+	    !config_value(&job->attributes, "estimated.start_time") && /* OpenPBS's reservation */
 	    (!b->only_queues->count || strings_contain(b->only_queues, queue->name)))
-		strings_add(a, &b->blocked_ids, arena_strdup(a, job->id));
+		strings_add(a, &b->stall.blocker_ids, arena_strdup(a, job->id));
 }
 
 enum outcome backlog_find(
@@ -160,7 +192,7 @@ enum outcome backlog_find(
 	if (outcome == OUTCOME_OK)
 		outcome = cron_run_list_jobs(run, pbs_list_jobs,
 		    (struct listing){ .kind = LIST_REQUESTS, .take = take_job, .context = &b });
-	if (b.has_victim)
-		*ids = b.blocked_ids;
-	return outcome;
+	if (outcome != OUTCOME_OK || !b.stall.victim_ids.count || !b.stall.blocker_ids.count)
+		return outcome;
+	return stall_confirm(run, &b.stall, ids);
 }

@@ -63,7 +63,7 @@ DRY_RUN=(submit --dry-run job.jdl)
     says 0 warning gpus-rounded "${DRY_RUN[@]}"
     says 0 note gpus-not-counted "${DRY_RUN[@]}" --backend pbs --set rule.r.node_property=gpu
     job 'CpuNumber = 10; SMPGranularity = 4;'
-    says 0 note maui-packs-nodes "${DRY_RUN[@]}" --backend pbs
+    says 0 note layout-rounded "${DRY_RUN[@]}" --backend pbs
     says 0 note layout-rounded "${DRY_RUN[@]}" --backend pbs --set pbs.scheduler=pbs_sched
 }
 

@@ -57,13 +57,29 @@ setup() {
 
 @test "uneven layouts have no empty part" {
     job 'CpuNumber = 10; SMPGranularity = 4;'
-    equals "$(directives --backend pbs job.jdl)" '-l nodes=2:ppn=4+1:ppn=2'
-    contains "$(remarks --backend pbs job.jdl)" '[maui-multi-part]'
+    equals "$(directives --backend pbs --set pbs.exact_layout=yes job.jdl)" '-l nodes=2:ppn=4+1:ppn=2'
     equals "$(directives --backend pbs --set pbs.scheduler=pbs_sched job.jdl)" '-l nodes=3:ppn=4'
     job 'NodeNumber = 2; SMPGranularity = 4;'
     equals "$(directives --backend pbs job.jdl)" '-l nodes=1:ppn=2'
     job 'NodeNumber = 2; HostNumber = 4;'
-    equals "$(directives --backend pbs job.jdl)" '-l nodes=2:ppn=1'
+    equals "$(directives --backend pbs --set pbs.exact_layout=yes job.jdl)" '-l nodes=2:ppn=1'
+}
+
+@test "Maui gets equal hosts of several cores, unless the site says that it runs the exact layout" {
+    site '[site]' 'backend = pbs' 'cores_per_host = 8'
+    while IFS='|' read -r asked usual exact; do
+        job "$asked"
+        equals "$(directives job.jdl)" "-l nodes=$usual"
+        equals "$(directives --set pbs.exact_layout=yes job.jdl)" "-l nodes=$exact"
+    done <<'END'
+CpuNumber = 9;|2:ppn=5|1:ppn=5+1:ppn=4
+CpuNumber = 10; SMPGranularity = 4;|3:ppn=4|2:ppn=4+1:ppn=2
+JobType = "MPICH"; CpuNumber = 10;|2:ppn=5|2:ppn=5
+JobType = "MPICH"; CpuNumber = 17;|3:ppn=6|2:ppn=6+1:ppn=5
+JobType = "MPICH"; CpuNumber = 3;|1:ppn=3|1:ppn=3
+HostNumber = 3;|3:ppn=2|3:ppn=1
+END
+    contains "$(remarks job.jdl)" 'the job takes 6 cores instead of 3'
 }
 
 @test "an MPI job's cores may land on any hosts" {

@@ -1,10 +1,11 @@
 #!/usr/bin/env bats
-# shellcheck disable=SC2016
+# shellcheck disable=SC2016,SC2154
 # unblock on stand-ins for a PBS server. A file in held/ is a hold, named JOB.TYPE.
 # Tests at a time: 3
 load ../lib/common
 
 REPLIES=$ROOT/tests/recorded/accounting-cron/replies
+MAUI=$ROOT/tests/recorded/maui
 
 # queued ID REQUEST [QUEUE [STATE]]
 queued() {
@@ -27,7 +28,7 @@ server_command() {
 # Jobs 1 and 2 want the full node, 3 too but an operator holds it, and 4 would fit.
 setup() {
     common_setup
-    site '[pbs]' "bin_dir = $PWD/bin" '[cron]' 'hold_seconds = 1'
+    site '[pbs]' "bin_dir = $PWD/bin" 'scheduler = pbs_sched' '[cron]' 'hold_seconds = 1'
     use_recorded torque6
     queued 1 1:ppn=8:GPU GPU
     queued 2 1:gpus=1
@@ -41,8 +42,26 @@ setup() {
     server_command qrls 'rm -f "held/$3.$2"'
 }
 
+# use_maui 'Idle ID...' ['Blocked ID...']: alice's jobs of 8 cores as showq lists them. checkjob says that they can run.
+use_maui() {
+    local list id
+    site '[pbs]' 'scheduler = maui'
+    for list; do
+        echo "${list%% *} JOBS" | tr '[:lower:]' '[:upper:]'
+        for id in ${list#* }; do
+            echo "$id  alice  Idle  8  1:00:00  Tue Dec 29 04:30:02"
+        done
+    done >queue
+    echo 'Total Jobs: 3' >>queue
+    echo Reservations >reservations
+    printf '%s\n' 'checking job 4' 'job can run in partition DEFAULT (8 procs available.  8 procs required)' >account
+    stand_in showq 'if [[ $1 == --about ]]; then echo "defaults:  server=ce:42559  homedir=$PWD"; else cat queue; fi'
+    stand_in showres 'cat reservations'
+    stand_in checkjob 'cat account'
+}
+
 holds() { find held -type f -printf '%f\n' | sort | xargs; }
-would_hold() { cebatch unblock --dry-run "$@" | sed 's/^would hold //; s/\.ce$//' | xargs; }
+would_hold() { exiting 0 cebatch unblock --dry-run "$@" 2>/dev/null | sed 's/^would hold //; s/\.ce$//' | xargs; }
 
 # Starts a run and returns once it waits with its jobs held.
 start_waiting_run() {
@@ -97,8 +116,54 @@ await_lock() { flock state/*/cron/unblock.lock true; }
 @test "unblock adds a queue's neednodes to the request, as Maui does" {
     sed -i '/^Queue: GPU/a\    resources_default.neednodes = GPU' queues
     queued 5 1 GPU
+    equals "$(would_hold)" '1 2'
+    use_maui 'Idle 1 2 5' 'Blocked 4'
     equals "$(would_hold)" '1 2 5'
-    equals "$(would_hold --set pbs.scheduler=pbs_sched)" '1 2'
+}
+
+@test "unblock does not hold a job that waits for the ordinary nodes, or for a large one" {
+    sed -i '/^gpu01/,/^$/ { /jobs = /d; s/state = .*/state = free/ }' nodes
+    : >listing
+    queued 1 1:ppn=4:nonGPU
+    queued 2 2:ppn=4:nonGPU
+    queued 4 1
+    equals "$(would_hold)" ''
+}
+
+@test "unblock spares a job with a reservation, and names the limit that stalls Maui" {
+    use_maui 'Idle 1 2' 'Blocked 4'
+    echo 'USERCFG[alice] MAXIPROC=16' >maui.cfg
+    echo '1                    Job I    00:58:58     1:58:58     1:00:00    1/8    Tue Dec 29 05:29:58' >>reservations
+    run -0 --separate-stderr cebatch unblock
+    equals "$(xargs <<<"$output")" 'held 2.ce released 2.ce'
+    contains "$stderr" 'MAXIPROC=16 of USERCFG[alice]'
+    contains "$stderr" '[idle-limit]'
+    contains "$stderr" 'CLASSCFG'
+
+    echo 'USERCFG[alice] MAXIPROC=8' >maui.cfg # which the job with the reservation uses up alone
+    equals "$(would_hold)" ''
+}
+
+@test "unblock holds nothing for a job that waits for its own limit, or for another user's idle jobs" {
+    use_maui 'Idle 1 2' 'Blocked 4'
+    cp "$MAUI/checkjob.maxjob.out" account
+    equals "$(would_hold)" ''
+    use_maui 'Idle 1 2' 'Blocked 4'
+    sed -i '/^4 /s/alice/bob/' queue
+    equals "$(would_hold)" ''
+}
+
+@test "unblock holds only the jobs that stand before an idle one that can run" {
+    use_maui 'Idle 1 4 2'
+    equals "$(would_hold)" 1
+}
+
+@test "unblock holds nothing while Maui does not say who has a reservation" {
+    use_maui 'Idle 1 2' 'Blocked 4'
+    stand_in showres 'echo "ERROR:    lost connection to server" >&2; exit 1'
+    run -75 cebatch unblock
+    contains "$output" 'no job is held'
+    lacks "$(cat calls)" qhold
 }
 
 @test "unblock reads the nodes of Torque 2 and OpenPBS" {

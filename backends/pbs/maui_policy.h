@@ -1,0 +1,10 @@
+/* The limits of maui.cfg, and Maui's reservations. No I/O. */
+#pragma once
+
+#include "backends/pbs/needs.h"
+
+/* From maui.cfg, in capitals. NULL if that was not read, and "" if it does not set the parameter.
+ */
+const char *maui_parameter(const struct snapshot *snapshot, const char *name);
+/* The fit must have its nodes and its pieces, which have `cores` together. */
+void maui_check_policies(const struct pbs_job *job, struct queue_fit *fit, int64_t cores);

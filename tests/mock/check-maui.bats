@@ -1,0 +1,97 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2016,SC2154
+# check under Maui, whose commands give recorded replies. wn1 has the property GPU, and bob has 2 cores and 20 GiB of wn3.
+
+load ../lib/common
+
+MAUI=$ROOT/tests/recorded/maui
+
+setup() {
+    common_setup
+    site 'backend = pbs' 'cores_per_host = 8' '[pbs]' "bin_dir = $PWD/bin"
+    : >maui.cfg
+    stand_in qmgr "cat '$MAUI/qmgr_-c_p_s.out'"
+    stand_in pbsnodes "cat '$MAUI/pbsnodes_-a.out'"
+    stand_in qstat "[[ \$1 == -t ]] || cat '$MAUI/qstat_-f.out'"
+    stand_in showq "if [[ \$1 == --about ]]; then echo \"homedir=\$PWD\"; else cat '$MAUI/showq.out'; fi"
+    stand_in showres "if [[ \$1 == -n ]]; then cat '$MAUI/showres_-n.maintenance.out'; else cat '$MAUI/showres.out'; fi"
+    stand_in diagnose "cat '$MAUI/diagnose_-r.maintenance.out'"
+    stand_in checkjob "kinds=([0]=deferred [1]=batchhold [6]=maxjob [7]=reserved [8]=maxiproc); cat '$MAUI'/checkjob.\${kinds[\$1]}.out"
+}
+
+# judged FILTER ARGUMENT...
+judged() {
+    exiting '0 1' cebatch check --json "${@:2}" 2>/dev/null | jq -r "$1"
+}
+
+short_job() {
+    job "$@" 'CERequirements = "other.GlueCEPolicyMaxWallClockTime > 30";'
+}
+
+@test "--job starts from Maui's word on a deferred, held, blocked or reserved job" {
+    equals "$(judged '.verdict, .scheduler_says, .causes[].cause' --job 0)" 'never
+Maui has deferred the job: NoResources
+the job needs 3 nodes with 2 cores, the property nonGPU, and queue small has room for 2'
+    equals "$(judged '.verdict, .scheduler_says, .causes[].cause' --job 1)" 'never
+Maui has put a batch hold on the job: PolicyViolation (multi-req PBS jobs not allowed)
+Maui holds a request of several parts'
+    equals "$(judged '"\(.verdict) until \(.until)"' --job 6)" 'later until other jobs of bob end'
+    equals "$(judged '"\(.verdict) \(.until_epoch_seconds > now + 3000)"' --job 7)" 'later true'
+    contains "$(judged '.verdict, .causes[0].cause' --job 8)" $'later\nMaui blocks the job'
+}
+
+@test "--job does not say now of a job that checkjob will not tell of, or when Maui is away" {
+    stand_in checkjob "echo \"user alice is not authorized to check status of job '6'\" >&2; exit 1"
+    equals "$(judged .verdict --job 6)" later
+    stand_in showq 'echo "ERROR:    lost connection to server" >&2; exit 1'
+    equals "$(judged .verdict --job 6)" unknown
+    short_job
+    contains "$(judged '.verdict, .doubts[]' job.jdl)" $'unknown\nMaui\'s limits and reservations are not judged'
+}
+
+@test "ncpus, file, arch, opsys and software are judged as Maui does" {
+    short_job
+    for asked in ncpus=12:never ncpus=4:now file=100tb:never arch=sparc:never opsys=aix:never opsys=linux:now software=matlab:never; do
+        equals "${asked%:*}:$(judged .verdict --set "rule a.directive=-l ${asked%:*}" job.jdl)" "$asked"
+    done
+    echo 'NODECFG[GLOBAL] GRES=matlab:2' >maui.cfg
+    equals "$(judged .verdict --set 'rule a.directive=-l software=matlab' job.jdl)" unknown
+}
+
+@test "Maui packs single cores only, and runs several parts only where maui.cfg says so" {
+    site 'exact_layout = yes'
+    short_job 'QueueName = "small"; HostNumber = 3;'
+    equals "$(judged .verdict job.jdl)" now
+    cp job.jdl single.jdl
+    short_job 'QueueName = "small"; HostNumber = 3; CpuNumber = 6;'
+    equals "$(judged .verdict job.jdl)" never
+    short_job 'CpuNumber = 9;'
+    equals "$(judged .verdict job.jdl)" never
+    printf '%s\n' 'ENABLEMULTIREQJOBS TRUE' 'JOBNODEMATCHPOLICY EXACTNODE' >maui.cfg
+    equals "$(judged .verdict job.jdl single.jdl | xargs)" 'now never'
+}
+
+@test "the limits of maui.cfg are judged or named" {
+    short_job 'CpuNumber = 4;'
+    echo 'USERCFG[DEFAULT] MAXPROC=2,3 # soft and hard' >maui.cfg
+    equals "$(judged .verdict job.jdl)" never
+    echo 'CLASSCFG[batch] MAXNODE=2' >maui.cfg
+    equals "$(judged '.verdict, .doubts[]' job.jdl)" $'unknown\nMAXNODE=2 of CLASSCFG[batch] is not judged'
+}
+
+@test "a reservation stops a job that would run into it, and is in doubt where its access list is hidden" {
+    site '[rule a]' 'node_property = GPU'
+    short_job
+    equals "$(judged .verdict job.jdl)" now
+    job 'CERequirements = "other.GlueCEPolicyMaxWallClockTime > 200";'
+    contains "$(judged '.verdict, .causes[].cause' job.jdl)" $'later\nthe job would run into reservation maint.0'
+    stand_in diagnose 'exit 1'
+    equals "$(judged .verdict job.jdl)" unknown
+}
+
+@test "a queue's access list is judged for the account that is named" {
+    stand_in qmgr "cat '$MAUI/qmgr_-c_p_s.out'; printf 'set queue batch %s\n' 'acl_user_enable = True' 'acl_users = daemon@ce'"
+    short_job
+    equals "$(judged .verdict --user daemon job.jdl)" now
+    equals "$(judged '.causes[].cause' --user nobody job.jdl)" 'nobody has no access to queue batch'
+}
