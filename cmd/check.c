@@ -5,7 +5,10 @@
 #include "base/files.h"
 #include "base/json_text.h"
 #include "cmd/blah_check.h"
+#include "cmd/check_live.h"
+#include "cmd/check_paths.h"
 #include "cmd/check_report.h"
+#include "cmd/check_trials.h"
 #include "cmd/cluster_source.h"
 #include "cmd/context.h"
 #include "cmd/pbs/dialect.h"
@@ -171,6 +174,20 @@ static void audit_config(
 	if (backend->audit)
 		backend->audit(&audit);
 	audit_site(&audit);
+	if (!snapshot->dialect || setting_is(&c->site->pbs_dialect, snapshot->dialect))
+		check_trials(c->call->arena, c->site, snapshot, findings);
+}
+
+/* A note on a name that the cluster lacks concerns only jobs that ask for it. */
+static const char *how_it_fits(const struct diags *findings)
+{
+	if (findings->error_count)
+		return "does not fit";
+	FOR_EACH (finding, findings)
+		if (finding->severity == SEVERITY_WARNING ||
+		    !word_is_among(finding->code, "site-mismatch trial-ran"))
+			return "may not fit";
+	return "fits";
 }
 
 static enum outcome check_config(const struct checker *c, const struct snapshot *snapshot)
@@ -184,6 +201,9 @@ static enum outcome check_config(const struct checker *c, const struct snapshot 
 		    snapshot->backend);
 	else
 		audit_config(c, snapshot, &findings);
+	check_paths(c->call, c->site, &findings);
+	if (option_is_given(c->call, "live"))
+		check_live(a, c->site, snapshot, &findings);
 	FOR_EACH (finding, &findings)
 		if (option_is_given(c->call, "json"))
 			table_print_json(json_pack("{s:s, s:s, s:s, s:o, s:o, s:o}", "subject",
@@ -194,8 +214,8 @@ static enum outcome check_config(const struct checker *c, const struct snapshot 
 	if (!option_is_given(c->call, "json")) {
 		diags_append(c->call->diags, &findings);
 		diags_print(c->call->diags, stderr);
-		printf("the site file %s this %s cluster\n",
-		    findings.error_count ? "does not fit" : "fits", snapshot->backend);
+		printf("the site file %s this %s cluster\n", how_it_fits(&findings),
+		    snapshot->backend);
 	}
 	return findings.error_count ? OUTCOME_BAD_SITE : OUTCOME_OK;
 }
@@ -213,6 +233,10 @@ static enum outcome check(struct invocation *call)
 	    (option_is_given(call, "queue") || option_is_given(call, "profile") ||
 	        option_is_given(call, "user")))
 		return usage_error(call, "--queue, --profile and --user apply to JDL files");
+
+	if (option_is_given(call, "live") &&
+	    (!option_is_given(call, "config") || cluster_is_saved(call)))
+		return usage_error(call, "--live goes with --config, on the cluster itself");
 
 	struct checker c = { .call = call };
 	const char *backend = call->site->site_backend.text;
@@ -247,6 +271,8 @@ const struct command check_command = {
 	        { "all-queues", NULL, "Check a job that asks for nothing, in each queue.", 0 },
 	        { "config", NULL, "Check the site file against the cluster.", 0 },
 	        { "gateway", NULL, "List what a switch from BLAH would change or break here.", 0 },
+	        { "live", NULL,
+	            "With --config, also send a short job to each queue, and say what it saw.", 0 },
 	        { "queue", "QUEUE", "Use this queue instead of the job's QueueName.", 0 },
 	        { "profile", "NAME", "Give the jobs the size of this profile of the site file.",
 	            0 },

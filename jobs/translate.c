@@ -1,11 +1,15 @@
 #include "jobs/translate.h"
 
 #include "backends/common/cluster_file.h"
+#include "translators/policy/trust.h"
 
 enum outcome translate_job(struct arena *a, const struct site *site, const struct job *job,
     const struct choices *choices, struct prepared_job *prepared,
     const struct submission **submission, struct diags *d)
 {
+	const struct rule *verifying = job->identity ? trust_first_rule(a, site) : NULL;
+	if (verifying && !trust_check_directories(site, verifying, d))
+		return OUTCOME_BAD_SITE;
 	prepared->plan = policy_apply(a, site, job, choices, d);
 	if (!prepared->plan)
 		return OUTCOME_REFUSED;

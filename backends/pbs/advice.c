@@ -1,7 +1,12 @@
 #include "backends/pbs/advice.h"
 
+#include "backends/common/commands.h"
+#include "backends/pbs/maui.h"
+#include "backends/pbs/maui_policy.h"
 #include "backends/pbs/needs_openpbs.h"
+#include "backends/pbs/nodes.h"
 #include "backends/pbs/probe.h"
+#include "base/units.h"
 #include "translators/cluster/advice.h"
 
 static void audit_scheduled(
@@ -49,6 +54,39 @@ bool pbs_dialect_matches(const struct site *site, const struct snapshot *snapsho
 	return false;
 }
 
+static bool runs_exact_layouts(const struct snapshot *snapshot)
+{
+	return maui_parameter(snapshot, "") &&
+	    word_is_among(maui_parameter(snapshot, "ENABLEMULTIREQJOBS"), MAUI_TRUE) &&
+	    string_equals(maui_parameter(snapshot, "JOBNODEMATCHPOLICY"), "EXACTNODE");
+}
+
+static void audit_maui(const struct audit *audit)
+{
+	const struct site *site = audit->site;
+	const struct snapshot *snapshot = audit->snapshot;
+	bool has_default_wall = true;
+	FOR_EACH (queue, &snapshot->queues)
+		has_default_wall &= config_value(queue, "route_destinations") ||
+		    config_value(queue, "resources_default.walltime") ||
+		    config_value(&snapshot->settings, "resources_default.walltime");
+	if (!has_default_wall)
+		audit_default_wall(audit, "Maui counts a job without one as 100 days");
+	if (!maui_parameter(snapshot, ""))
+		return;
+	if (site->pbs_exact_layout.number && !runs_exact_layouts(snapshot))
+		diag_error(audit->diags, site->pbs_exact_layout.at, "site-mismatch",
+		    "maui.cfg lacks ENABLEMULTIREQJOBS TRUE or JOBNODEMATCHPOLICY EXACTNODE");
+	if (site->pbs_qos.text &&
+	    !configs_find(
+	        &snapshot->limits, arena_printf(audit->arena, "QOSCFG[%s]", site->pbs_qos.text)))
+		diag_error(audit->diags, site->pbs_qos.at, "reservation-off",
+		    "maui.cfg has no QOSCFG[%s]", site->pbs_qos.text);
+	if (string_equals(maui_parameter(snapshot, "RESERVATIONPOLICY"), "NEVER"))
+		diag_warning(audit->diags, NOWHERE, "reservation-off",
+		    "RESERVATIONPOLICY is NEVER, so small jobs keep wide ones waiting");
+}
+
 void pbs_audit(const struct audit *audit)
 {
 	const struct site *site = audit->site;
@@ -57,6 +95,13 @@ void pbs_audit(const struct audit *audit)
 	pbs_dialect_matches(site, snapshot, d);
 	if (string_equals(snapshot->dialect, "openpbs"))
 		audit_openpbs(audit);
+	else if (maui_schedules(site))
+		audit_maui(audit);
+	if (site->pbs_qos.text &&
+	    (setting_is(&site->pbs_dialect, "openpbs") ||
+	        setting_is(&site->pbs_scheduler, "pbs_sched")))
+		diag_error(d, site->pbs_qos.at, "reservation-off",
+		    "only Maui and Moab reserve nodes by a QOS");
 	if (!site->site_queue.text && !config_value(&snapshot->settings, "default_queue"))
 		diag_warning(d, NOWHERE, "site-mismatch",
 		    "neither site.queue nor the server's default_queue is set, so a job must name "
@@ -79,15 +124,66 @@ static void draft_gpu_rule(struct text *out, const struct snapshot *snapshot)
 	const char *property = gpu_property(snapshot);
 	if (!property)
 		return;
-	text_add(out, "\n[rule gpu]\nwhen = gpus > 0\n");
-	draft_key(out, "node_property", property,
-	    "Maui cannot count GPUs, so a property leads jobs to them.");
-	FOR_EACH (queue, &snapshot->queues) {
-		if (string_equals(config_value(queue, "resources_default.neednodes"), property)) {
-			draft_key(out, "queue", queue->name, "Its neednodes is that property.");
-			return;
+	int64_t most_gpus = 1;
+	int64_t least_cores = JOB_MAX_CORES;
+	FOR_EACH (node, &snapshot->nodes) {
+		if (node_has_property(node, property)) {
+			most_gpus = larger_of(most_gpus, node_total(node, TORQUE_GPUS));
+			least_cores =
+			    smaller_of(least_cores, larger_of(node_total(node, NODE_CORES), 1));
 		}
 	}
+	const struct config *own = NULL;
+	FOR_EACH (queue, &snapshot->queues)
+		if (string_equals(config_value(queue, "resources_default.neednodes"), property) ||
+		    (!own && string_is_one_of(queue->name, "gpu")))
+			own = queue;
+	text_add(out, "\n[rule gpu]\nwhen = gpus > 0");
+	if (own && string_is_made_of(own->name, LETTERS DIGITS "_.-"))
+		text_printf(out, " || queue == \"%s\"", own->name);
+	text_add(out, "\n");
+	draft_key(out, "node_property", property,
+	    "Maui cannot count GPUs, so a property leads jobs to them.");
+	draft_key(out, "whole_nodes", "yes", "Only that keeps two jobs off one GPU.");
+	draft_key(out, "cores_per_host", format_integer(out->arena, least_cores),
+	    "Of the smallest such node.");
+	draft_key(out, "max_gpus", format_integer(out->arena, most_gpus),
+	    "Check this: Torque knows it only from gpus= in its nodes file.");
+	if (own)
+		draft_key(out, "queue", own->name, "The queue of those nodes.");
+}
+
+static int64_t limit_s_of(
+    const struct snapshot *snapshot, const struct config *queue, const char *attribute)
+{
+	int64_t limit_s = 0;
+	pbs_parse_number(
+	    config_text(config_value(queue, attribute) ? queue : &snapshot->settings, attribute),
+	    &limit_s);
+	return limit_s;
+}
+
+static int64_t own_wall_s(const struct snapshot *snapshot, const struct config *queue)
+{
+	int64_t default_s = limit_s_of(snapshot, queue, "resources_default.walltime");
+	int64_t most_s = limit_s_of(snapshot, queue, "resources_max.walltime");
+	int64_t wall_s =
+	    default_s && most_s ? smaller_of(default_s, most_s) : larger_of(default_s, most_s);
+	int64_t least_s = limit_s_of(snapshot, queue, "resources_min.walltime");
+	return larger_of(wall_s, wall_s || least_s > DAY_S ? least_s : 0);
+}
+
+/* A job without a wall time goes to a route's first destination. */
+static int64_t queue_wall_s(
+    struct arena *a, const struct snapshot *snapshot, const struct config *queue)
+{
+	struct strings destinations =
+	    strings_split(a, config_text(queue, "route_destinations"), ", ");
+	const struct config *first = destinations.count
+	    ? configs_find(&snapshot->queues, text_before(a, destinations.items[0], "@"))
+	    : NULL;
+	return own_wall_s(
+	    snapshot, first && !config_value(queue, "resources_default.walltime") ? first : queue);
 }
 
 void pbs_draft(struct text *out, const struct site *site, const struct snapshot *snapshot)
@@ -98,10 +194,16 @@ void pbs_draft(struct text *out, const struct site *site, const struct snapshot 
 	if (string_equals(snapshot->dialect, "openpbs")) {
 		draft_key(out, "gpu_resource", snapshot_gpu_capacity(snapshot),
 		    "The resource for GPUs, which the resources: line of sched_config must list.");
-		return;
+	} else {
+		draft_key(out, "scheduler", site->pbs_scheduler.text,
+		    maui_parameter(snapshot, "")
+		        ? "Its commands answer."
+		        : "Check this, as the server does not tell: maui, moab or pbs_sched.");
+		if (runs_exact_layouts(snapshot))
+			draft_key(out, "exact_layout", "yes", "As maui.cfg allows.");
+		if (setting_is(&site->pbs_scheduler, "maui"))
+			draft_gpu_rule(out, snapshot);
 	}
-	draft_key(out, "scheduler", site->pbs_scheduler.text,
-	    "Check this, as the server does not tell: maui, moab or pbs_sched.");
-	if (setting_is(&site->pbs_scheduler, "maui"))
-		draft_gpu_rule(out, snapshot);
+	draft_wall_times(out, snapshot, queue_wall_s,
+	    configs_find(&snapshot->queues, config_text(&snapshot->settings, "default_queue")));
 }

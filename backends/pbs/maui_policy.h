@@ -3,6 +3,8 @@
 
 #include "backends/pbs/needs.h"
 
+#define MAUI_TRUE "TRUE ON YES 1"
+
 /* From maui.cfg, in capitals. NULL if that was not read, and "" if it does not set the parameter.
  */
 const char *maui_parameter(const struct snapshot *snapshot, const char *name);

@@ -40,6 +40,8 @@ static void take_config_line(struct arena *a, const char *line, struct configs *
 		    in_capitals(a, words.items[1]));
 		return;
 	}
+	if (string_starts_with(key, "QOSCFG["))
+		configs_obtain(a, limits, key);
 	for (size_t i = 1; i < words.count; i++) {
 		const char *name = in_capitals(a, text_before(a, words.items[i], "="));
 		/* The others include the keys that Maui shares with its peers. */
@@ -71,7 +73,8 @@ bool maui_read_config(struct arena *a, const struct site *site, struct configs *
 	struct config kept = { .name = MAUI_CFG };
 	FOR_EACH (entry, all)
 		if (word_is_among(entry->name,
-		        "ENABLEMULTIREQJOBS JOBNODEMATCHPOLICY NODEACCESSPOLICY BACKFILLPOLICY") ||
+		        "ENABLEMULTIREQJOBS JOBNODEMATCHPOLICY NODEACCESSPOLICY "
+		        "RESERVATIONPOLICY") ||
 		    string_starts_with(entry->name, "SYSTEMMAX"))
 			VECTOR_PUSH(a, &kept, *entry);
 	*all = kept;

@@ -222,7 +222,7 @@ static void add_maui_needs(const struct pbs_job *job, struct queue_fit *fit, boo
 {
 	struct assessment *s = job->assessment;
 	if (fit->piece_groups.count > 1 && !has_named_host &&
-	    !maui_has(job, "ENABLEMULTIREQJOBS", "TRUE ON YES 1"))
+	    !maui_has(job, "ENABLEMULTIREQJOBS", MAUI_TRUE))
 		fit_add_cause(s, fit, VERDICT_NEVER, fit->layout_origin,
 		    "ask for equal hosts, or set ENABLEMULTIREQJOBS TRUE in maui.cfg",
 		    "Maui holds a request of several parts");

@@ -138,7 +138,7 @@ static void tell_unseen(struct arena *a, struct snapshot *snapshot)
 	if (is_torque && !configs_find(&snapshot->limits, MAUI_CFG))
 		strings_add(a, &snapshot->unseen,
 		    "the configuration of Maui or Moab, and a submit filter, are not read");
-	else if (!config_value(&snapshot->settings, OPENPBS_SCHEDULED))
+	if (!is_torque && !config_value(&snapshot->settings, OPENPBS_SCHEDULED))
 		strings_add(a, &snapshot->unseen,
 		    "the resources: line of sched_config, which only root on the server can read, "
 		    "is taken to be the shipped one");

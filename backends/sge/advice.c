@@ -91,12 +91,20 @@ static void audit_reservation(const struct audit *audit)
 	bool reserves = from_cores->number > 0;
 	FOR_EACH (rule, &audit->site->rules)
 		reserves |= (*rule)->reservation.number > 0;
-	if (!reserves ||
-	    !string_equals(config_value(&audit->snapshot->settings, "max_reservation"), "0"))
+	const struct config *settings = &audit->snapshot->settings;
+	if (!reserves)
 		return;
-	diag_warning(audit->diags, from_cores->at, "reservation-off",
-	    "max_reservation is 0, so -R y does nothing and small jobs keep wide ones waiting");
-	diag_hint(audit->diags, "raise it with qconf -msconf, or set sge.reserve_from_cores = 0");
+	if (string_equals(config_value(settings, "max_reservation"), "0")) {
+		diag_error(audit->diags, from_cores->at, "reservation-off",
+		    "max_reservation is 0, so -R y does nothing and small jobs keep wide ones "
+		    "waiting");
+		diag_hint(
+		    audit->diags, "raise it with qconf -msconf, or set sge.reserve_from_cores = 0");
+	}
+	double planned_s = sge_parse_value(config_text(settings, "default_duration"));
+	if ((planned_s <= 0 || planned_s >= INT32_MAX) &&
+	    !strstr(config_text(settings, "sge_request"), "_rt"))
+		audit_default_wall(audit, "default_duration is INFINITY");
 }
 
 /* Seen on 8.1.9: execd then holds such jobs to a limit of 0 bytes. */
@@ -165,6 +173,16 @@ static void draft_consumable(struct text *out, const char *what, const struct co
 	    is_per_job ? "Its consumable column says JOB." : "Its consumable column says YES.");
 }
 
+static int64_t queue_wall_s(
+    struct arena *a, const struct snapshot *snapshot, const struct config *queue)
+{
+	(void)a;
+	(void)snapshot;
+	int64_t hard_s = (int64_t)sge_parse_value(config_text(queue, "h_rt"));
+	int64_t soft_s = (int64_t)sge_parse_value(config_text(queue, "s_rt"));
+	return hard_s > 0 && hard_s < INT32_MAX ? hard_s : soft_s;
+}
+
 void sge_draft(struct text *out, const struct site *site, const struct snapshot *snapshot)
 {
 	struct arena *a = out->arena;
@@ -196,4 +214,5 @@ void sge_draft(struct text *out, const struct site *site, const struct snapshot 
 		text_add(out,
 		    "; max_reservation is 0, so the -R y on multicore jobs does nothing.\n"
 		    "; Raise it with qconf -msconf.\n");
+	draft_wall_times(out, snapshot, queue_wall_s, NULL);
 }

@@ -2,6 +2,7 @@
 
 #include "backends/slurm/probe.h"
 #include "base/files.h"
+#include "base/units.h"
 #include "translators/cluster/advice.h"
 
 void slurm_audit(const struct audit *audit)
@@ -31,6 +32,20 @@ void slurm_audit(const struct audit *audit)
 		    "exceed its RAM");
 }
 
+static int64_t partition_wall_s(
+    struct arena *a, const struct snapshot *snapshot, const struct config *partition)
+{
+	int64_t wall_s = 0;
+	if (!parse_duration_s(config_text(partition, "DefaultTime"), &wall_s))
+		parse_duration_s(config_text(partition, "MaxTime"), &wall_s);
+	const struct config *qos = configs_find(
+	    &snapshot->limits, arena_printf(a, "QOS %s", config_text(partition, "QoS")));
+	if (!config_value(qos, "MaxWallPJ"))
+		qos = configs_find(&snapshot->limits, "QOS normal");
+	int64_t allowed_s = amount_times(config_number(qos, "MaxWallPJ", 0), MINUTE_S);
+	return wall_s && allowed_s ? smaller_of(wall_s, allowed_s) : larger_of(wall_s, allowed_s);
+}
+
 void slurm_draft(struct text *out, const struct site *site, const struct snapshot *snapshot)
 {
 	const char *gpus = snapshot_gpu_capacity(snapshot);
@@ -38,4 +53,9 @@ void slurm_draft(struct text *out, const struct site *site, const struct snapsho
 	draft_given(out, "bin_dir", site->slurm_bin_dir.text);
 	draft_key(out, "gpu_resource", gpus ? path_base_name(gpus) : NULL,
 	    "The generic resource for GPUs.");
+	const struct config *usual = NULL;
+	FOR_EACH (partition, &snapshot->queues)
+		if (string_equals(config_value(partition, "Default"), "YES"))
+			usual = partition;
+	draft_wall_times(out, snapshot, partition_wall_s, usual);
 }

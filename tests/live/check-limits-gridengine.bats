@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
-# check on a Grid Engine of three workers with access lists, quotas and reservations.
-# shellcheck disable=SC2016
+# check and init on a Grid Engine of three workers with access lists, quotas and reservations.
+# shellcheck disable=SC2016,SC2030,SC2031
 
 load ../lib/common
 load ../lib/hosts
@@ -96,4 +96,38 @@ occupy() {
     contains "$output" 'job.jdl: cannot tell'
     contains "$output" '-ar 77 is not judged'
     equals "$(verdict_for alice job.jdl)" unknown
+}
+
+@test "with the file that init drafts, a wide job overtakes a stream of small ones" {
+    as root qmod -d all.q@wn2,all.q@wn3
+    CEBATCH_SITE=/dev/null as alice cebatch init >draft.conf
+    export CEBATCH_SITE=$PWD/draft.conf
+    script_job 'sleep $((2 + $1 % 3)).$(($1 % 7))' 'Arguments = "_PARAM_";' \
+        'JobType = "Parametric"; Parameters = 500; ParameterStart = 0; ParameterStep = 1;'
+    as alice cebatch submit job.jdl
+    eventually 60 as alice sh -c 'qstat -s r | grep all.q'
+    job 'CpuNumber = 8;'
+    run as alice timeout 120 cebatch submit --wait job.jdl
+    waiting=$(as alice qstat -s p)
+    as root qdel -f -u alice >/dev/null
+    as root qmod -e all.q
+    equals "$status" 0
+    contains "$waiting" '-500:1'
+}
+
+@test "--config --live tells what a job saw in each queue, and that the nodes do not see the spool" {
+    add_atlas_queue
+    site '[rule wall]' 'default_wall_seconds = 1h' '[site]' 'settle_seconds = 1'
+    run -0 as alice cebatch check --config --live
+    for queue in all.q atlas.q; do
+        grep -E "job for queue $queue ran on wn., sees the spool, .* MiB free.* CPU seconds .* \[trial-ran\]" <<<"$output"
+    done
+    contains "$output" '[trial-ran]'
+    contains "$output" 'the site file fits'
+
+    as root mkdir -m 1777 /tmp/only-on-ce
+    run -78 as bob cebatch check --config --live --set site.spool_dir=/tmp/only-on-ce
+    contains "$output" 'was not sent: bob has no access to queue atlas.q [trial-not-run]'
+    contains "$output" '[trial-failed]'
+    contains "$output" 'the nodes must see and write the spool /tmp/only-on-ce/'
 }

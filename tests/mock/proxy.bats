@@ -39,6 +39,20 @@ setup() {
     equals "$(directives --proxy "$GRID/voms.proxy" --set "site.cert_dir=$PWD" job.jdl)" '-q guests'
 }
 
+@test "a job with a proxy gets 78 where a rule depends on verifying it and the trust directories cannot be read" {
+    job
+    run -0 cebatch submit --dry-run --proxy "$GRID/voms.proxy" --set site.cert_dir=/nowhere job.jdl
+    for condition in 'vo == "dteam" && vo_verified' VO_trusted 'identity_source == "proxy"'; do
+        for key in cert_dir voms_dir; do
+            run -78 cebatch submit --dry-run --proxy "$GRID/voms.proxy" --set "rule a.when=$condition" --set "site.$key=$PWD/job.jdl" job.jdl
+            contains "$output" '[no-trust]'
+        done
+    done
+    site '[site]' 'cert_dir = /nowhere' '[vo atlas]' 'users = *' '[rule limit]' 'when = vo == "dteam"' 'max_cores = 1'
+    run -78 cebatch submit --dry-run --proxy "$GRID/voms.proxy" job.jdl
+    run -0 cebatch submit --dry-run job.jdl
+}
+
 @test "a verified VOMS proxy beats the account's VO, and a forged one does not" {
     site '[vo atlas]' 'users = *'
     job

@@ -18,6 +18,18 @@ const struct config *audit_name(const struct audit *audit, const char *kind,
 	return NULL;
 }
 
+void audit_default_wall(const struct audit *audit, const char *cause)
+{
+	FOR_EACH (rule, &audit->site->rules)
+		if ((*rule)->defaults[MEASURE_wall_seconds].text)
+			return;
+	diag_warning(audit->diags, NOWHERE, "no-run-time",
+	    "no rule gives jobs a wall time and %s, so small jobs overtake a wide one in spite of "
+	    "its reservation",
+	    cause);
+	diag_hint(audit->diags, "set default_wall_seconds in a rule, as cebatch init does");
+}
+
 static void audit_queue(const struct audit *audit, const struct setting *queue)
 {
 	/* Mesos has roles, which need not be declared; lists and patterns are left to check. */
@@ -107,6 +119,50 @@ const char *snapshot_gpu_capacity(const struct snapshot *snapshot)
 	return found;
 }
 
+/* A Grid Engine queue that differs between hosts gets what all of them allow. */
+static int64_t default_wall_s(struct arena *a, const struct snapshot *snapshot,
+    queue_wall_reader *wall_s_of, const struct config *queue)
+{
+	const char *variants = arena_printf(a, "%s%c", queue->name, QUEUE_VARIANT_MARK);
+	int64_t least_s = INT64_MAX;
+	FOR_EACH (other, &snapshot->queues) {
+		int64_t wall_s = other == queue || string_starts_with(other->name, variants)
+		    ? wall_s_of(a, snapshot, other)
+		    : 0;
+		least_s = wall_s > 0 && wall_s < INT32_MAX ? smaller_of(least_s, wall_s) : least_s;
+	}
+	return least_s == INT64_MAX ? 0 : least_s;
+}
+
+void draft_wall_times(struct text *out, const struct snapshot *snapshot,
+    queue_wall_reader *wall_s_of, const struct config *usual)
+{
+	struct arena *a = out->arena;
+	int64_t usual_s = usual ? default_wall_s(a, snapshot, wall_s_of, usual) : 0;
+	FOR_EACH (queue, &snapshot->queues) {
+		int64_t wall_s = default_wall_s(a, snapshot, wall_s_of, queue);
+		if (!usual && !strchr(queue->name, QUEUE_VARIANT_MARK))
+			usual_s = larger_of(usual_s, wall_s ? wall_s : DAY_S);
+	}
+	usual_s = usual_s ? usual_s : DAY_S;
+	text_add(out,
+	    "\n; Unless every job has a wall time, the scheduler cannot keep nodes for a wide job, "
+	    "and small\n"
+	    "; ones overtake it for ever. A job is killed at its wall time, so choose with "
+	    "care.\n[rule wall-time]\n");
+	draft_key(out, "default_wall_seconds", format_duration(a, usual_s),
+	    "What the queue allows, or else 24 hours.");
+	FOR_EACH (queue, &snapshot->queues) {
+		int64_t wall_s = default_wall_s(a, snapshot, wall_s_of, queue);
+		wall_s = wall_s ? wall_s : larger_of(usual_s, DAY_S);
+		if (wall_s != usual_s && string_is_made_of(queue->name, LETTERS DIGITS "_.-"))
+			text_printf(out,
+			    "\n[rule wall-time-%s]\nwhen = queue == \"%s\"\ndefault_wall_seconds = "
+			    "%s\n",
+			    queue->name, queue->name, format_duration(a, wall_s));
+	}
+}
+
 /* The size that most of the cores are in. */
 static void draft_host_size(struct text *out, const struct snapshot *snapshot)
 {
@@ -145,6 +201,9 @@ const char *draft_site(struct arena *a, const struct site *site, const struct sn
 	    "second.\n"
 	    ";state_dir = /var/lib/cebatch\n"
 	    ";spool_dir = /shared/cebatch\n"
+	    "; init did not find out whether the nodes see the spool: cebatch check --config "
+	    "--live\n"
+	    "; does. If they do not, set shared_filesystem = no and output_uri.\n"
 	    "; To refuse jobs that can never start, keep this fresh with cebatch probe --output.\n"
 	    ";cluster_file = /var/lib/cebatch/cluster.json\n");
 	if (draft_section)

@@ -27,9 +27,17 @@ const char *draft_site(struct arena *a, const struct site *site, const struct sn
 /* The config that the setting names; else NULL, and an error says so. */
 const struct config *audit_name(const struct audit *audit, const char *kind,
     const struct setting *setting, const struct configs *known);
+/* For a scheduler that, as `cause` says, plans with jobs that never end. */
+void audit_default_wall(const struct audit *audit, const char *cause);
 /* Without a value, the key stands as a comment. */
 void draft_key(struct text *out, const char *key, const char *value, const char *comment);
 /* Carries over how the scheduler was reached, if that was given. */
 void draft_given(struct text *out, const char *key, const char *value);
+/* The wall time that a queue gives to a job without one, else its limit; 0 for neither. */
+typedef int64_t queue_wall_reader(
+    struct arena *a, const struct snapshot *snapshot, const struct config *queue);
+/* Rules for default wall times. `usual` is the queue of jobs that name none; NULL if any is. */
+void draft_wall_times(struct text *out, const struct snapshot *snapshot,
+    queue_wall_reader *wall_s_of, const struct config *usual);
 /* The shortest capacity of any node that has "gpu" in its name; or NULL. */
 const char *snapshot_gpu_capacity(const struct snapshot *snapshot);
