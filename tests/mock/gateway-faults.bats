@@ -112,7 +112,7 @@ job_prints() {
 
 @test "PBS gets no empty chunks" {
     renders pbs 'NodeNumber=2;SMPGranularity=4' '#PBS -l nodes=1:ppn=2'
-    renders pbs 'NodeNumber=2;HostNumber=4' '#PBS -l nodes=2:ppn=1'
+    renders pbs 'NodeNumber=2;HostNumber=4' '#PBS -l nodes=2:ppn=2'
 }
 
 @test "Slurm's minutes are rounded up" {

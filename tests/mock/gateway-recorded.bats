@@ -26,7 +26,7 @@ load ../lib/replay
     stand_in_schedulers
     at_comment() {
         case $1 in
-        *'#PBS -m n') has_line "$(<script)" '#PBS -q long' '#PBS -l walltime=01:00:00' '#PBS -l nodes=2:ppn=4+1:ppn=2' ;;
+        *'#PBS -m n') has_line "$(<script)" '#PBS -q long' '#PBS -l walltime=01:00:00' '#PBS -l nodes=3:ppn=4' ;;
         *ntasks-per-node*) has_line "$(<script)" '#SBATCH --partition=long' '#SBATCH --time=60' '#SBATCH --mem=2000M' ;;
         esac
     }

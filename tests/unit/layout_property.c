@@ -173,7 +173,11 @@ static void check_job(struct arena *a, const struct scheduler *scheduler, struct
 	struct granted granted = scheduler->read(a, directives_for(a, &asked, scheduler->settings));
 	bool is_slurm = scheduler->read == read_slurm;
 	/* Cores that may land anywhere must be ready to land on a host each. */
-	int64_t hosts = asked.is_anywhere ? asked.cores : asked.hosts;
+	/* Maui, which alone has no GPUs, has no request for cores anywhere either. */
+	int64_t hosts = asked.hosts;
+	if (asked.is_anywhere)
+		hosts =
+		    scheduler->has_no_gpus ? divide_up(asked.cores, asked.host_size) : asked.cores;
 	int64_t cores = asked.whole_nodes ? hosts * asked.host_size : asked.cores;
 	int64_t widest = asked.width && !asked.whole_nodes ? smaller_of(asked.width, cores)
 	                                                   : divide_up(cores, hosts);
@@ -213,8 +217,8 @@ static void torque_grants_what_was_asked(void **state)
 {
 	(void)state;
 	check((struct scheduler){ "site.backend=pbs pbs.scheduler=moab", .read = read_pbs });
-	check((struct scheduler){
-	    "site.backend=pbs pbs.scheduler=maui", read_pbs, .has_no_gpus = true });
+	check((struct scheduler){ "site.backend=pbs pbs.scheduler=maui pbs.exact_layout=yes",
+	    read_pbs, .has_no_gpus = true });
 	check((struct scheduler){
 	    "site.backend=pbs pbs.scheduler=pbs_sched", read_pbs, .has_equal_hosts = true });
 }
