@@ -184,6 +184,7 @@ static void read_names(const struct attribute_reader *r, struct job *job)
 		job->name.text = arena_printf(r->arena, "cream_%s", job->name.text);
 	job->queue = attribute_text(r, "Queue");
 	job->project = attribute_text(r, "BatchProject");
+	job->project_is_account = true;
 	job->claimed_vo = attribute_text(r, "VirtualOrganisation");
 	if (!job->claimed_vo.text)
 		job->claimed_vo = attribute_text(r, CLAIMED_VO);

@@ -223,6 +223,7 @@ struct job {
 	struct label batch_system;
 	struct label queue;
 	struct label project;
+	bool project_is_account; /* a name for the accounting, which no admin need have created */
 	struct label claimed_vo;
 	struct label gpu_model;
 	const struct identity *identity; /* NULL without a proxy */

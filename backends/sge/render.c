@@ -231,9 +231,15 @@ static void add_placement(const struct renderer *r)
 		    "-l %s=true", r->site->sge_exclusive_resource.text);
 	if (plan->queue.text)
 		submission_add(s, plan->queue.from, plan->queue.how, "-q %s", plan->queue.text);
-	if (plan->project.text)
-		submission_add(
-		    s, plan->project.from, plan->project.how, "-P %s", plan->project.text);
+	struct label project = plan->project;
+	if (plan->job->project_is_account && project.text &&
+	    project.text == plan->job->project.text) {
+		submission_add(s, project.from, project.how, "-A %s", project.text);
+		const struct setting *usual = &r->site->site_project;
+		project = (struct label){ usual->text, usual->at, "site.project" };
+	}
+	if (project.text)
+		submission_add(s, project.from, project.how, "-P %s", project.text);
 	FOR_EACH (property, &plan->node_properties)
 		submission_add(s, property->from, property->how, "-l %s%s", property->text,
 		    strchr(property->text, '=') ? "" : "=true");

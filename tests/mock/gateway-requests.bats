@@ -98,3 +98,14 @@ prints() {
     done
     equals "$(find state -name proxy)" ''
 }
+
+@test "BatchProject is Grid Engine's account, as under BLAH, and only the site chooses a project" {
+    start_daemon
+    renders sge 'BatchProject="physics"' '#$ -A physics'
+    lacks "$(<script)" '#$ -P'
+    kill "$daemon"
+    site '[site]' 'project = grid' '[rule bio]' 'when = project == "bio"' 'project = bio'
+    start_daemon
+    renders sge 'BatchProject="physics"' '#$ -A physics' '#$ -P grid'
+    renders sge 'BatchProject="bio"' '#$ -P bio'
+}

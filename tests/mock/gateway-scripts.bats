@@ -92,7 +92,7 @@ hook_prints() {
 
 @test "-q, -A, -g and -M give the queue, the project and the GPUs" {
     site '[rule model]' 'when = gpu_model == "K80"' 'queue = kepler'
-    gives sge '-q long -A physics -g 2' '#$ -q long' '#$ -P physics' '#$ -l gpu=2'
+    gives sge '-q long -A physics -g 2' '#$ -q long' '#$ -A physics' '#$ -l gpu=2'
     gives pbs '-q long -A physics' '#PBS -q long' '#PBS -A physics'
     gives slurm '-q long -A physics' '#SBATCH --partition=long' '#SBATCH --account=physics'
     gives sge '-g 1 -M K80' '#$ -q kepler'
