@@ -110,6 +110,8 @@ static void stage(struct input_finder *f, const struct input *input, const char 
 		report_missing(f, input, path, "it is not a regular file");
 	else if (!f->prepared->is_shared)
 		load_inline(f, input, &staged);
+	else
+		staged.length = (size_t)info.st_size;
 	staged.is_executable = info.st_mode & S_IXUSR;
 	VECTOR_PUSH(a, &f->prepared->inputs, staged);
 }

@@ -15,7 +15,7 @@ struct staged_input {
 	const char *name;     /* in the working directory */
 	int64_t task;         /* or EVERY_TASK */
 	const char *contents; /* only if it travels in the script */
-	size_t length;
+	size_t length; /* in bytes, when it was found */
 	bool is_executable;
 };
 

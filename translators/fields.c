@@ -106,6 +106,7 @@ struct plan plan_as_asked(const struct site *site, const struct job *job)
 		.submitter = submitter_of(site, job),
 		.backend = site->site_backend.text,
 		.sizes = job->sizes,
+		.rerun = amount_from_setting(&site->site_rerun, "site.rerun"),
 		.queue = job->queue,
 		.project = job->project,
 	};

@@ -17,5 +17,6 @@ struct plan {
 	struct label profile;
 	struct labels node_properties;
 	struct labels raw_directives;
+	struct amount rerun;       /* the scheduler may requeue the job */
 	struct amount reservation; /* a rule's yes or no; unset, the job's width decides */
 };

@@ -35,6 +35,7 @@ static _Noreturn void become_job(struct arena *a, const struct record *record, i
 		     *kept; kept++)
 			if (string_starts_with(*variable, *kept))
 				strings_add(a, &environment, *variable);
+	strings_add(a, &environment, "CEBATCH_SUBMITTER=cebatch");
 	strings_add(a, &environment, NULL);
 
 	sigset_t none;

@@ -63,6 +63,7 @@ const struct submission *local_render(
 	        &(struct wrapper_host){
 	            .job_id = "${2:-$$}",
 	            .array_index = "$1",
+	            .submitter = "${CEBATCH_SUBMITTER:-}",
 	            .setup = text_string(&setup.text),
 	            .enforces_nothing = true,
 	        }));

@@ -3,7 +3,8 @@
 # down how it ended. The job's own text is all above, quoted, in variables and functions.
 
 cebatch_cause='' cebatch_detail='' cebatch_exit_code='' cebatch_missing='' cebatch_renamed=''
-cebatch_stop_signal='' cebatch_soft_signal='' cebatch_child='' cebatch_keeps_work=''
+cebatch_stop_signal='' cebatch_soft_signal='' cebatch_signal='' cebatch_notice_s=''
+cebatch_child='' cebatch_keeps_work=''
 
 # The first failure is the job's.
 cebatch_fail() {
@@ -30,34 +31,13 @@ cebatch_take_verdict() {
 	fi
 }
 
-# Whoever creates the link runs the task; a rerun or a second submission of it ends here.
-cebatch_claim() {
-	local umask_of_job
-	umask_of_job=$(umask)
-	umask 077
-	if [ -z "$cebatch_job_dir" ]; then
-		cebatch_job_dir=$(mktemp -d "${cebatch_scratch_dir:-${TMPDIR:-/tmp}}/cebatch.XXXXXX") || return
-		cebatch_scratch_dir=''
-	fi
-	cebatch_run_dir=$cebatch_job_dir/run/$cebatch_task
-	mkdir -p "$cebatch_run_dir" &&
-		ln -s "$cebatch_job_id $cebatch_tag" "$cebatch_run_dir/started" || return
-	exec >>"$cebatch_run_dir/log" 2>&1
-	mkdir "$cebatch_run_dir/kept"
-	[ -z "$cebatch_is_array" ] || printf %s "$cebatch_parameter" >"$cebatch_run_dir/parameter"
-	umask "$umask_of_job"
-	cebatch_start_s=$(date +%s)
-	cebatch_mark=$cebatch_tag.$cebatch_task.$$
-}
-
-# shellcheck disable=SC2064
-cebatch_watch_signals() {
-	local signal
-	for signal in HUP INT TERM USR2; do
-		trap "cebatch_stop_signal=$signal" "$signal"
-	done
-	for signal in $cebatch_soft_signals; do
-		trap "cebatch_soft_signal=$signal" "$signal"
+# cebatch_trap VARIABLE SIGNAL...: the variable gets the name of each signal that comes.
+cebatch_trap() {
+	local variable="$1" signal
+	shift
+	for signal; do
+		# shellcheck disable=SC2064
+		trap "$variable=$signal" "$signal"
 	done
 }
 
@@ -71,12 +51,15 @@ cebatch_enter_work_dir() {
 	fi
 }
 
-# cebatch_copy_input NUMBER NAME ORIGINAL. A dry run's script, submitted by hand, has no copies.
+# cebatch_copy_input NUMBER NAME ORIGINAL BYTES. A dry run's script, submitted by hand, has no copies.
 cebatch_copy_input() {
-	local copy="$cebatch_job_dir/in/$1"
+	local copy="$cebatch_job_dir/in/$1" wanted_bytes="$4" bytes
 	cebatch_may_go_on || return
-	[ -d "$cebatch_job_dir/in" ] || copy=$3
-	cp -f -- "$copy" "./$2" || cebatch_fail transfer "the input $2 cannot be copied"
+	[ "$cebatch_submitter" = cebatch ] || [ -d "$cebatch_job_dir/in" ] || copy=$3 wanted_bytes=0
+	cp -f -- "$copy" "./$2" && bytes=$(stat -c %s "./$2") ||
+		cebatch_fail transfer "the input $2 cannot be copied" || return
+	[ "$bytes" -ge "$wanted_bytes" ] ||
+		cebatch_fail transfer "the input $2 has only $bytes of its $wanted_bytes bytes"
 }
 
 # cebatch_unpack_input NAME IS_EXECUTABLE, with the contents in base64 on standard input.
@@ -140,50 +123,80 @@ cebatch_exec() {
 	shift
 	# What a shell starts in the background ignores these two signals, and so do all its children.
 	if [ "${cebatch_program#*=}" = "$cebatch_program" ] && /usr/bin/env --default-signal=INT /bin/true 2>/dev/null; then
-		exec /usr/bin/env --default-signal=INT,QUIT "$cebatch_program" "$@"
+		exec ${cebatch_notice_s:+/usr/bin/setsid} /usr/bin/env --default-signal=INT,QUIT "$cebatch_program" "$@"
 	fi
-	exec "$cebatch_program" "$@"
+	exec ${cebatch_notice_s:+/usr/bin/setsid} "$cebatch_program" "$@"
 }
 
 # For sites with shell_arguments = yes.
 cebatch_exec_in_shell() {
 	cebatch_find_program "$1"
-	exec /bin/sh -c "\"\$0\" $2" "$cebatch_program"
+	exec ${cebatch_notice_s:+/usr/bin/setsid} /bin/sh -c "\"\$0\" $2" "$cebatch_program"
+}
+
+# They are for the program, and must not kill a transfer.
+cebatch_ignore_soft_signals() {
+	# shellcheck disable=SC2086
+	[ -z "$cebatch_soft_signals" ] || trap '' $cebatch_soft_signals
+}
+
+# Sets cebatch_status. A soft limit's signal interrupts the wait, but the program may go on.
+cebatch_await_child() {
+	local signal is_alive status
+	cebatch_status=0
+	while [ -z "$cebatch_stop_signal" ]; do
+		signal=$cebatch_signal cebatch_signal='' is_alive=yes
+		if [ -n "$signal" ] && { [ -z "$cebatch_notice_s" ] || cebatch_pass_on "$signal"; }; then
+			cebatch_soft_signal=$signal
+		fi
+		cebatch_signal=${cebatch_signal#CONT}
+		[ -z "$cebatch_stop_signal" ] || return 0
+		kill -0 "$cebatch_child" 2>/dev/null || is_alive=''
+		wait "$cebatch_child"
+		status=$?
+		# 127 for a child that has gone: the wait before this one has its status.
+		[ "$status$is_alive" = 127 ] && [ "$cebatch_status" != 0 ] || cebatch_status=$status
+		[ "$status" -gt 128 ] && [ -n "$cebatch_signal" ] || return 0
+	done
 }
 
 # cebatch_run FUNCTION CAUSE_IF_MISSING: sets cebatch_status. In the background, so that traps run.
 cebatch_run() {
+	local guardian watcher='' earlier_oom_kills
+	cebatch_count_oom_kills
+	earlier_oom_kills=$cebatch_oom_kills
+	[ -z "$cebatch_enforced" ] || cebatch_note_shared_memory
+	# shellcheck disable=SC2086
+	cebatch_trap cebatch_signal $cebatch_soft_signals
 	(
 		cebatch_cause_if_missing=$2
 		export CEBATCH_TASK="$cebatch_mark"
+		unset CEBATCH_SUBMITTER SLURM_CEBATCH_SUBMITTER
 		# shellcheck disable=SC3045
 		[ -z "$cebatch_ulimit_kib" ] || ulimit -v "$cebatch_ulimit_kib"
 		cebatch_environment
 		"$1"
 	) </dev/null &
 	cebatch_child=$!
-	cebatch_watcher=''
+	cebatch_guard "$cebatch_child" </dev/null >/dev/null 2>&1 &
+	guardian=$!
 	if [ -n "$cebatch_enforced" ]; then
 		cebatch_watch_limits &
-		cebatch_watcher=$!
+		watcher=$!
 	fi
 
-	# A soft limit's signal interrupts the wait, but the program may catch it and go on.
-	cebatch_status=0
-	while [ -z "$cebatch_stop_signal" ]; do
-		wait "$cebatch_child"
-		cebatch_status=$?
-		if [ "$cebatch_status" -le 128 ] || [ -z "$cebatch_soft_signal" ]; then
-			break
-		fi
-		kill -0 "$cebatch_child" 2>/dev/null || break
-	done
+	cebatch_await_child
+	cebatch_ignore_soft_signals
 	if [ -n "$cebatch_stop_signal" ]; then
 		cebatch_end_processes "$cebatch_child"
 		wait "$cebatch_child"
 	fi
-	[ -z "$cebatch_watcher" ] || kill -KILL "$cebatch_watcher" 2>/dev/null
+	kill -s KILL -- "-$guardian" "$guardian" ${watcher:+"$watcher"} 2>/dev/null
+	cebatch_is_last_run || exit 1
 	cebatch_take_verdict
+	cebatch_count_oom_kills
+	[ "$cebatch_oom_kills" = "$earlier_oom_kills" ] ||
+		cebatch_fail memory 'the kernel killed one of its processes'
 }
 
 # What our children have used, in whole seconds, rounded up.
@@ -191,13 +204,17 @@ cebatch_cpu_used_s() {
 	awk -F '[ms ]+' 'NR == 2 { print int($1 * 60 + $2 + $3 * 60 + $4 + 0.999) }' "$cebatch_run_dir/times"
 }
 
-# After a signal: was it for a limit? The scheduler's clock starts a moment before ours.
+# The scheduler's clock starts a moment before ours.
+cebatch_is_at_wall_time() {
+	[ -n "$cebatch_wall_s" ] && [ $(($(date +%s) - cebatch_start_s + 2)) -ge "$cebatch_wall_s" ]
+}
+
+# After a signal: was it for a limit?
 cebatch_blame_limit() {
 	times >"$cebatch_run_dir/times"
 	if [ -n "$cebatch_cpu_s" ] && [ "$(cebatch_cpu_used_s)" -ge "$cebatch_cpu_s" ]; then
 		cebatch_fail cpu_time ''
-	elif [ -n "$cebatch_wall_s" ] && [ -n "$cebatch_stop_signal$cebatch_soft_signal" ] &&
-		[ $(($(date +%s) - cebatch_start_s + 1)) -ge "$cebatch_wall_s" ]; then
+	elif [ -n "$cebatch_stop_signal$cebatch_soft_signal" ] && cebatch_is_at_wall_time; then
 		cebatch_fail wall_time ''
 	elif [ "$cebatch_soft_signal" = XCPU ]; then
 		cebatch_fail soft_limit ''
@@ -230,7 +247,8 @@ cebatch_run_programs() {
 
 cebatch_write_result() {
 	{
-		printf '%s %s\n' format 1 job_id "$cebatch_job_id" host "$(uname -n)" \
+		printf '%s %s\n' format 1 job_id "$cebatch_job_id" tag "$cebatch_tag" \
+			run "$cebatch_run_number" host "$(uname -n)" \
 			exit_code "$cebatch_exit_code" cause "$cebatch_cause" \
 			detail "$(printf %s "$cebatch_detail" | tr '\n' ' ')" \
 			missing "$(printf %s "$cebatch_missing" | tr '\n' ' ')" \
@@ -243,21 +261,26 @@ cebatch_write_result() {
 # The result has the true exit code; the scheduler gets one that it will not act on.
 cebatch_exit() {
 	local code="${cebatch_exit_code:-1}"
-	case $cebatch_stop_signal in
-	'') [ -z "$cebatch_cause" ] || [ "$code" != 0 ] || code=1 ;;
-	*) code=143 ;;
-	esac
+	[ -z "$cebatch_cause" ] || [ "$code" != 0 ] || code=1
 	case " $cebatch_special_exit_codes " in
 	*" $code "*) code=1 ;;
 	esac
-	exit "$code"
+	case $cebatch_stop_signal in
+	'') exit "$code" ;;
+	USR2) exit 140 ;;
+	*) exit 143 ;;
+	esac
 }
 
 cebatch_main() {
 	cebatch_claim || exit 1
-	cebatch_watch_signals
+	cebatch_trap cebatch_stop_signal HUP INT TERM USR2
+	cebatch_ignore_soft_signals
+	cebatch_find_cgroup
+	! command -v cebatch_read_notice >/dev/null || cebatch_read_notice
 	if [ -f "$cebatch_job_dir/proxy" ]; then
 		export X509_USER_PROXY="$cebatch_job_dir/proxy"
+		[ -s "$X509_USER_PROXY" ] || cebatch_fail transfer 'the proxy has arrived empty'
 	fi
 	if cebatch_enter_work_dir; then
 		cebatch_inputs
@@ -268,11 +291,12 @@ cebatch_main() {
 			cebatch_blame_limit
 			cebatch_fail stopped "SIG$cebatch_stop_signal"
 		fi
-		cebatch_end_processes ''
+		cebatch_end_processes "$cebatch_child"
+		cebatch_is_last_run || exit 1
 		cebatch_outputs
 		cd / && [ -z "$cebatch_keeps_work" ] && chmod -R u+rwX "$cebatch_work_dir" && rm -rf "$cebatch_work_dir"
 	fi
-	[ -n "$cebatch_is_array" ] || rm -f "$cebatch_job_dir/proxy"
+	[ -n "$cebatch_is_array$cebatch_may_rerun" ] || rm -f "$cebatch_job_dir/proxy"
 	cebatch_write_result
 	[ -n "$cebatch_output_dir" ] || cebatch_report_remotely
 	cebatch_exit

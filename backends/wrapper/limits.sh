@@ -8,41 +8,104 @@ cebatch_is_enforced() {
 	return 1
 }
 
-# Resident sizes count a shared page once for each process; these count it once in all.
-cebatch_proportional_mib() {
-	local pid _
-	while read -r pid _; do
-		cat "/proc/$pid/smaps_rollup"
-	done 2>/dev/null | awk '$1 == "Pss:" { kib += $2; seen = 1 } END { if (seen) print int(kib / 1024) }'
+# Sets cebatch_shm_kib: what this account's files in /dev/shm hold.
+cebatch_note_shared_memory() {
+	cebatch_is_enforced ram && [ -z "$cebatch_cgroup" ] || return 0
+	cebatch_shm_kib=$(find /dev/shm -type f -uid "$(id -u)" -printf '%k\n' 2>/dev/null |
+		awk '{ kib += $1 } END { printf "%.0f", kib }')
 }
 
-# Prints the cause and its detail if the job is over a limit.
-cebatch_find_excess() {
-	local processes used exact
+# cebatch_add_up FILE...: from these files of each process on standard input, prints the KiB of
+# private memory, of mapped shared memory, and of writes that went to no disk. Pages of files do not
+# count, since the kernel can drop them. smaps_rollup divides a shared page among its users, but is
+# slow, and closed for a process that cannot be dumped.
+cebatch_add_up() {
+	local pid _ file
+	while read -r pid _; do
+		for file; do
+			echo "/proc/$pid/$file"
+		done
+	done | xargs -r grep -HsE '^(Rss(Anon|Shmem)|Pss(_Anon|_Shmem)?|wchar|write_bytes):' | awk -F '[/:]' '
+		{ pids[$3]; value[$3, $5] = $6 + 0 }
+		END {
+			for (pid in pids) {
+				private = value[pid, "RssAnon"]
+				shared = value[pid, "RssShmem"]
+				if ((pid, "Pss_Anon") in value) {
+					private = value[pid, "Pss_Anon"]
+					shared = value[pid, "Pss_Shmem"]
+				} else if ((pid, "Pss") in value && value[pid, "Pss"] < private + shared) {
+					private = value[pid, "Pss"]
+					shared = 0
+				}
+				all_private += private
+				all_shared += shared
+				written += (value[pid, "wchar"] - value[pid, "write_bytes"]) / 1024
+			}
+			printf "%.0f %.0f %.0f\n", all_private, all_shared, written
+		}'
+}
+
+# A file in /dev/shm does not say which of an account's jobs made it. This job is charged for as
+# much of their growth as it has written in the same second.
+cebatch_charge_shared_memory() {
+	local growth_kib=$(($1 - cebatch_written_kib))
+	[ "$growth_kib" -le "$2" ] || growth_kib=$2
+	[ "$growth_kib" -ge 0 ] || growth_kib=$(($2 < 0 ? $2 : 0))
+	cebatch_charged_kib=$((cebatch_charged_kib + growth_kib > 0 ? cebatch_charged_kib + growth_kib : 0))
+	cebatch_written_kib=$1
+}
+
+# cebatch_hold PRIVATE_KIB MAPPED_KIB: sets cebatch_held_mib. Files that are mapped count once.
+cebatch_hold() {
+	cebatch_held_mib=$((($1 + ($2 > cebatch_charged_kib ? $2 : cebatch_charged_kib)) / 1024))
+}
+
+# Sets cebatch_held_mib.
+# shellcheck disable=SC2046
+cebatch_measure_ram() {
+	local name bytes sum=0 processes earlier_shm_kib="${cebatch_shm_kib:-0}"
+	if [ -n "$cebatch_cgroup" ]; then
+		while read -r name bytes; do
+			case $name in
+			anon | rss | shmem) sum=$((sum + bytes)) ;;
+			esac
+		done <"$cebatch_cgroup/memory.stat"
+		cebatch_held_mib=$((sum / 1048576))
+		return
+	fi
+	cebatch_note_shared_memory
 	processes=$(cebatch_list_processes "$cebatch_child")
-	if cebatch_is_enforced ram; then
-		used=$(echo "$processes" | awk -v page="$(getconf PAGESIZE)" '{ n += $2 } END { print int(n * page / 1048576) }')
-		if [ "$used" -gt "$cebatch_ram_mib" ]; then
-			exact=$(echo "$processes" | cebatch_proportional_mib)
-			[ "${exact:=$used}" -le "$cebatch_ram_mib" ] || echo "memory it held $exact MiB"
-		fi
+	set -- $(echo "$processes" | cebatch_add_up status io)
+	cebatch_charge_shared_memory "$3" $((cebatch_shm_kib - earlier_shm_kib))
+	cebatch_hold "$1" "$2"
+	[ "$cebatch_held_mib" -le "$cebatch_ram_mib" ] ||
+		cebatch_hold $(echo "$processes" | cebatch_add_up status smaps_rollup)
+}
+
+cebatch_cpu_running_s() {
+	cebatch_list_processes "$cebatch_child" | awk -v tick="$(getconf CLK_TCK)" '{ n += $2 } END { print int(n / tick) }'
+}
+
+# Leaves the verdict if the job is over a limit.
+cebatch_is_over_limit() {
+	if cebatch_is_enforced ram && cebatch_measure_ram && [ "$cebatch_held_mib" -gt "$cebatch_ram_mib" ]; then
+		cebatch_leave_verdict memory "it held $cebatch_held_mib MiB"
+	elif cebatch_is_enforced cpu && [ "$(cebatch_cpu_running_s)" -ge "$cebatch_cpu_s" ]; then
+		cebatch_leave_verdict cpu_time ''
+	elif cebatch_is_enforced wall && [ $(($(date +%s) - cebatch_start_s)) -gt "$cebatch_wall_s" ]; then
+		cebatch_leave_verdict wall_time ''
+	else
+		return 1
 	fi
-	if cebatch_is_enforced cpu; then
-		used=$(echo "$processes" | awk -v tick="$(getconf CLK_TCK)" '{ n += $3 } END { print int(n / tick) }')
-		[ "$used" -lt "$cebatch_cpu_s" ] || echo cpu_time
-	fi
-	if cebatch_is_enforced wall && [ $(($(date +%s) - cebatch_start_s)) -gt "$cebatch_wall_s" ]; then
-		echo wall_time
-	fi
+	return 0
 }
 
 cebatch_watch_limits() {
-	local excess
+	cebatch_written_kib=0 cebatch_charged_kib=0
 	trap '' USR1 XCPU
 	while sleep 1 && kill -0 $$ 2>/dev/null; do
-		excess=$(cebatch_find_excess)
-		if [ -n "$excess" ]; then
-			cebatch_leave_verdict "$excess" ''
+		if cebatch_is_over_limit; then
 			cebatch_signal_processes "$cebatch_child" KILL
 			return
 		fi

@@ -1,9 +1,9 @@
 # shellcheck shell=dash disable=SC2154
 # Finding and ending the job's processes.
 
-# Prints "PID RESIDENT_PAGES CPU_TICKS" for ROOT_PID, for what has our mark in its environment
-# (so that detached processes count), for their descendants, and for orphans in a session that we
-# lead. Each line carries its file's name, because a process's own name may hold a newline.
+# Prints "PID CPU_TICKS" for ROOT_PID, for what has our mark in its environment
+# (so that detached processes count), for their descendants, and for orphans in its session
+# or ours. Each line carries its file's name, because a process's own name may hold a newline.
 cebatch_list_processes() {
 	{
 		grep -lszxF "CEBATCH_TASK=$cebatch_mark" /proc/[0-9]*/environ
@@ -15,7 +15,7 @@ cebatch_list_processes() {
 		sub(/.*\) /, "") && NF > 22 && $1 != "Z" {
 			parent[pid] = $2
 			session[pid] = $4
-			usage[pid] = $22 " " ($12 + $13 + $14 + $15)
+			ticks[pid] = $12 + $13 + $14 + $15
 		}
 		END {
 			for (pid in parent) {
@@ -25,8 +25,8 @@ cebatch_list_processes() {
 						break
 					ancestor = parent[ancestor]
 				}
-				if (ancestor in ours || (session[pid] == wrapper && ancestor != wrapper))
-					print pid, usage[pid]
+				if (ancestor in ours || session[pid] == root || (session[pid] == wrapper && ancestor != wrapper))
+					print pid, ticks[pid]
 			}
 		}'
 }
@@ -48,4 +48,16 @@ cebatch_end_processes() {
 		cebatch_signal_processes "$1" "$signal" || return 0
 		sleep 0.2
 	done
+}
+
+# cebatch_guard ROOT_PID: becomes a process outside our session, which ends the job's processes if
+# the wrapper is killed. Schedulers miss those that have left its process group.
+cebatch_guard() {
+	# shellcheck disable=SC2016
+	exec setsid /bin/sh -c '
+		tail -s 0.5 --pid="$1" -f /dev/null && ! kill -0 "$1" || exit
+		kill -s KILL -- "-$2" "$2"
+		for round in 1 2 3; do
+			kill -s KILL $(grep -lszxF "$3" /proc/[0-9]*/environ | cut -d / -f 3)
+		done' cebatch-guard $$ "$1" "CEBATCH_TASK=$cebatch_mark"
 }

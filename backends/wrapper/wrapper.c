@@ -11,6 +11,9 @@
 enum { BASE64_LINE_INPUT_BYTES = 57 };
 
 extern const char embedded_backends_wrapper_job_sh[];
+extern const char embedded_backends_wrapper_claim_sh[];
+extern const char embedded_backends_wrapper_cgroup_sh[];
+extern const char embedded_backends_wrapper_notice_sh[];
 extern const char embedded_backends_wrapper_processes_sh[];
 extern const char embedded_backends_wrapper_outputs_sh[];
 extern const char embedded_backends_wrapper_limits_sh[];
@@ -210,7 +213,7 @@ static void add_staged_input(struct shell *sh, const struct staged_input *input,
 		text_printf(&sh->text, "cebatch_copy_input %zu", number);
 		add_argument(sh, input->name);
 		add_argument(sh, input->path);
-		add(sh, "\n");
+		text_printf(&sh->text, " %zu\n", input->length);
 		return;
 	}
 	add(sh, "cebatch_unpack_input");
@@ -268,13 +271,14 @@ static void add_outputs(struct shell *sh, const struct payload *payload)
 }
 
 /* The code is most of a script, so its room is taken once: a collection has thousands of them. */
-static void add_code(struct shell *sh, bool has_outputs, bool has_limits, bool has_transfers)
+static void add_code(struct shell *sh, const struct wrapper_host *host, bool has_outputs, bool has_limits, bool has_transfers)
 {
-	const char *parts[] = { embedded_backends_wrapper_job_sh,
-		embedded_backends_wrapper_processes_sh,
+	const char *parts[] = { embedded_backends_wrapper_job_sh, embedded_backends_wrapper_claim_sh,
+		embedded_backends_wrapper_processes_sh, embedded_backends_wrapper_cgroup_sh,
+		host->gives_notice ? embedded_backends_wrapper_notice_sh : NULL,
 		has_outputs ? embedded_backends_wrapper_outputs_sh : NULL,
 		has_limits ? embedded_backends_wrapper_limits_sh : NULL,
-		has_transfers ? embedded_backends_wrapper_transfers_sh : NULL, "cebatch_main\n" };
+		has_transfers ? embedded_backends_wrapper_transfers_sh : NULL, "cebatch_main\n}\n" };
 	size_t length = 0;
 	for (size_t i = 0; i < COUNT_OF(parts); i++)
 		length += parts[i] ? strlen(parts[i]) + 1 : 0;
@@ -295,8 +299,12 @@ const char *wrapper_render(
 
 	text_printf(&sh.text, "# Written by cebatch for the job with the key %s.\n",
 	    prepared->submit_key.key);
+	add(&sh, "{ # so that a script which was cut short fails, and runs nothing\n");
 	add(&sh, shell_preamble);
 	text_printf(&sh.text, "cebatch_job_id=%s\n", host->job_id);
+	text_printf(&sh.text, "cebatch_submitter=%s cebatch_restart_count=%s\n",
+	    host->submitter ? host->submitter : "''", host->restart_count ? host->restart_count : "0");
+	assign(&sh, "may_rerun", plan->rerun.value ? "yes" : "");
 	add(&sh, host->setup ? host->setup : "");
 	add_task(&sh, &plan->job->parameters, host);
 	add_places(&sh, prepared, host);
@@ -313,6 +321,6 @@ const char *wrapper_render(
 	add_program(&sh, plan, "epilogue", &payload->epilogue);
 	add_outputs(&sh, payload);
 
-	add_code(&sh, payload->outputs.count > 0, has_limits, has_transfers);
+	add_code(&sh, host, payload->outputs.count > 0, has_limits, has_transfers);
 	return text_string(&sh.text);
 }

@@ -8,9 +8,12 @@ struct wrapper_host {
 	const char *job_id;             /* expands to the scheduler's number for the job */
 	const char *array_index;        /* expands to an array task's number, from 1 */
 	const char *setup;              /* lines that run first; may be NULL */
+	const char *submitter;          /* expands to "cebatch" if that submitted it; may be NULL */
+	const char *restart_count;      /* expands to the number of earlier runs; may be NULL */
 	const char *soft_signals;       /* warnings of a limit, which the job may survive */
 	const char *special_exit_codes; /* those that the scheduler would act on */
 	const char *sandbox_dir;        /* the job's directory, if its files stay on the node */
+	bool gives_notice;              /* of a suspension, by SIGUSR1 */
 	bool enforces_nothing;          /* so the wrapper enforces the times and virtual memory */
 };
 

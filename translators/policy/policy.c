@@ -96,6 +96,7 @@ static void apply_rule(struct grant *g, const struct rule *rule)
 	replace_label(g, &plan->pe, &(struct label){ 0 }, label_from_setting(&rule->pe, how));
 	add_labels(g->arena, &plan->node_properties, &rule->node_property, how);
 	add_labels(g->arena, &plan->raw_directives, &rule->directive, how);
+	replace_amount(&plan->rerun, &rule->rerun, how);
 	replace_amount(&plan->reservation, &rule->reservation, how);
 
 	if (g->shape.whole_nodes.value && rule->whole_nodes.text && !rule->whole_nodes.number)

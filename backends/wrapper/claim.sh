@@ -1,0 +1,70 @@
+# shellcheck shell=dash disable=SC2154,SC2034
+# Claiming the task, so that it runs once: or once more, if it is requeued and the site allows that.
+
+# cebatch has made the job's directory, unless this is a dry run's script that went in by hand.
+# In a directory of this node's own, nobody would find the claim or the result.
+cebatch_await_spool() {
+	local waited_s=0
+	until [ "$cebatch_submitter" != cebatch ] || [ -d "$cebatch_job_dir" ]; do
+		[ "$((waited_s += 1))" -le 10 ] || return
+		sleep 1
+	done
+}
+
+cebatch_forget_earlier_run() {
+	local entry
+	for entry in "$cebatch_run_dir"/kept/* "$cebatch_run_dir"/kept/.[!.]*; do
+		[ ! -f "$entry" ] || rm -f -- "$cebatch_output_dir/${entry##*/}"
+	done
+	case $cebatch_output_dir in
+	"$cebatch_job_dir"/*) rm -rf "$cebatch_output_dir" ;;
+	esac
+	chmod -R u+rwX "$cebatch_run_dir"
+	(cd "$cebatch_run_dir" && rm -rf result verdict work kept sent undelivered)
+}
+
+# The task has been claimed before: by a second submission of this script, or by an earlier run.
+cebatch_claim_again() {
+	[ "$(readlink "$cebatch_run_dir/started")" = "$cebatch_job_id $cebatch_tag" ] || return
+	if [ -z "$cebatch_may_rerun" ]; then
+		ln -s "$cebatch_job_id" "$cebatch_run_dir/requeued"
+		return 1
+	fi
+	cebatch_run_number=2
+	while [ -L "$cebatch_run_dir/started.$cebatch_run_number" ]; do
+		cebatch_run_number=$((cebatch_run_number + 1))
+	done
+	ln -s "$cebatch_job_id $cebatch_tag" "$cebatch_run_dir/started.$cebatch_run_number" &&
+		cebatch_forget_earlier_run
+}
+
+# A run on a node that was given up may outlive the start of the next.
+cebatch_is_last_run() {
+	[ ! -L "$cebatch_run_dir/started.$((cebatch_run_number + 1))" ]
+}
+
+# Whoever creates the link runs the task.
+cebatch_claim() {
+	local umask_of_job
+	umask_of_job=$(umask)
+	umask 077
+	cebatch_run_number=1
+	if [ -n "$cebatch_job_dir" ]; then
+		cebatch_await_spool || return
+	else
+		cebatch_job_dir=$(mktemp -d "${cebatch_scratch_dir:-${TMPDIR:-/tmp}}/cebatch.XXXXXX") || return
+		cebatch_scratch_dir=''
+		# With no spool, only the scheduler knows of earlier runs.
+		cebatch_run_number=$((cebatch_restart_count + 1))
+		[ "$cebatch_run_number" = 1 ] || [ -n "$cebatch_may_rerun" ] || cebatch_fail requeued ''
+	fi
+	cebatch_run_dir=$cebatch_job_dir/run/$cebatch_task
+	mkdir -p "$cebatch_run_dir" || return
+	ln -s "$cebatch_job_id $cebatch_tag" "$cebatch_run_dir/started" || cebatch_claim_again || return
+	exec >>"$cebatch_run_dir/log" 2>&1
+	mkdir "$cebatch_run_dir/kept"
+	[ -z "$cebatch_is_array" ] || printf %s "$cebatch_parameter" >"$cebatch_run_dir/parameter"
+	umask "$umask_of_job"
+	cebatch_start_s=$(date +%s)
+	cebatch_mark=$cebatch_tag.$cebatch_task.$$
+}
