@@ -9,11 +9,15 @@
 #include "store/record.h"
 #include "translators/cluster/advice.h"
 
+#define REASON_DELETED "killed from outside, as qdel does"
+
 /* What the scheduler says of one task. */
 struct task_report {
 	int64_t task; /* from 0, or EVERY_TASK */
 	struct task_status status;
-	bool is_verdict; /* the scheduler itself ended the job, and `reason` says why */
+	bool is_verdict;      /* the scheduler itself ended the job, and `reason` says why */
+	bool may_be_deletion; /* it was one if the wrapper was told to stop, as qdel does first */
+	bool is_guess;        /* the job is in the queue, but no list shows this task's state */
 };
 
 /* A question about one job, and its answer. No report and no failure means "no such job". */
@@ -23,6 +27,8 @@ struct status_query {
 		VECTOR_OF(struct task_report);
 	} reports;
 	bool has_left;       /* the scheduler knows that the job is over, though not how */
+	bool is_taken;       /* its number now belongs to another job */
+	bool is_in_doubt;    /* while it is answered: the reports may be of another job */
 	const char *failure; /* the query failed, in these words */
 };
 
@@ -59,7 +65,7 @@ struct backend {
 	const char *runs_on; /* the back end whose nodes it uses, if they are not its own */
 	const char *directive_prefix; /* "#PBS"; NULL where a job is no script */
 	const char *queue_option;     /* "-q", under its full name */
-	const char *stamp_format;     /* for strftime: the middle part of an id */
+	const char *stamp_format; /* for strftime: the middle part of an id; `submit` needs it */
 
 	/* Does no I/O. What the scheduler cannot express is reported in d. */
 	const struct submission *(*render)(
@@ -84,9 +90,15 @@ struct backend {
 	enum outcome (*control)(struct arena *a, const struct site *site,
 	    const struct record *record, enum action action, struct diags *d);
 
-	/* Optional: asks the accounting about a job that `query` no longer finds. */
+	/* Optional: asks the accounting about jobs that `query` no longer finds. */
 	void (*query_accounting)(
-	    struct arena *a, const struct site *site, struct status_query *query);
+	    struct arena *a, const struct site *site, const struct status_queries *queries);
+	/* Optional, for a scheduler that keeps the jobs of dead nodes running: those nodes. */
+	struct strings (*list_dead_hosts)(
+	    struct arena *a, const struct site *site, const char *place);
+	/* With it: removes a job without waiting for its node. */
+	enum outcome (*force_cancel)(
+	    struct arena *a, const struct site *site, const struct record *record, struct diags *d);
 	/* Optional: copies a task's files to the spool, for jobs that keep them on the node. */
 	enum outcome (*fetch_outputs)(struct arena *a, const struct site *site,
 	    const struct record *record, int64_t task, struct diags *d);

@@ -48,8 +48,9 @@ static char **build_environment(struct arena *a, const struct child *child)
 		strings_add(a, &variables, *setting);
 		strings_add(a, &replaced, arena_strndup(a, *setting, strcspn(*setting, "=") + 1));
 	}
-	if (child->hidden_prefix)
-		strings_add(a, &replaced, child->hidden_prefix);
+	for (size_t i = 0; i < COUNT_OF(child->hidden_prefixes); i++)
+		if (child->hidden_prefixes[i])
+			strings_add(a, &replaced, child->hidden_prefixes[i]);
 
 	for (char **variable = environ; *variable; variable++) {
 		bool is_passed = true;

@@ -10,10 +10,10 @@ struct child {
 	const char *const *argv;
 	const char *bin_dir; /* where argv[0] is; NULL searches PATH */
 	int64_t timeout_s;
-	const char *input;           /* all of standard input, or NULL for none */
-	const char *hidden_prefix;   /* variables whose names start so are not passed on */
-	const char *const *settings; /* NAME=value to add to the environment; ends with NULL */
-	int inherited_fd;            /* stays open in the child if above 2: a lock, say */
+	const char *input;              /* all of standard input, or NULL for none */
+	const char *hidden_prefixes[2]; /* variables whose names start so are not passed on */
+	const char *const *settings;    /* NAME=value to add to the environment; ends with NULL */
+	int inherited_fd;               /* stays open in the child if above 2: a lock, say */
 	/* If set, takes standard output as it comes instead of `out`; false stops the child. */
 	bool (*consume)(void *consumer, const char *bytes, size_t length);
 	void *consumer;

@@ -236,6 +236,12 @@ bool file_exists(const char *path)
 	return lstat(path, &info) == 0;
 }
 
+int64_t file_changed_epoch_s(const char *path)
+{
+	struct stat info;
+	return lstat(path, &info) == 0 ? info.st_mtime : 0;
+}
+
 const char *file_read_link(struct arena *a, const char *path)
 {
 	char target[PATH_MAX];

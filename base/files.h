@@ -27,6 +27,8 @@ bool file_remove_tree(const char *path);
 bool file_exists(const char *path);
 /* Whether both paths lead to one file or directory. */
 bool file_is_same(const char *left, const char *right);
+/* When the file, or the link itself, last changed; 0 if it cannot be seen. */
+int64_t file_changed_epoch_s(const char *path);
 const char *file_read_link(struct arena *a, const char *path);
 
 /*

@@ -19,6 +19,9 @@ static enum outcome control(struct invocation *call, enum action action)
 		if (is_in_queue && option_is_given(call, "dry-run"))
 			printf("would %s %s, which is %s\n", action_name(action),
 			    record_id(call->arena, job->record), job_state_name(job->whole.state));
+		else if (action == ACTION_CANCEL && option_is_given(call, "force"))
+			outcome = outcome_combine(outcome,
+			    control_force_cancel(call->arena, call->site, job, call->diags));
 		else
 			outcome = outcome_combine(outcome,
 			    control_job(call->arena, call->site, job, action, call->diags));
@@ -54,7 +57,10 @@ static const struct command_option options[] = { OPTION_DRY_RUN, { 0 } };
 
 const struct command cancel_command = { .operands = "ID...",
 	.details = "An ID that starts with / is a Marathon app's.",
-	.options = options,
+	.options =
+	    (const struct command_option[]){
+	        { "force", NULL, "Remove a job even if its node does not answer.", 0 },
+	        OPTION_DRY_RUN, { 0 } },
 	.run = cancel };
 const struct command hold_command = { .operands = "ID...", .options = options, .run = hold };
 const struct command release_command = { .operands = "ID...", .options = options, .run = release };

@@ -14,6 +14,15 @@ void job_list_find_statuses(const struct invocation *call, struct job_status *jo
 		jobs_settle(call->arena, call->site, jobs, count);
 }
 
+/* People read these two commands' reasons, and are worth one more question to the scheduler. */
+static struct job_status status_to_find(const struct invocation *call, struct record *record)
+{
+	const char *name = call->entry->name;
+	return (struct job_status){ record,
+		.wants_node_states =
+		    string_equals(name, "status") || string_equals(name, "cancel") };
+}
+
 enum outcome job_list_from_operands(const struct invocation *call, struct job_list *jobs)
 {
 	if (!call->operands.count)
@@ -30,7 +39,7 @@ enum outcome job_list_from_operands(const struct invocation *call, struct job_li
 			return usage_error(call,
 			    "%s is not a job id: there is no back end %s that runs jobs", *id,
 			    record->backend);
-		VECTOR_PUSH(call->arena, jobs, (struct job_status){ .record = record });
+		VECTOR_PUSH(call->arena, jobs, status_to_find(call, record));
 	}
 	job_list_find_statuses(call, jobs->items, jobs->count);
 	return OUTCOME_OK;
@@ -53,14 +62,14 @@ enum outcome job_list_of_account(const struct invocation *call, struct job_list 
 		return OUTCOME_TRY_LATER;
 	struct strings keys = record_keys(call->arena, store);
 	FOR_EACH (key, &keys) {
-		struct record *record = record_load(call->arena, store, *key, call->diags);
+		struct record *record = record_open(call->arena, store, *key);
 		if (record)
-			VECTOR_PUSH(call->arena, jobs, (struct job_status){ .record = record });
+			VECTOR_PUSH(call->arena, jobs, status_to_find(call, record));
 	}
 	if (jobs->count)
 		qsort(jobs->items, jobs->count, sizeof *jobs->items, compare_ages);
 	job_list_find_statuses(call, jobs->items, jobs->count);
-	return call->diags->error_count ? OUTCOME_NO_INPUT : OUTCOME_OK;
+	return OUTCOME_OK;
 }
 
 const char *job_remark(const struct job_status *job)
@@ -87,7 +96,7 @@ static enum outcome report_ends(const struct invocation *call, const struct job_
 		    "%s %s%s: %s", id, job->whole.state == STATE_FAILED ? "" : "is ",
 		    job_state_name(job->whole.state),
 		    job->whole.reason ? job->whole.reason : "no reason is known");
-		if (job->whole.is_stuck)
+		if (job->whole.is_stuck && !is_lost)
 			diag_hint(call->diags,
 			    "it is still queued: mend the cause and release it, or cancel it");
 		outcome = outcome_combine(outcome, is_lost ? OUTCOME_UNKNOWN : OUTCOME_JOB_FAILED);

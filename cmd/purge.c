@@ -15,6 +15,8 @@ static bool is_old(const struct job_status *job, int64_t before_epoch_s)
 		return false;
 	if (!record->native_id)
 		return record->submitted_epoch_s <= before_epoch_s;
+	if (job->whole.state == STATE_UNKNOWN && job->whole.is_stuck)
+		return record->missing_epoch_s <= before_epoch_s;
 	return job_state_is_final(job->whole.state) && record->ended_epoch_s <= before_epoch_s;
 }
 
@@ -57,6 +59,10 @@ static enum outcome purge(struct invocation *call)
 	FOR_EACH (job, &jobs) {
 		if (job_state_is_final(job->whole.state) && !option_is_given(call, "dry-run"))
 			credentials_remove(call->arena, job->record);
+		if (job->record->damage) {
+			diag_warning(call->diags, NOWHERE, "bad-record", "%s", job->record->damage);
+			diag_hint(call->diags, RECORD_DAMAGE_HINT);
+		}
 		if (!is_old(job, time(NULL) - days * DAY_S))
 			continue;
 		if (option_is_given(call, "dry-run") || remove_job(call, job->record)) {

@@ -11,9 +11,10 @@ static const struct column columns[] = {
 
 static json_t *task_as_json(struct arena *a, const struct task_status *task)
 {
-	return json_pack("{s:s, s:o, s:o, s:o}", "state", job_state_name(task->state), "exit_code",
-	    task->has_exit_code ? json_integer(task->exit_code) : json_null(), "reason",
-	    json_from_text(a, task->reason), "host", json_from_text(a, task->host));
+	return json_pack("{s:s, s:o, s:o, s:o, s:I}", "state", job_state_name(task->state),
+	    "exit_code", task->has_exit_code ? json_integer(task->exit_code) : json_null(),
+	    "reason", json_from_text(a, task->reason), "host", json_from_text(a, task->host),
+	    "runs", (json_int_t)task->runs);
 }
 
 static json_t *job_as_json(struct arena *a, const struct job_status *job)
@@ -48,23 +49,34 @@ static void add_job(struct table *table, const struct job_status *job, bool has_
 		    json_pack("{s:s}", "title", arena_printf(a, "  task %zu", i)));
 }
 
+static enum outcome report_failed_query(const struct invocation *call, const struct job_status *job)
+{
+	if (job->evidence && job->evidence->spool_failure) {
+		diag_error(call->diags, NOWHERE, "store", "%s", job->evidence->spool_failure);
+		diag_hint(
+		    call->diags, "if the job's directory is gone for good, run cebatch repair");
+	} else {
+		diag_error(call->diags, NOWHERE, "scheduler-unavailable", "%s", job->whole.reason);
+	}
+	return OUTCOME_TRY_LATER;
+}
+
 static enum outcome status(struct invocation *call)
 {
 	struct job_list jobs = { 0 };
 	bool has_ids = call->operands.count > 0;
 	enum outcome outcome =
 	    (has_ids ? job_list_from_operands : job_list_of_account)(call, &jobs);
-	if (outcome != OUTCOME_OK && has_ids)
+	if (outcome != OUTCOME_OK)
 		return outcome;
 
 	struct table table = command_table(call, columns);
 	FOR_EACH (job, &jobs) {
 		add_job(&table, job, has_ids && !table.is_json);
-		if (job->has_failed_query && outcome == OUTCOME_OK) {
-			diag_error(
-			    call->diags, NOWHERE, "scheduler-unavailable", "%s", job->whole.reason);
-			outcome = OUTCOME_TRY_LATER;
-		}
+		if (job->record->damage && !record_report_damage(job->record, call->diags))
+			outcome = OUTCOME_NO_INPUT;
+		if (job->has_failed_query && outcome == OUTCOME_OK)
+			outcome = report_failed_query(call, job);
 	}
 	if (jobs.count)
 		table_print(&table);
@@ -73,9 +85,9 @@ static enum outcome status(struct invocation *call)
 
 const struct command status_command = {
 	.operands = "[ID]...",
-	.details = "With no id, lists this account's jobs. If the scheduler cannot be asked, the "
-	           "state is\n"
-	           "unknown and the exit status 75.",
+	.details = "With no id, lists this account's jobs. If the scheduler or the spool cannot be "
+	           "asked,\n"
+	           "the state is unknown and the exit status 75.",
 	.options = (const struct command_option[]){ OPTION_JSON, { 0 } },
 	.run = status,
 };

@@ -23,9 +23,11 @@ struct owner {
 	struct strings fqans;
 };
 
-const char *accounting_batch_id(const struct record *record)
+const char *accounting_batch_id(struct arena *a, const struct record *record)
 {
-	return record->backend_data ? record->backend_data : record->native_id;
+	bool lacks_server = record->place && string_is_made_of(record->native_id, DIGITS);
+	return lacks_server ? arena_printf(a, "%s.%s", record->native_id, record->place)
+	                    : record->native_id;
 }
 
 /* A marker decides, so that a repeat makes up for a first attempt that was cut short. */
@@ -34,7 +36,7 @@ const char *accounting_receipt(struct arena *a, const struct record *record)
 	directory_make(a, record->job_dir, S_IRWXU);
 	if (symlink("yes", path_join(a, record->job_dir, "accounted")) != 0 && errno == EEXIST)
 		return "";
-	return arena_printf(a, RECEIPT_LINE " %s %u\n", accounting_batch_id(record), geteuid());
+	return arena_printf(a, RECEIPT_LINE " %s %u\n", accounting_batch_id(a, record), geteuid());
 }
 
 /* CREAM sends the log's own fields, quotes and all. HTCondor's form is "SUBJECT,FQAN,FQAN". */

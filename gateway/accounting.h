@@ -17,4 +17,4 @@ const char *accounting_receipt(struct arena *a, const struct record *record);
 void accounting_add(const struct attribute_reader *r, const char *receipt, bool is_sudo_mode);
 
 /* The job's id in the scheduler's own logs: for PBS, with its server. */
-const char *accounting_batch_id(const struct record *record);
+const char *accounting_batch_id(struct arena *a, const struct record *record);

@@ -53,7 +53,8 @@ static void set_blah_state(struct arena *a, const struct site *site, struct gate
 	struct diags problems = { .arena = a };
 	job->number = numbers[status->whole.state];
 	/* Gateways give up on a job after a few errors, and its accounting is only late. */
-	if (!job->number && !status->has_failed_query && status->record->missing_epoch_s)
+	if (!job->number && !status->has_failed_query && !status->whole.is_stuck &&
+	    status->record->missing_epoch_s)
 		job->number = BLAH_RUNNING;
 	if (!job->number)
 		job->problem = status->whole.reason ? status->whole.reason : "the job is unknown";

@@ -40,7 +40,7 @@ static struct child_result run_program(
 	const struct record *record = entry->record;
 	const char *proxy = credentials_of_job(a, record);
 	const char *argv[] = { REGISTRY_PROGRAM, "-u", record_id(a, record),
-		accounting_batch_id(record), format_integer(a, entry->status),
+		accounting_batch_id(a, record), format_integer(a, entry->status),
 		format_integer(a, entry->changed_epoch_s), entry->client_id ? entry->client_id : "",
 		proxy ? proxy : "", "0", entry->subject ? entry->subject : "", NULL };
 	if (!entry->is_change)

@@ -3,6 +3,7 @@
 #include <time.h>
 
 #include "jobs/settle.h"
+#include "jobs/verdict.h"
 
 const char *action_name(enum action action)
 {
@@ -22,19 +23,36 @@ static bool has_just_left(const struct job_status *job)
 	    job->record->missing_epoch_s;
 }
 
-/* Of two copies of a job, the scheduler may have only one left. */
+/* Only a copy that was seen in the queue is told, since the other's number may be a stranger's. */
 static enum outcome tell_scheduler(struct arena *a, const struct site *site,
-    const struct job_status *job, enum action action, struct diags *d)
+    const struct job_status *job, enum action action, bool is_forced, struct diags *d)
 {
-	const struct backend *backend = backend_named(job->record->backend);
-	if (!job->second_copy)
-		return backend->control(a, site, job->record, action, d);
-	backend->control(a, site, job->record, action, &(struct diags){ .arena = a });
-	return backend->control(a, site, job->second_copy, action, d);
+	const struct evidence *e = job->evidence;
+	const struct status_query *copies[] = { &e->query, &e->second_query };
+	enum outcome outcome = OUTCOME_OK;
+	for (size_t i = 0; i < COUNT_OF(copies); i++) {
+		bool is_wanted = i == 0 && !e->second_copy;
+		FOR_EACH (report, &copies[i]->reports)
+			is_wanted |= !job_state_is_final(report->status.state);
+		if (is_wanted)
+			outcome = outcome_combine(outcome,
+			    is_forced && e->backend->force_cancel
+			        ? e->backend->force_cancel(a, site, copies[i]->record, d)
+			        : e->backend->control(a, site, copies[i]->record, action, d));
+	}
+	return outcome;
 }
 
-static enum outcome cancel(
-    struct arena *a, const struct site *site, const struct job_status *job, struct diags *d)
+static bool is_on_dead_node(const struct job_status *job)
+{
+	for (int64_t task = 0; task < record_task_total(job->record); task++)
+		if (job->evidence->tasks[task].is_on_dead_node)
+			return true;
+	return false;
+}
+
+static enum outcome cancel(struct arena *a, const struct site *site, const struct job_status *job,
+    bool is_forced, struct diags *d)
 {
 	struct record *record = job->record;
 	/* Recorded first, so that nobody who sees the job die takes it for a failure. */
@@ -43,7 +61,7 @@ static enum outcome cancel(
 	record_update(a, record, copy_cancellation);
 
 	struct diags problems = diags_scratch(d);
-	enum outcome outcome = tell_scheduler(a, site, job, ACTION_CANCEL, &problems);
+	enum outcome outcome = tell_scheduler(a, site, job, ACTION_CANCEL, is_forced, &problems);
 	if (outcome != OUTCOME_OK && outcome != OUTCOME_UNKNOWN) {
 		record->cancelled_epoch_s = earlier_epoch_s;
 		record_update(a, record, copy_cancellation);
@@ -55,15 +73,22 @@ static enum outcome cancel(
 			return OUTCOME_OK; /* it ended just before */
 	}
 	diags_append(d, &problems);
+	if (!is_forced && is_on_dead_node(job)) {
+		diag_warning(d, NOWHERE, "dead-node",
+		    "%s stays in the queue while " REASON_DEAD_NODE, record_id(a, record));
+		diag_hint(d, "cancel --force removes it");
+	}
 	return outcome;
 }
 
-enum outcome control_job(struct arena *a, const struct site *site, const struct job_status *job,
-    enum action action, struct diags *d)
+static enum outcome control(struct arena *a, const struct site *site, const struct job_status *job,
+    enum action action, bool is_forced, struct diags *d)
 {
 	struct record *record = job->record;
 	const char *id = record_id(a, record);
 	enum job_state state = job->whole.state;
+	if (record->damage && !record_report_damage(record, d))
+		return OUTCOME_NO_INPUT;
 	if (job_state_is_final(state) && action == ACTION_CANCEL) {
 		diag_note(d, NOWHERE, "already-ended", "%s has already ended: it is %s", id,
 		    job_state_name(state));
@@ -72,7 +97,7 @@ enum outcome control_job(struct arena *a, const struct site *site, const struct 
 	/* A job on an agent that is out of reach must not go on when the agent returns. */
 	if (action == ACTION_CANCEL && record->key && record->native_id && !job->has_failed_query &&
 	    backend_has(backend_named(record->backend), BACKEND_LOSES_SIGHT_OF_JOBS))
-		return cancel(a, site, job, d);
+		return cancel(a, site, job, is_forced, d);
 	if (action == ACTION_CANCEL && has_just_left(job)) {
 		diag_note(d, NOWHERE, "already-ended", "%s has already left the queue", id);
 		return OUTCOME_OK;
@@ -85,9 +110,21 @@ enum outcome control_job(struct arena *a, const struct site *site, const struct 
 		return job->has_failed_query ? OUTCOME_TRY_LATER : OUTCOME_REFUSED;
 	}
 	if (action == ACTION_CANCEL)
-		return cancel(a, site, job, d);
+		return cancel(a, site, job, is_forced, d);
 	if (action == ACTION_HOLD && state == STATE_RUNNING)
 		diag_note(d, NOWHERE, "already-running",
 		    "%s has started; a hold stops only what is still waiting", id);
-	return tell_scheduler(a, site, job, action, d);
+	return tell_scheduler(a, site, job, action, false, d);
+}
+
+enum outcome control_job(struct arena *a, const struct site *site, const struct job_status *job,
+    enum action action, struct diags *d)
+{
+	return control(a, site, job, action, false, d);
+}
+
+enum outcome control_force_cancel(
+    struct arena *a, const struct site *site, const struct job_status *job, struct diags *d)
+{
+	return control(a, site, job, ACTION_CANCEL, true, d);
 }

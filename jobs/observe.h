@@ -1,18 +1,18 @@
-/* How jobs stand: the wrapper's results, the scheduler's queue and its accounting, weighed
- * together. */
+/* How jobs stand, by their records or else by fresh evidence. */
 #pragma once
 
-#include "backends/backend.h"
+#include "jobs/evidence.h"
 
 struct job_status {
-	struct record *record; /* set by the caller */
+	struct record *record;  /* set by the caller */
+	bool wants_node_states; /* the same; it costs the scheduler one more question */
+
 	struct task_status whole;
-	struct task_statuses tasks; /* one even for a job that is no array */
-	bool has_failed_query;      /* so `unknown` says nothing about the job */
-	struct record
-	    *second_copy; /* of the job in the scheduler, that runs tasks of it; seldom set */
-	const bool *has_started; /* by task; NULL if the record alone told how the job stands */
-	bool has_news;           /* the record now says more than the stored one */
+	struct task_statuses tasks;      /* one even for a job that is no array */
+	const struct evidence *evidence; /* NULL if the record alone told how the job stands */
+	bool has_failed_query;           /* so `unknown` says nothing about the job */
+	bool may_still_run;              /* so its files must stay where they are */
+	bool has_news;                   /* the record now says more than the stored one */
 };
 
 struct job_list {

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "backends/common/commands.h"
 #include "base/files.h"
 #include "base/name_set.h"
 #include "base/uri.h"
@@ -26,7 +27,9 @@ const char *outputs_fetch_result(
 	    NULL, site->site_timeout_seconds.number);
 	record->fetched_results[task] = download.problem ? NULL : download.contents;
 	/* A key that was purged and used again may find the earlier job's result. */
-	if (!string_equals(result_read(a, record, task).native_id, record->native_id))
+	const char *writer = result_read(a, record, task).native_id;
+	if (!writer ||
+	    !string_equals(text_before(a, writer, "@"), text_before(a, record->native_id, "@")))
 		record->fetched_results[task] = NULL;
 	return download.is_absent ? NULL : download.problem;
 }
@@ -168,6 +171,8 @@ enum outcome outputs_fetch(struct arena *a, const struct site *site, const struc
 {
 	const struct record *record = job->record;
 	struct fetch fetch = { a, site, record, is_dry_run, fetched, d };
+	if (record->damage && !record_report_damage(record, d))
+		return OUTCOME_NO_INPUT;
 	if (!record->key) {
 		diag_error(d, NOWHERE, "no-record", "this account has no record of %s",
 		    record_id(a, record));

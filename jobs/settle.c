@@ -3,9 +3,9 @@
 #include <sys/stat.h>
 
 #include "base/files.h"
-#include "store/result.h"
 #include "store/salvage.h"
 
+/* An end that is stored stays, unless it was judged without the result. */
 static void copy_progress(struct record *stored, const struct record *wanted)
 {
 	stored->missing_epoch_s = wanted->missing_epoch_s;
@@ -13,6 +13,9 @@ static void copy_progress(struct record *stored, const struct record *wanted)
 		stored->ended_epoch_s = wanted->ended_epoch_s;
 		stored->ended = wanted->ended;
 	}
+	for (size_t task = 0; task < wanted->ended.count && task < stored->ended.count; task++)
+		if (wanted->ended.items[task].has_result && !stored->ended.items[task].has_result)
+			stored->ended.items[task] = wanted->ended.items[task];
 }
 
 static void settle_task(struct arena *a, const struct job_status *job, int64_t task)
@@ -22,29 +25,40 @@ static void settle_task(struct arena *a, const struct job_status *job, int64_t t
 	if (record->fetched_results[task] &&
 	    directory_make(a, path_directory(a, result_path), S_IRWXU))
 		file_replace(a, result_path, record->fetched_results[task]);
-	if (job_state_is_final(job->tasks.items[task].state))
+	if (job_state_is_final(job->tasks.items[task].state) && !job->may_still_run)
 		salvage_task(a, record, task, NULL);
+}
+
+/* A job that was requeued against the site's will would wait, only to refuse to run. */
+static bool lingers(const struct job_status *job)
+{
+	const struct evidence *e = job->evidence;
+	for (int64_t task = 0; task < record_task_total(job->record); task++)
+		if (e->tasks[task].was_requeued && task_is_in_queue(&e->tasks[task]) &&
+		    !e->second_copy)
+			return true;
+	return backend_has(e->backend, BACKEND_KEEPS_ENDED_JOBS);
 }
 
 static void settle(struct arena *a, const struct site *site, const struct job_status *job)
 {
-	const struct record *record = job->record;
-	const struct backend *backend = backend_named(record->backend);
+	struct record *record = job->record;
+	const struct evidence *e = job->evidence;
 	for (int64_t task = 0; task < record_task_total(record); task++)
-		if (job->has_started[task])
+		if (!e || e->tasks[task].has_started)
 			settle_task(a, job, task);
 	if (record->ended.count)
 		file_remove_tree(path_join(a, record->job_dir, "proxy"));
 	bool is_stored = job->has_news && record_update(a, record, copy_progress);
 	/* Only now may the scheduler forget the job. If it cannot be told, the sweep will. */
-	if (is_stored && record->ended.count && backend_has(backend, BACKEND_KEEPS_ENDED_JOBS))
-		backend->control(a, site, record, ACTION_CANCEL, &(struct diags){ .arena = a });
+	if (is_stored && record->ended.count && e && lingers(job))
+		e->backend->control(a, site, record, ACTION_CANCEL, &(struct diags){ .arena = a });
 }
 
 void jobs_settle(struct arena *a, const struct site *site, struct job_status *jobs, size_t count)
 {
 	jobs_observe(a, site, jobs, count);
 	for (size_t i = 0; i < count; i++)
-		if (jobs[i].has_started)
+		if (jobs[i].record->key && (jobs[i].evidence || jobs[i].has_news))
 			settle(a, site, &jobs[i]);
 }

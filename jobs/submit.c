@@ -46,6 +46,12 @@ static enum outcome report_key_in_use(const char *key, struct diags *d)
 	return OUTCOME_REFUSED;
 }
 
+static void take_marker(struct record *record, const struct start_marker *marker)
+{
+	record->native_id = marker->native_id;
+	record->accepted_epoch_s = marker->epoch_s;
+}
+
 enum search submit_trace(
     struct arena *a, const struct site *site, struct record *record, struct diags *d)
 {
@@ -57,8 +63,14 @@ enum search submit_trace(
 	    : SEARCH_FAILED;
 	struct start_marker marker;
 	if (search != SEARCH_FOUND && start_marker_find(a, record->job_dir, &marker)) {
-		record->native_id = marker.native_id;
+		take_marker(record, &marker);
 		return SEARCH_FOUND;
+	}
+	const char *failure =
+	    search == SEARCH_ABSENT ? spool_list_started(a, record, &(struct strings){ 0 }) : NULL;
+	if (failure) {
+		diag_error(d, NOWHERE, "store", "%s", failure);
+		return SEARCH_FAILED;
 	}
 	diags_append(d, &search_errors);
 	return search;
@@ -78,8 +90,10 @@ static void log_submission(struct arena *a, const struct record *record)
 	closelog();
 }
 
-static void confirm(struct arena *a, const struct record *record, struct diags *d)
+static void confirm(struct arena *a, struct record *record, struct diags *d)
 {
+	if (!record->accepted_epoch_s)
+		record->accepted_epoch_s = time(NULL);
 	if (record_save(a, record))
 		log_submission(a, record);
 	else
@@ -96,7 +110,8 @@ static bool is_other_job(
 		return record->group_size != wanted->group_size ||
 		    !(record->request_digest
 		            ? string_equals(record->request_digest, wanted->request_digest)
-		            : string_equals(record->fingerprint, wanted->fingerprint));
+		            : string_equals(
+		                  record->tag, store_tag(a, record->job_dir, wanted->fingerprint)));
 	struct diags unheard = { .arena = a };
 	if (wanted->group_key)
 		return record_load(a, prepared->store, wanted->group_key, &unheard) != NULL;
@@ -129,7 +144,9 @@ static enum outcome examine(struct arena *a, const struct submit_request *reques
 		return report_unknown(submit_key, "another submission still holds its key", d);
 	if (search == SEARCH_FAILED)
 		return report_unknown(submit_key,
-		    "an earlier attempt was cut short, and the scheduler cannot be asked", d);
+		    "an earlier attempt was cut short, and the scheduler or the spool cannot be "
+		    "asked",
+		    d);
 	if (*record && !(*record)->is_shared &&
 	    !backend_has(backend_named((*record)->backend), BACKEND_PROVES_ABSENCE))
 		return report_unknown(submit_key,
@@ -186,8 +203,9 @@ enum outcome submit_prepare(struct arena *a, struct submit_request *request, str
 	    &request->submission, d);
 }
 
-static struct record *record_intent(struct arena *a, const struct prepared_job *prepared)
+static struct record *record_intent(struct arena *a, const struct submit_call *call)
 {
+	const struct prepared_job *prepared = call->prepared;
 	const struct plan *plan = prepared->plan;
 	const struct sizes *sizes = &plan->sizes;
 	struct record record = {
@@ -199,6 +217,10 @@ static struct record *record_intent(struct arena *a, const struct prepared_job *
 		.group_size = prepared->submit_key.group_size,
 		.tag = prepared->tag,
 		.backend = plan->backend,
+		.place = call->submission->place,
+		.scheduler_name = call->submission->job_name,
+		.may_rerun = plan->rerun.value,
+		.wrapper_version = WRAPPER_VERSION,
 		.name = plan->job->name.text,
 		.vo = plan->submitter.vo,
 		.job_dir = prepared->job_dir,
@@ -259,7 +281,6 @@ static void link_output_dir(struct arena *a, const struct prepared_job *prepared
 		return;
 	if (directory_make(a, prepared->output_dir, ACCESSPERMS) &&
 	    access(path_join(a, prepared->output_dir, ""), W_OK) == 0 &&
-	    directory_make(a, prepared->job_dir, S_IRWXU) &&
 	    symlink(prepared->output_dir, link) == 0)
 		return;
 	diag_note(d, NOWHERE, "unwritable", "cannot write in %s: %s", prepared->output_dir,
@@ -275,7 +296,9 @@ static enum outcome submit_intent(
 	struct diags remarks = diags_scratch(d);
 	enum outcome outcome;
 	/* The record comes first: purge finds a copied proxy only through it. */
-	if (!record_save(a, record)) {
+	if (record->is_shared && !directory_make(a, record->job_dir, S_IRWXU)) {
+		outcome = report_store_failure("create the job's directory", &remarks);
+	} else if (!record_save_intent(a, record, submit_call->lock_fd, site->site_sync.number)) {
 		outcome = report_store_failure("write the job's record", &remarks);
 	} else if (!capture(a, submit_call->prepared)) {
 		outcome = report_store_failure("copy the job's inputs", &remarks);
@@ -303,15 +326,16 @@ static enum outcome submit_locked(struct arena *a, struct submit_call *submit_ca
 	const struct prepared_job *prepared = submit_call->prepared;
 	enum outcome outcome = OUTCOME_OK;
 	struct start_marker marker;
-	submit_call->record = record_intent(a, prepared);
+	submit_call->record = record_intent(a, submit_call);
 
 	/* With no record, a marker is from a dry run's script that someone submitted by hand. */
-	if (!start_marker_find(a, prepared->job_dir, &marker))
+	if (!start_marker_find(a, prepared->job_dir, &marker)) {
 		outcome = submit_intent(a, submit_call, d);
-	else if (string_equals(marker.tag, prepared->tag))
-		submit_call->record->native_id = marker.native_id;
-	else
+	} else if (string_equals(marker.tag, prepared->tag)) {
+		take_marker(submit_call->record, &marker);
+	} else {
 		outcome = report_key_in_use(prepared->submit_key.key, d);
+	}
 	if (outcome == OUTCOME_OK)
 		confirm(a, submit_call->record, d);
 	return outcome;

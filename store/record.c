@@ -7,7 +7,9 @@
 #include <unistd.h>
 
 #include "base/files.h"
+#include "base/name_set.h"
 #include "base/units.h"
+#include "store/id_links.h"
 #include "store/prepared_job.h"
 #include "store/record_json.h"
 
@@ -27,40 +29,70 @@ const char *record_id(struct arena *a, const struct record *record)
 	return arena_printf(a, "%s/%s/%s", record->backend, record->stamp, record->native_id);
 }
 
+const char *record_place(const struct record *record)
+{
+	const char *at = record->native_id ? strchr(record->native_id, '@') : NULL;
+	return at ? at + 1 : record->place;
+}
+
 int64_t record_task_total(const struct record *record)
 {
 	return larger_of(record->task_count, 1);
 }
 
-static const char *file_of(
-    struct arena *a, const struct store *store, const char *name, const char *suffix)
+const char *record_file(
+    struct arena *a, const struct store *store, const char *key, const char *suffix)
 {
-	return arena_printf(a, "%s/%s.%s", store->state_dir, name, suffix);
+	return arena_printf(a, "%s/%s.%s", store->state_dir, key, suffix);
 }
 
-/* A link from the id to the key. */
-static const char *index_file(struct arena *a, const struct store *store, const char *id)
+/* A directory that was absent when the store was checked may be another account's by now. */
+static const char *read_stored(
+    struct arena *a, const struct store *store, const char *key, const char *suffix)
 {
-	return file_of(a, store, string_replace(a, id, "/", "+"), "id");
+	return file_read_owned(
+	    a, record_file(a, store, key, suffix), store->owner, RECORD_MAX_BYTES);
+}
+
+struct record *record_load_intent(struct arena *a, const struct store *store, const char *key)
+{
+	const char *json = read_stored(a, store, key, "lock");
+	struct record *record = json ? record_from_json(a, json, &(const char *){ 0 }) : NULL;
+	if (record)
+		record->store = store;
+	return record;
+}
+
+struct record *record_open(struct arena *a, const struct store *store, const char *key)
+{
+	const char *json = read_stored(a, store, key, "json");
+	if (!json && errno == ENOENT)
+		return record_load_intent(a, store, key);
+	const char *problem = json ? NULL : strerror(errno);
+	struct record *record = json ? record_from_json(a, json, &problem) : NULL;
+	if (!record) {
+		record = ARENA_NEW(a, struct record);
+		record->key = key;
+		record->job_dir = store_job_dir(a, store, key);
+		record->damage = arena_printf(a, "cannot read the job record %s: %s",
+		    record_file(a, store, key, "json"), problem);
+	}
+	record->store = store;
+	return record;
+}
+
+bool record_report_damage(const struct record *record, struct diags *d)
+{
+	diag_error(d, NOWHERE, "bad-record", "%s", record->damage);
+	diag_hint(d, RECORD_DAMAGE_HINT);
+	return false;
 }
 
 struct record *record_load(
     struct arena *a, const struct store *store, const char *key, struct diags *d)
 {
-	const char *path = file_of(a, store, key, "json");
-	/* A directory that was absent when the store was checked may be another account's by now.
-	 */
-	const char *json = file_read_owned(a, path, store->owner, RECORD_MAX_BYTES);
-	if (!json && errno == ENOENT)
-		return NULL;
-	const char *problem = json ? NULL : strerror(errno);
-	struct record *record = json ? record_from_json(a, json, &problem) : NULL;
-	if (record)
-		record->store = store;
-	else
-		diag_error(
-		    d, NOWHERE, "bad-record", "cannot read the job record %s: %s", path, problem);
-	return record;
+	struct record *record = record_open(a, store, key);
+	return record && (!record->damage || record_report_damage(record, d)) ? record : NULL;
 }
 
 struct record *record_reload(struct arena *a, const struct record *record)
@@ -70,16 +102,16 @@ struct record *record_reload(struct arena *a, const struct record *record)
 	    : NULL;
 }
 
-static struct record *record_of_foreign_job(struct arena *a, const struct strings *parts)
+static struct record *record_of_foreign_job(
+    struct arena *a, const struct store *store, const struct strings *parts)
 {
 	struct record *record = ARENA_NEW(a, struct record);
-	struct tm day = { 0 };
+	const char *dot = strchr(parts->items[2], '.');
+	record->store = store;
 	record->backend = parts->items[0];
 	record->stamp = parts->items[1];
 	record->native_id = parts->items[2];
-	/* A day earlier, because the stamp may be in any time zone. */
-	if (strptime(record->stamp, "%4Y%2m%2d", &day))
-		record->submitted_epoch_s = timegm(&day) - DAY_S;
+	record->place = dot ? dot + 1 : NULL;
 	return record;
 }
 
@@ -95,16 +127,21 @@ enum outcome record_for_id(struct arena *a, const struct store *store, const cha
 		diag_hint(d, "submit prints ids such as sge/20261225151924/4711");
 		return OUTCOME_USAGE;
 	}
-	size_t errors_before = d->error_count;
 	id = strings_join(a, &parts, "/");
-	const char *key = file_read_link(a, index_file(a, store, id));
-	struct record *record = key && key_is_valid(key) ? record_load(a, store, key, d) : NULL;
-	if (record && !record->native_id)
-		record->native_id = parts.items[2]; /* the link is made first */
-	if (d->error_count > errors_before)
+	const char *key = id_link_read(a, store, id);
+	if (!key && errno != ENOENT && errno != ENAMETOOLONG) {
+		diag_error(d, NOWHERE, "bad-record", "cannot look for the record of %s in %s: %s",
+		    id, store->state_dir, strerror(errno));
 		return OUTCOME_NO_INPUT;
+	}
+	struct record *record = key && key_is_valid(key) ? record_open(a, store, key) : NULL;
+	if (record && !record->native_id) { /* the link is made first */
+		record->backend = parts.items[0];
+		record->stamp = parts.items[1];
+		record->native_id = parts.items[2];
+	}
 	bool is_its_record = record && string_equals(record_id(a, record), id);
-	*found = is_its_record ? record : record_of_foreign_job(a, &parts);
+	*found = is_its_record ? record : record_of_foreign_job(a, store, &parts);
 	return OUTCOME_OK;
 }
 
@@ -112,41 +149,56 @@ struct strings record_keys(struct arena *a, const struct store *store)
 {
 	struct strings names = { 0 };
 	struct strings keys = { 0 };
+	struct name_set seen = { .arena = a };
 	directory_list(a, store->state_dir, &names);
-	FOR_EACH (name, &names)
-		if (string_ends_with(*name, ".json"))
-			strings_add(
-			    a, &keys, arena_strndup(a, *name, strlen(*name) - strlen(".json")));
+	FOR_EACH (name, &names) { /* KEY.json comes before KEY.lock */
+		bool is_lock = string_ends_with(*name, ".lock");
+		if (!is_lock && !string_ends_with(*name, ".json"))
+			continue;
+		const char *key = arena_strndup(a, *name, strlen(*name) - strlen(".json"));
+		if (!name_set_put(&seen, key, &seen) &&
+		    (!is_lock || record_load_intent(a, store, key)))
+			strings_add(a, &keys, key);
+	}
 	return keys;
 }
 
 int record_lock(struct arena *a, const struct store *store, const char *key, int64_t wait_ms)
 {
-	return file_lock(file_of(a, store, key, "lock"), wait_ms);
+	return file_lock(record_file(a, store, key, "lock"), wait_ms);
 }
 
-bool record_save(struct arena *a, const struct record *record)
+/* Flushing a renamed file would take a second flush, of its directory. */
+bool record_save_intent(struct arena *a, struct record *record, int lock_fd, bool syncs)
 {
-	const struct store *store = record->store;
-	const char *id = record_id(a, record);
-	if (id && !string_equals(file_read_link(a, index_file(a, store, id)), record->key)) {
-		unlink(index_file(a, store, id)); /* a scheduler may give a number out again */
-		if (symlink(record->key, index_file(a, store, id)) != 0)
-			return false;
-	}
-	return file_replace(a, file_of(a, store, record->key, "json"), record_to_json(a, record));
+	const char *json = record_to_json(a, record);
+	return (lseek(lock_fd, 0, SEEK_END) == 0 ||
+	           (ftruncate(lock_fd, 0) == 0 && lseek(lock_fd, 0, SEEK_SET) == 0)) &&
+	    file_write_all(lock_fd, json, strlen(json)) && (!syncs || fsync(lock_fd) == 0) &&
+	    file_replace(a, record_file(a, record->store, record->key, "json"), json);
 }
 
+bool record_save(struct arena *a, struct record *record)
+{
+	return (!record->native_id || id_link_claim(a, record)) &&
+	    file_replace(
+	        a, record_file(a, record->store, record->key, "json"), record_to_json(a, record));
+}
+
+/* The job's directory outlasts the record: its absence would be taken for an outage. */
 bool record_remove(struct arena *a, const struct record *record)
 {
-	const struct store *store = record->store;
-	const char *id = record_id(a, record);
-	if (!file_remove_tree(record->job_dir))
-		return false;
-	if (id && string_equals(file_read_link(a, index_file(a, store, id)), record->key))
-		unlink(index_file(a, store, id));
-	return file_remove_tree(file_of(a, store, record->key, "json")) &&
-	    file_remove_tree(file_of(a, store, record->key, "lock"));
+	const char *lock = record_file(a, record->store, record->key, "lock");
+	struct strings names = { 0 };
+	directory_list(a, record->job_dir, &names);
+	FOR_EACH (name, &names)
+		if (!file_remove_tree(path_join(a, record->job_dir, *name)))
+			return false;
+	if (record->native_id)
+		id_link_remove(a, record);
+	return truncate(lock, 0) == 0 &&
+	    file_remove_tree(record_file(a, record->store, record->key, "json")) &&
+	    file_remove_tree(record->job_dir) && file_remove_tree(lock);
 }
 
 static bool is_a_day_old(const char *path, uid_t owner)
@@ -158,13 +210,15 @@ static bool is_a_day_old(const char *path, uid_t owner)
 
 static void remove_unused_lock(struct arena *a, const struct store *store, const char *key)
 {
-	if (file_exists(file_of(a, store, key, "json")))
+	if (file_exists(record_file(a, store, key, "json")))
 		return;
 	int lock_fd = record_lock(a, store, key, 0);
 	if (lock_fd < 0)
 		return;
-	if (!file_exists(file_of(a, store, key, "json")))
-		unlink(file_of(a, store, key, "lock"));
+	if (!record_open(a, store, key)) {
+		rmdir(store_job_dir(a, store, key));
+		unlink(record_file(a, store, key, "lock"));
+	}
 	close(lock_fd);
 }
 
@@ -183,18 +237,27 @@ void record_remove_litter(struct arena *a, const struct store *store)
 	}
 }
 
-bool record_update(struct arena *a, const struct record *wanted,
+bool record_update(struct arena *a, struct record *wanted,
     void (*change)(struct record *stored, const struct record *wanted))
 {
 	int lock_fd = wanted->key ? record_lock(a, wanted->store, wanted->key, UPDATE_WAIT_MS) : -1;
 	if (lock_fd < 0)
 		return false;
 	struct record *stored = record_reload(a, wanted);
-	if (stored) {
+	/* The key may have been purged, and used for another job. */
+	if (stored && stored->submitted_epoch_s != wanted->submitted_epoch_s)
+		stored = NULL;
+	if (stored && !stored->native_id) {
+		stored->stamp = wanted->stamp;
 		stored->native_id = wanted->native_id;
-		change(stored, wanted);
+		stored->place = wanted->place;
+		stored->accepted_epoch_s = wanted->accepted_epoch_s;
 	}
+	if (stored)
+		change(stored, wanted);
 	bool ok = stored && record_save(a, stored);
+	if (ok)
+		wanted->stamp = stored->stamp;
 	close(lock_fd);
 	return ok;
 }

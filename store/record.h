@@ -5,6 +5,10 @@
 #include "store/store.h"
 
 enum { RECORD_FORMAT = 1 };
+/* From 2 on, the job's directory exists before it is submitted, and Grid Engine warns of a qdel. */
+enum { WRAPPER_VERSION = 2 };
+
+#define RECORD_DAMAGE_HINT "cebatch repair rebuilds a damaged record, or sets it aside"
 
 enum job_state {
 	STATE_UNKNOWN,
@@ -22,6 +26,8 @@ struct task_status {
 	int exit_code;
 	const char *reason; /* may be NULL */
 	const char *host;   /* may be NULL */
+	int64_t runs;       /* how often it was started */
+	bool has_result;    /* of the wrapper; if not, one that comes late corrects the state */
 	bool is_stuck;      /* held by an error, which only a person can clear */
 	bool is_settled;    /* ended, and no later evidence can change how */
 };
@@ -39,15 +45,19 @@ struct record {
 	int64_t group_size;
 	const char *tag;
 	const char *backend;
-	const char *stamp;        /* the middle part of the id */
-	const char *native_id;    /* NULL until the scheduler is known to have the job */
-	const char *backend_data; /* whatever else the back end needs to find the job */
+	const char *stamp;     /* the middle part of the id */
+	const char *native_id; /* NULL until the scheduler is known to have the job */
+	const char *place;     /* the cluster or server, if the id does not name it; may be NULL */
+	const char *scheduler_name; /* the job's name there; older records lack it */
+	const char *backend_data;   /* whatever else the back end needs to find the job */
 	const char *name;
 	const char *vo;
 	const char *job_dir;
 	const char *output_dir;
 	const char *remote_prefix;
 	int64_t is_shared;
+	int64_t may_rerun;
+	int64_t wrapper_version;
 	int64_t task_count; /* 0 for a job that is no array */
 	int64_t cores;
 	int64_t gpus;
@@ -56,6 +66,7 @@ struct record {
 	int64_t ram_mib;
 	int64_t vmem_mib;
 	int64_t submitted_epoch_s;
+	int64_t accepted_epoch_s;  /* the scheduler had it by then; older records lack it */
 	int64_t cancelled_epoch_s; /* when cancelling was asked for */
 	int64_t missing_epoch_s;   /* when the scheduler was first seen to have no word of it */
 	int64_t ended_epoch_s;
@@ -63,8 +74,9 @@ struct record {
 	struct strings output_names; /* one for each pattern; "" keeps the file's own */
 	struct task_statuses ended;  /* once every task is settled */
 
-	/* Not stored: by task, results that were fetched from elsewhere than the spool. */
-	const char **fetched_results;
+	/* These are not stored. */
+	const char **fetched_results; /* by task, from elsewhere than the spool */
+	const char *damage;           /* why the stored record cannot be read; little else is set */
 };
 
 const char *job_state_name(enum job_state state);
@@ -75,14 +87,26 @@ static inline bool job_state_is_final(enum job_state state)
 
 /* "sge/20261225151924/4711"; NULL while there is no native id. */
 const char *record_id(struct arena *a, const struct record *record);
+/* The cluster or server that has the job; NULL for the default one. */
+const char *record_place(const struct record *record);
 /* A job that is no array has one. */
 int64_t record_task_total(const struct record *record);
 
-/* NULL with nothing in d if there is no such record; NULL with an error if it cannot be read. */
+/* STATE_DIR/KEY.SUFFIX */
+const char *record_file(
+    struct arena *a, const struct store *store, const char *key, const char *suffix);
+
+/* NULL if there is no such record. One that cannot be read has its `damage` set. */
+struct record *record_open(struct arena *a, const struct store *store, const char *key);
+/* The same, but NULL with an error if it cannot be read. */
 struct record *record_load(
     struct arena *a, const struct store *store, const char *key, struct diags *d);
+/* Returns false. */
+bool record_report_damage(const struct record *record, struct diags *d);
 /* A copy of the record as it is stored now, or NULL. */
 struct record *record_reload(struct arena *a, const struct record *record);
+/* The record as it was before the scheduler was called, or NULL. The key's lock file keeps it. */
+struct record *record_load_intent(struct arena *a, const struct store *store, const char *key);
 /* For an id with no record, one that holds just the id. OK, USAGE for no id, or NO_INPUT. */
 enum outcome record_for_id(struct arena *a, const struct store *store, const char *id,
     struct record **record, struct diags *d);
@@ -90,12 +114,15 @@ struct strings record_keys(struct arena *a, const struct store *store);
 
 /* These change a record, and need its lock. They fail with errno set. */
 int record_lock(struct arena *a, const struct store *store, const char *key, int64_t wait_ms);
-bool record_save(struct arena *a, const struct record *record);
+/* The first save, which also fills the lock file. With `syncs`, that outlasts a power cut. */
+bool record_save_intent(struct arena *a, struct record *record, int lock_fd, bool syncs);
+/* If another record has the id, this one's stamp grows. */
+bool record_save(struct arena *a, struct record *record);
 /* The sandbox, the record and its lock. */
 bool record_remove(struct arena *a, const struct record *record);
 /* Removes the locks and half-written records that killed submitters left, once a day old. */
 void record_remove_litter(struct arena *a, const struct store *store);
 
 /* Takes the lock, and applies `change` to the record as it is stored now. */
-bool record_update(struct arena *a, const struct record *wanted,
+bool record_update(struct arena *a, struct record *wanted,
     void (*change)(struct record *stored, const struct record *wanted));

@@ -24,6 +24,8 @@ static const struct field {
 	FIELD(backend, TEXT),
 	FIELD(stamp, TEXT),
 	FIELD(native_id, TEXT),
+	FIELD(place, TEXT),
+	FIELD(scheduler_name, TEXT),
 	FIELD(backend_data, TEXT),
 	FIELD(name, TEXT),
 	FIELD(vo, TEXT),
@@ -31,6 +33,8 @@ static const struct field {
 	FIELD(output_dir, TEXT),
 	FIELD(remote_prefix, TEXT),
 	FIELD(is_shared, INTEGER),
+	FIELD(may_rerun, INTEGER),
+	FIELD(wrapper_version, INTEGER),
 	FIELD(task_count, INTEGER),
 	FIELD(cores, INTEGER),
 	FIELD(gpus, INTEGER),
@@ -39,6 +43,7 @@ static const struct field {
 	FIELD(ram_mib, INTEGER),
 	FIELD(vmem_mib, INTEGER),
 	FIELD(submitted_epoch_s, INTEGER),
+	FIELD(accepted_epoch_s, INTEGER),
 	FIELD(cancelled_epoch_s, INTEGER),
 	FIELD(missing_epoch_s, INTEGER),
 	FIELD(ended_epoch_s, INTEGER),
@@ -106,10 +111,11 @@ const char *record_to_json(struct arena *a, const struct record *record)
 	json_t *ended = json_array();
 	FOR_EACH (task, &record->ended)
 		json_array_append_new(ended,
-		    json_pack("{s:s, s:o, s:o, s:o}", "state", job_state_name(task->state),
-		        "exit_code",
+		    json_pack("{s:s, s:o, s:o, s:o, s:I, s:b}", "state",
+		        job_state_name(task->state), "exit_code",
 		        task->has_exit_code ? json_integer(task->exit_code) : json_null(), "reason",
-		        store_text(task->reason), "host", store_text(task->host)));
+		        store_text(task->reason), "host", store_text(task->host), "runs",
+		        (json_int_t)task->runs, "has_result", task->has_result));
 	json_object_set_new(object, "ended", ended);
 	return arena_printf(a, "%s\n", json_to_text(a, object, JSON_INDENT(1)));
 }
@@ -122,8 +128,11 @@ static struct task_status load_task(struct arena *a, const json_t *object)
 		.exit_code = (int)json_integer_value(exit_code),
 		.reason = load_text(a, json_object_get(object, "reason")),
 		.host = load_text(a, json_object_get(object, "host")),
+		.has_result = json_is_true(json_object_get(object, "has_result")),
 		.is_settled = true,
 	};
+	const json_t *runs = json_object_get(object, "runs"); /* older records lack it */
+	task.runs = runs ? json_integer_value(runs) : task.host || task.has_exit_code;
 	for (enum job_state state = STATE_DONE; state <= STATE_CANCELLED; state++)
 		if (string_equals(
 		        job_state_name(state), json_string_value(json_object_get(object, "state"))))
@@ -153,6 +162,6 @@ struct record *record_from_json(struct arena *a, const char *json, const char **
 		VECTOR_PUSH(a, &record->ended, load_task(a, json_array_get(ended, i)));
 	json_decref(object);
 
-	*problem = format > RECORD_FORMAT ? "a later version of cebatch wrote it" : "it is damaged";
+	*problem = format > RECORD_FORMAT ? RECORD_IS_TOO_NEW : RECORD_IS_DAMAGED;
 	return format == RECORD_FORMAT && is_whole(record) ? record : NULL;
 }

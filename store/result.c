@@ -1,5 +1,6 @@
 #include "store/result.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <signal.h>
 #include <string.h>
@@ -14,7 +15,8 @@ bool start_marker_read(struct arena *a, const char *path, struct start_marker *m
 	const char *target = file_read_link(a, path);
 	struct strings parts = strings_split(a, target ? target : "", " ");
 	if (parts.count == 2)
-		*marker = (struct start_marker){ parts.items[0], parts.items[1] };
+		*marker = (struct start_marker){ parts.items[0], parts.items[1],
+			file_changed_epoch_s(path) };
 	return parts.count == 2;
 }
 
@@ -27,6 +29,33 @@ bool start_marker_find(struct arena *a, const char *job_dir, struct start_marker
 		        a, arena_printf(a, "%s/run/%s/started", job_dir, *task), marker))
 			return true;
 	return false;
+}
+
+/* Listing the directory also makes an NFS client look again. */
+const char *spool_list_started(struct arena *a, const struct record *record, struct strings *names)
+{
+	if (!record->job_dir || directory_list(a, path_join(a, record->job_dir, "run"), names) ||
+	    !record->is_shared)
+		return NULL;
+	/* A file system that is not mounted has no files either. */
+	const char *certain_dir =
+	    record->wrapper_version ? record->job_dir : path_directory(a, record->job_dir);
+	struct strings entries = { 0 };
+	if (errno != ENOENT || !directory_list(a, certain_dir, &entries))
+		return arena_printf(a, "cannot read %s: %s", certain_dir, strerror(errno));
+	/* It may have come back in between. */
+	directory_list(a, path_join(a, record->job_dir, "run"), names);
+	return NULL;
+}
+
+int64_t task_count_runs(struct arena *a, const struct record *record, int64_t task)
+{
+	int64_t runs = 1;
+	while (record->may_rerun &&
+	    file_changed_epoch_s(
+	        task_file(a, record, task, arena_printf(a, "started.%" PRId64, runs + 1))))
+		runs++;
+	return runs;
 }
 
 const char *task_file(struct arena *a, const struct record *record, int64_t task, const char *name)
@@ -107,6 +136,8 @@ static void weigh(struct arena *a, const struct record *record, const char *caus
 	if (string_equals(cause, "stopped")) {
 		result->weight = RESULT_STOPPED;
 		status->reason = arena_printf(a, "stopped from outside with the signal %s", detail);
+	} else if (string_equals(cause, "requeued")) {
+		status->reason = REASON_REQUEUED;
 	} else if (string_equals(cause, "missing_executable")) {
 		status->reason = arena_printf(a, "missing executable: %s", detail);
 	} else if (*cause || !status->has_exit_code) {
@@ -144,9 +175,13 @@ struct result result_read(struct arena *a, const struct record *record, int64_t 
 {
 	struct result result = { 0 };
 	const char *text = record->fetched_results ? record->fetched_results[task] : NULL;
-	if (!text && record->job_dir)
+	if (!text && record->job_dir) {
 		text = file_read(a, task_file(a, record, task, "result"), RESULT_MAX_BYTES, NULL);
-	if (!text || !string_starts_with(text, "format 1\n") || !string_ends_with(text, "\nend\n"))
+		result.error = text || errno == ENOENT ? 0 : errno;
+	}
+	result.is_damaged =
+	    text && (!string_starts_with(text, "format 1\n") || !string_ends_with(text, "\nend\n"));
+	if (!text || result.is_damaged)
 		return result;
 
 	struct strings lines = strings_split(a, text, "\n");
@@ -155,6 +190,9 @@ struct result result_read(struct arena *a, const struct record *record, int64_t 
 	result.status.host = value_of(&lines, "host");
 	result.status.has_exit_code = parse_integer(value_of(&lines, "exit_code"), &exit_code);
 	result.status.exit_code = (int)exit_code;
+	result.status.has_result = true;
+	if (!parse_integer(value_of(&lines, "run"), &result.status.runs))
+		result.status.runs = 1;
 	weigh(a, record, value_of(&lines, "cause"), string_trim(a, value_of(&lines, "detail")),
 	    &result);
 	if (result.status.state == STATE_DONE)

@@ -6,11 +6,17 @@
 struct start_marker {
 	const char *native_id;
 	const char *tag;
+	int64_t epoch_s;
 };
 
 bool start_marker_read(struct arena *a, const char *path, struct start_marker *marker);
 /* The marker of any task. */
 bool start_marker_find(struct arena *a, const char *job_dir, struct start_marker *marker);
+
+/* Adds the names in JOB_DIR/run. Returns NULL, or why the spool cannot tell what has started. */
+const char *spool_list_started(struct arena *a, const struct record *record, struct strings *names);
+/* Of a task that has started. */
+int64_t task_count_runs(struct arena *a, const struct record *record, int64_t task);
 
 /* JOB_DIR/run/TASK/NAME */
 const char *task_file(struct arena *a, const struct record *record, int64_t task, const char *name);
@@ -25,12 +31,16 @@ enum result_weight {
 
 struct result {
 	enum result_weight weight;
+	int error;       /* the errno, if it may be there and cannot be read */
+	bool is_damaged; /* it is there, but not whole */
 	struct task_status status;
 	const char *native_id;
 	struct strings uploads; /* percent-encoded names, where there is no shared file system */
 };
 
 struct result result_read(struct arena *a, const struct record *record, int64_t task);
+
+#define REASON_REQUEUED "the scheduler requeued it, and the site allows no rerun (site.rerun = no)"
 
 /* The words for each limit, so that every back end gives the same. */
 const char *reason_wall_time(struct arena *a, const struct record *record);

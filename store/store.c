@@ -3,7 +3,9 @@
 #include <errno.h>
 #include <grp.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <pwd.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -19,6 +21,7 @@ const struct store *store_of(struct arena *a, const struct site *site, struct ac
 	const char *spool_root = site->site_spool_dir.text ? site->site_spool_dir.text : state_root;
 	struct store store = {
 		.owner = account.id,
+		.owner_name = arena_alloc(a, LOGIN_NAME_MAX),
 		.state_dir = path_join(a, state_root, own_name),
 		.spool_dir = path_join(a, path_join(a, spool_root, own_name), "spool"),
 	};
@@ -39,6 +42,14 @@ const char *store_tag(struct arena *a, const char *job_dir, const char *fingerpr
 {
 	uint64_t digest = string_digest(arena_printf(a, "%s\n%s", job_dir, fingerprint));
 	return arena_printf(a, "%s-%012" PRIx64, path_base_name(job_dir), digest >> 16);
+}
+
+const char *store_owner_name(const struct store *store)
+{
+	const struct passwd *account = *store->owner_name ? NULL : getpwuid(store->owner);
+	if (account)
+		snprintf(store->owner_name, LOGIN_NAME_MAX, "%s", account->pw_name);
+	return store->owner_name;
 }
 
 static bool is_owners_or_roots(const struct stat *info, uid_t owner)

@@ -9,6 +9,7 @@
 
 struct store {
 	uid_t owner;
+	char *owner_name; /* empty until store_owner_name needs it */
 	const char *state_dir;
 	const char *spool_dir; /* holds a directory for each key */
 };
@@ -18,6 +19,9 @@ const struct store *store_of(struct arena *a, const struct site *site, struct ac
 const struct store *store_of_caller(struct arena *a, const struct site *site);
 const char *store_job_dir(struct arena *a, const struct store *store, const char *key);
 const char *store_tag(struct arena *a, const char *job_dir, const char *fingerprint);
+
+/* "" if the account has none. */
+const char *store_owner_name(const struct store *store);
 
 /* Creates the account's directories, and makes sure that nobody else controls them. */
 bool store_prepare(struct arena *a, const struct store *store, struct diags *d);

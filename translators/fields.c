@@ -1,5 +1,6 @@
 #include "translators/fields.h"
 
+#include "translators/sizes.h"
 #include "translators/words.h"
 
 enum { DESCRIBE_SCHEMA = 1 };

@@ -26,22 +26,35 @@ const char *own_user_name(struct arena *a)
 }
 
 /* Notices may come before the id and after it; what else was said is passed on. */
-static const char *take_job_number(
+static const char *take_job_id(
     struct arena *a, const struct child_result *result, struct text *notices)
 {
-	const char *number = NULL;
+	const char *id = NULL;
 	struct strings lines = strings_split(a, result->out, "\r\n");
 	FOR_EACH (line, &lines) {
 		const char *trimmed = string_trim(a, *line);
 		size_t digit_count = strspn(trimmed, DIGITS);
 		if (digit_count && strchr(".[;", trimmed[digit_count]) && !strchr(trimmed, ' '))
-			number = trimmed;
+			id = trimmed;
 		else if (*trimmed)
 			text_add_item(notices, "; ", trimmed);
 	}
 	if (*string_trim(a, result->err))
 		text_add_item(notices, "; ", string_one_line(a, result->err));
-	return number;
+	return id;
+}
+
+/* Slurm prints "NUMBER;CLUSTER", and PBS "NUMBER[].SERVER". Grid Engine's "NUMBER.1-3:1" is
+ * neither. */
+static void keep_id(struct arena *a, struct record *record, const char *id)
+{
+	const char *mark = strpbrk(id, ".;");
+	bool has_place = mark && string_is_made_of(mark + 1, LETTERS DIGITS "._-:@") &&
+	    !(strspn(mark + 1, DIGITS) && strchr(mark, ':'));
+	record->native_id = leading_number(a, id);
+	record->place = has_place && *mark == '.' ? mark + 1 : NULL;
+	if (has_place && *mark == ';')
+		record->native_id = arena_printf(a, "%s@%s", record->native_id, mark + 1);
 }
 
 static enum outcome outcome_of_failure(
@@ -74,15 +87,13 @@ enum outcome outcome_of_submission(struct arena *a, const struct child_result *r
     const struct failure_signs *signs, struct record *record, struct diags *d)
 {
 	struct text notices = { .arena = a };
-	const char *number = take_job_number(a, result, &notices);
+	const char *id = take_job_id(a, result, &notices);
 	/* An id that was printed in full stands, even if the command then hung or failed. */
-	if (!number || (result->exit_code != 0 && !string_ends_with(result->out, "\n")))
+	if (!id || (result->exit_code != 0 && !string_ends_with(result->out, "\n")))
 		return report_failure(result, signs, d);
 	if (notices.length)
 		diag_note(d, NOWHERE, "scheduler-notice", "%s", text_string(&notices));
-	record->native_id = leading_number(a, number);
-	if (number[strlen(record->native_id)] == '.')
-		record->backend_data = number; /* PBS's accounting knows the job with its server */
+	keep_id(a, record, id);
 	return OUTCOME_OK;
 }
 
@@ -103,30 +114,44 @@ enum outcome outcome_of_control(
 
 struct tag_search {
 	struct arena *arena;
-	const char *tag;
-	const char *number;
+	struct record *record;
+	const char *id;
 };
 
 static void take_tagged(void *context, const struct listed_job *job)
 {
+	enum { TAG_DIGEST_BYTES = 12 };
 	struct tag_search *search = context;
-	if (!search->number && *job->tag && string_equals(job->tag, search->tag))
-		search->number = arena_strdup(search->arena, job->number);
+	struct record *record = search->record;
+	size_t open_bytes = string_ends_with(record->tag, "-") ? TAG_DIGEST_BYTES : 0;
+	if (search->id || !string_starts_with(job->tag, record->tag) ||
+	    strlen(job->tag) != strlen(record->tag) + open_bytes)
+		return;
+	search->id = arena_strdup(search->arena, job->id);
+	record->tag = arena_strdup(search->arena, job->tag);
+	record->accepted_epoch_s = job->submitted_epoch_s;
 }
 
 enum search find_by_tag(
     struct arena *a, const struct site *site, struct record *record, struct diags *d)
 {
-	struct tag_search search = { a, record->tag, NULL };
+	struct tag_search search = { a, record, NULL };
 	struct listing listing = { site, LIST_TAGS, .take = take_tagged, .context = &search };
 	struct child_result reply;
-	if (!backend_named(record->backend)->list_jobs(a, &listing, &reply)) {
-		diag_error(d, NOWHERE, "scheduler-unavailable", "%s", reply.words);
-		return SEARCH_FAILED;
+	/* Slurm chooses one of several clusters. */
+	struct strings places = strings_split(a, record->place ? record->place : "", ",");
+	for (size_t i = 0; !search.id && (i == 0 || i < places.count); i++) {
+		listing.place = places.count ? places.items[i] : NULL;
+		if (!backend_named(record->backend)->list_jobs(a, &listing, &reply)) {
+			diag_error(d, NOWHERE, "scheduler-unavailable", "%s", reply.words);
+			return SEARCH_FAILED;
+		}
 	}
-	if (!search.number)
+	if (!search.id)
 		return SEARCH_ABSENT;
-	record->native_id = search.number;
+	bool lacks_place = listing.place && !strchr(search.id, '.');
+	keep_id(a, record,
+	    lacks_place ? arena_printf(a, "%s;%s", search.id, listing.place) : search.id);
 	return SEARCH_FOUND;
 }
 
@@ -144,70 +169,4 @@ enum outcome report_unread_job(const struct child_result *result, const char *un
 const char *text_before(struct arena *a, const char *text, const char *separators)
 {
 	return arena_strndup(a, text, strcspn(text, separators));
-}
-
-bool queries_next_batch(struct arena *a, const struct status_queries *all, size_t most,
-    size_t *next, struct query_batch *batch)
-{
-	*batch = (struct query_batch){ .arena = a, .by_native_id = ARENA_NEW(a, struct name_set) };
-	batch->by_native_id->arena = a;
-	for (; *next < all->count && batch->queries.count < most; ++*next) {
-		struct status_query *query = all->items[*next];
-		const char *number = leading_number(a, query->record->native_id);
-		/* No job has such an id, and a scheduler would take it for a name. */
-		if (!*number)
-			continue;
-		struct status_queries *same = name_set_get(batch->by_native_id, number);
-		if (!same)
-			name_set_put(batch->by_native_id, number,
-			    same = ARENA_NEW(a, struct status_queries));
-		VECTOR_PUSH(a, same, query);
-		VECTOR_PUSH(a, &batch->queries, query);
-	}
-	return batch->queries.count > 0;
-}
-
-const struct status_queries *batch_queries_about(
-    const struct query_batch *batch, const char *native_id)
-{
-	static const struct status_queries none;
-	const struct status_queries *same = name_set_get(batch->by_native_id, native_id);
-	return same ? same : &none;
-}
-
-void batch_add_report(
-    const struct query_batch *batch, const struct listed_job *job, struct task_report report)
-{
-	struct arena *a = batch->arena;
-	int64_t number = 0; /* stays 0 for a range of tasks */
-	const char *index = strchr(job->id, '[');
-	parse_integer(index ? leading_number(a, index + 1) : job->task, &number);
-	if (report.status.reason)
-		report.status.reason = arena_strdup(a, report.status.reason);
-	if (*job->host)
-		report.status.host = arena_strdup(a, job->host);
-	FOR_EACH (query, batch_queries_about(batch, job->number)) {
-		report.task =
-		    number > 0 && (*query)->record->task_count > 1 ? number - 1 : EVERY_TASK;
-		VECTOR_PUSH(a, &(*query)->reports, report);
-	}
-}
-
-void queries_fail(const struct status_queries *queries, const char *words)
-{
-	FOR_EACH (query, queries)
-		(*query)->failure = words;
-}
-
-struct task_report report_of_exit(int exit_code)
-{
-	return (struct task_report){ .status = { .state = exit_code ? STATE_FAILED : STATE_DONE,
-		                         .has_exit_code = true,
-		                         .exit_code = exit_code } };
-}
-
-struct task_report report_of_verdict(enum job_state state, const char *reason)
-{
-	return (struct task_report){ .status = { .state = state, .reason = reason },
-		.is_verdict = true };
 }

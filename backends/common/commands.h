@@ -3,7 +3,9 @@
 
 #include "backends/backend.h"
 #include "base/child.h"
-#include "base/name_set.h"
+
+/* Tells the wrapper that cebatch, and not a person, submitted it. qsub passes MAIL on unasked. */
+#define SUBMITTER_SETTING "MAIL=cebatch"
 
 /* Words by which a failed command shows what happened. Lists end with NULL. */
 struct failure_signs {
@@ -13,7 +15,7 @@ struct failure_signs {
 
 bool child_said_any(const struct child_result *result, const char *const *signs);
 
-/* Judges a qsub or sbatch, and takes the job's number from the last line that starts with one. */
+/* Judges a qsub or sbatch, and takes the job's id from the last line that starts with a number. */
 enum outcome outcome_of_submission(struct arena *a, const struct child_result *result,
     const struct failure_signs *signs, struct record *record, struct diags *d);
 
@@ -25,7 +27,8 @@ enum outcome submit_with(struct arena *a, struct child command, const struct fai
 enum outcome outcome_of_control(
     const struct child_result *result, const struct failure_signs *signs, struct diags *d);
 
-/* The `find` of a back end that has `list_jobs`. */
+/* The `find` of a back end that has `list_jobs`. A tag that ends with - matches all that start so.
+ */
 enum search find_by_tag(
     struct arena *a, const struct site *site, struct record *record, struct diags *d);
 
@@ -33,29 +36,7 @@ enum search find_by_tag(
 enum outcome report_unread_job(const struct child_result *result, const char *unknown_sign,
     const char *native_id, struct diags *d);
 
-/* The queries in groups that fit one command line, by native id. */
-struct query_batch {
-	struct arena *arena;
-	struct status_queries queries;
-	struct name_set *by_native_id;
-};
-
-/* Call with `next` at 0 until it returns false. */
-bool queries_next_batch(struct arena *a, const struct status_queries *all, size_t most,
-    size_t *next, struct query_batch *batch);
-/* Adds a copy of the report, with the job's host and task, to every query about that job. */
-void batch_add_report(
-    const struct query_batch *batch, const struct listed_job *job, struct task_report report);
-const struct status_queries *batch_queries_about(
-    const struct query_batch *batch, const char *native_id);
-void queries_fail(const struct status_queries *queries, const char *words);
-
 /* The digits that a scheduler's id starts with: "303" of "303[1].ce01". */
 const char *leading_number(struct arena *a, const char *id);
 const char *text_before(struct arena *a, const char *text, const char *separators);
 const char *own_user_name(struct arena *a);
-
-/* A job that ended by itself with this code. */
-struct task_report report_of_exit(int exit_code);
-/* A job that the scheduler ended. */
-struct task_report report_of_verdict(enum job_state state, const char *reason);

@@ -28,6 +28,9 @@ int64_t listed_epoch_s(const char *text)
 	char whole_seconds[sizeof "2026-12-25T15:19:24"] = "";
 	int64_t epoch_s;
 	memcpy(whole_seconds, text, strnlen(text, sizeof whole_seconds - 1));
+	char *space = strchr(whole_seconds, ' '); /* qacct's ISO times have no T */
+	if (space)
+		*space = 'T';
 	bool is_time = *text &&
 	    (usage_parse_count(text, &epoch_s) ||
 	        usage_parse_time(whole_seconds, ISO_TIME, &epoch_s) ||

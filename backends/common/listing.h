@@ -19,6 +19,7 @@ struct listed_job {
 	const char *queue;
 	const char *host; /* the first */
 	int64_t cores;
+	int64_t restart_count;
 	int64_t submitted_epoch_s;
 	int64_t queued_epoch_s; /* when it entered its present queue */
 	int64_t started_epoch_s;
@@ -37,6 +38,7 @@ enum listing_kind {
 	LIST_ENDED,        /* PBS and Slurm: `ids`, from the scheduler's history */
 	LIST_REQUESTS,     /* PBS and Grid Engine: everyone's jobs, with what they request */
 	LIST_DETAILS,      /* PBS and Grid Engine: all that is known of `ids` */
+	LIST_HIDDEN,       /* PBS and Grid Engine: the states of `ids` that LIST_STATES may miss */
 	LIST_RESERVATIONS, /* Grid Engine: whether `ids` have -R y */
 };
 
@@ -44,6 +46,7 @@ struct listing {
 	const struct site *site;
 	enum listing_kind kind;
 	struct strings ids;
+	const char *place;         /* the cluster or server; NULL for the default one */
 	bool is_of_other_accounts; /* some of `ids` may be */
 	int64_t deadline_ms;       /* on the monotonic clock; 0 leaves it to site.timeout_seconds */
 	/* The job and its strings live only during the call, so a long list needs no memory. */

@@ -38,6 +38,29 @@ void submission_add_raw(struct submission *s, const struct plan *plan)
 		    s, raw->from, raw->how, "%s", submission_without_prefix(s, raw->text));
 }
 
+const char *submission_option(
+    const struct submission *s, option_reader *read_options, const char *name)
+{
+	struct scheduler_options options = { 0 };
+	const char *value = NULL;
+	FOR_EACH (directive, &s->directives)
+		read_options(s->arena, directive->text, directive->from, &options);
+	FOR_EACH (option, &options)
+		if (string_equals(option->name, name))
+			value = option->value;
+	return value;
+}
+
+void submission_add_rerun(
+    struct submission *s, const struct plan *plan, const char *if_allowed, const char *if_not)
+{
+	if (plan->rerun.value)
+		submission_add(s, plan->rerun.from, plan->rerun.how, "%s", if_allowed);
+	else if (if_not)
+		submission_add(
+		    s, NOWHERE, "the job runs only once (site.rerun = no)", "%s", if_not);
+}
+
 void submission_finish_script(struct submission *s, const char *body)
 {
 	struct text script = { .arena = s->arena };

@@ -1,12 +1,13 @@
 /* What a back end renders: directives with their reasons, and the text that is handed over. */
 #pragma once
 
+#include "backends/common/directive_options.h"
 #include "store/prepared_job.h"
 
 #define REASON_ARRAY "one task for each parameter; the wrapper maps a task's number to its value"
 #define REASON_HELD "--hold"
-#define REASON_TAG "lets a repeated submission find this job"
-#define REASON_WRAPPER "the wrapper runs once, under sh, and keeps its own log"
+#define REASON_TAG "tells this job from any other that gets its number"
+#define REASON_WRAPPER "the wrapper runs under sh, and keeps its own log"
 
 struct directive {
 	const char *text; /* without the scheduler's prefix */
@@ -20,7 +21,9 @@ struct submission {
 	struct {
 		VECTOR_OF(struct directive);
 	} directives;
-	const char *text; /* the script, or an HTTP request's body */
+	const char *text;     /* the script, or an HTTP request's body */
+	const char *job_name; /* as the scheduler will show it; may be NULL */
+	const char *place;    /* the clusters or the server that it names; may be NULL */
 };
 
 struct submission *submission_new(struct arena *a, const char *prefix);
@@ -31,6 +34,12 @@ void submission_add(struct submission *s, struct span from, const char *why, con
 const char *submission_without_prefix(const struct submission *s, const char *directive);
 /* Adds the site rules' raw directives. */
 void submission_add_raw(struct submission *s, const struct plan *plan);
+/* The value that the directives so far give to an option, under its full name; or NULL. */
+const char *submission_option(
+    const struct submission *s, option_reader *read_options, const char *name);
+/* Adds the option that lets the scheduler requeue the job, or the one that forbids it. */
+void submission_add_rerun(
+    struct submission *s, const struct plan *plan, const char *if_allowed, const char *if_not);
 /* Sets `text` to a script: the directives, then the body. */
 void submission_finish_script(struct submission *s, const char *body);
 

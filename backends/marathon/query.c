@@ -1,6 +1,7 @@
 #include "backends/marathon/query.h"
 
 #include "backends/common/commands.h"
+#include "backends/common/queries.h"
 #include "backends/marathon/apps.h"
 #include "backends/marathon/render.h"
 #include "backends/mesos/tasks.h"

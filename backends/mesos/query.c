@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "backends/common/commands.h"
+#include "backends/common/queries.h"
 #include "backends/mesos/calls.h"
 #include "backends/mesos/master.h"
 #include "backends/mesos/sandbox.h"
@@ -150,7 +151,7 @@ static const char *why_unseen(const json_t *state, const struct lead *lead, bool
 }
 
 /* A master that has restarted knows no task until its agent returns. */
-void mesos_query_accounting(struct arena *a, const struct site *site, struct status_query *query)
+static void look_for_agents(struct arena *a, const struct site *site, struct status_query *query)
 {
 	const struct record *record = query->record;
 	struct launch launch = launch_of(a, record);
@@ -175,6 +176,13 @@ void mesos_query_accounting(struct arena *a, const struct site *site, struct sta
 			        task, .status = { .host = lead->host, .reason = reason } });
 	}
 	json_decref(state);
+}
+
+void mesos_query_accounting(
+    struct arena *a, const struct site *site, const struct status_queries *queries)
+{
+	FOR_EACH (query, queries)
+		look_for_agents(a, site, *query);
 }
 
 enum search mesos_find(

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "backends/common/commands.h"
+#include "backends/common/queries.h"
 #include "backends/mesos/calls.h"
 #include "base/json_path.h"
 #include "base/units.h"

@@ -130,7 +130,8 @@ bool pbs_list_jobs(struct arena *a, const struct listing *listing, struct child_
 {
 	/* -x means XML to Torque. To OpenPBS it means history, and shows nothing where that is off.
 	 */
-	bool is_xml = listing->kind == LIST_STATES && !pbs_is_openpbs(listing->site);
+	bool is_xml = (listing->kind == LIST_STATES || listing->kind == LIST_HIDDEN) &&
+	    !pbs_is_openpbs(listing->site);
 	struct strings argv = { 0 };
 	strings_add(a, &argv, "qstat");
 	if (listing->kind == LIST_ENDED)
@@ -141,6 +142,8 @@ bool pbs_list_jobs(struct arena *a, const struct listing *listing, struct child_
 	strings_add(a, &argv, is_xml ? "-x" : "-f");
 	FOR_EACH (id, &listing->ids)
 		strings_add(a, &argv, *id);
+	if (listing->place && !listing->ids.count)
+		strings_add(a, &argv, arena_printf(a, "@%s", listing->place));
 	strings_add(a, &argv, NULL);
 	*reply = listing_run(a, listing, pbs_command(a, listing->site, argv.items));
 	if (listing->ids.count ? !has_answered(a, reply) : reply->exit_code != 0)

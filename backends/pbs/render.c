@@ -206,12 +206,6 @@ static void add_common(const struct renderer *r)
 	if (sizes->cpu_s.is_set)
 		submission_add(s, sizes->cpu_s.from, sizes->cpu_s.how, "-l cput=%s",
 		    format_duration(r->arena, sizes->cpu_s.value));
-	if (plan->queue.text && strchr(plan->queue.text, '@')) {
-		diag_error(r->diags, plan->queue.from, "bad-name",
-		    "%s would send the job to another PBS server, where it could not be followed",
-		    plan->queue.text);
-		diag_hint(r->diags, "name the queue alone; PBS_DEFAULT chooses the server");
-	}
 	if (plan->queue.text)
 		submission_add(s, plan->queue.from, plan->queue.how, "-q %s", plan->queue.text);
 	if (plan->project.text)
@@ -246,8 +240,8 @@ static void add_housekeeping(
 		submission_add(s, NOWHERE, REASON_HELD, "-h");
 	submission_add(s, NOWHERE, REASON_TAG, "-v CEBATCH_TAG=%s", prepared->tag);
 	/* OpenPBS refuses -r n for arrays; the wrapper's start marker covers them. */
-	submission_add(s, NOWHERE, REASON_WRAPPER, "-S /bin/sh%s -m n -j oe -o /dev/null",
-	    is_openpbs && is_array ? "" : " -r n");
+	submission_add_rerun(s, prepared->plan, "-r y", is_openpbs && is_array ? NULL : "-r n");
+	submission_add(s, NOWHERE, REASON_WRAPPER, "-S /bin/sh -m n -j oe -o /dev/null");
 }
 
 const struct submission *pbs_render(
@@ -273,10 +267,14 @@ const struct submission *pbs_render(
 	add_housekeeping(s, prepared, is_openpbs);
 	warn_of_directive_clashes(s, plan, pbs_read_options, d);
 	submission_add_raw(s, plan);
+	const char *queue = submission_option(s, pbs_read_options, "-q");
+	s->place = queue && strchr(queue, '@') ? strchr(queue, '@') + 1 : NULL;
+	s->job_name = submission_option(s, pbs_read_options, "-N");
 	submission_finish_script(s,
 	    wrapper_render(a, prepared,
 	        &(struct wrapper_host){
 	            .job_id = "${PBS_JOBID%%[!0-9]*}",
+	            .submitter = "$PBS_O_MAIL",
 	            .array_index = is_openpbs ? "PBS_ARRAY_INDEX" : "PBS_ARRAYID",
 	        }));
 	return s;

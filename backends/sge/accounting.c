@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 #include "backends/sge/commands.h"
 #include "base/units.h"
@@ -14,7 +13,7 @@ enum {
 	FAILED_AT_LIMIT = 37,
 	FAILED_AFTER_SIGNAL = 100,
 	EXIT_KILLED = 137,
-	CLOCK_SKEW_S = 600,
+	EXIT_AFTER_NOTICE = 140,
 };
 
 static const char *value_of(const struct strings *lines, const char *name)
@@ -53,8 +52,10 @@ static struct task_report report_of_run(
 	int exit_code = (int)number_of(lines, "exit_status");
 	if (failed == FAILED_AT_LIMIT)
 		return report_of_verdict(STATE_FAILED, reason_at_limit(a, record, lines));
-	if (failed == FAILED_AFTER_SIGNAL && exit_code == EXIT_KILLED)
-		return report_of_verdict(STATE_CANCELLED, "killed from outside, as qdel does");
+	/* Without -notify, qdel cannot be told from any other SIGKILL. */
+	if (record->wrapper_version ? failed == 0 && exit_code == EXIT_AFTER_NOTICE
+	                            : failed == FAILED_AFTER_SIGNAL && exit_code == EXIT_KILLED)
+		return report_of_verdict(STATE_CANCELLED, REASON_DELETED);
 	if (failed == 0 || (failed == FAILED_AFTER_SIGNAL && exit_code) ||
 	    failed == FAILED_RESCHEDULED || failed == FAILED_APPLICATION_ERROR)
 		return failed && !exit_code
@@ -65,36 +66,33 @@ static struct task_report report_of_run(
 	        a, "Grid Engine failed it: %s", string_trim(a, value_of(lines, "failed"))));
 }
 
-/* Job numbers wrap around, and the accounting file keeps the earlier job. */
-static bool is_earlier_job(const struct record *record, const struct strings *lines)
-{
-	struct tm submitted = { .tm_isdst = -1 };
-	return strptime(value_of(lines, "qsub_time"), "%a %b %d %T %Y", &submitted) &&
-	    mktime(&submitted) > DAY_S &&
-	    mktime(&submitted) < record->submitted_epoch_s - CLOCK_SKEW_S;
-}
-
 static void take_run(struct arena *a, struct status_query *query, const struct strings *lines,
     struct name_set *rescheduled_tasks)
 {
 	const struct record *record = query->record;
-	if (!*value_of(lines, "exit_status") || is_earlier_job(record, lines))
+	struct listed_job job = listed_job_new(a, record->native_id, (struct config){ 0 });
+	job.task = string_trim(a, value_of(lines, "taskid"));
+	job.owner = string_trim(a, value_of(lines, "owner"));
+	job.name = string_trim(a, value_of(lines, "jobname"));
+	job.host = string_trim(a, value_of(lines, "hostname"));
+	job.submitted_epoch_s = listed_epoch_s(string_trim(a, value_of(lines, "qsub_time")));
+	/* A job that could not be started may have no time at all. */
+	if (job.submitted_epoch_s < DAY_S)
+		job.submitted_epoch_s = 0;
+	if (!*value_of(lines, "exit_status") || !query_is_about(query, &job, true))
 		return;
+
 	struct task_report report = report_of_run(a, record, lines);
-	const char *task = string_trim(a, value_of(lines, "taskid"));
-	/* The wrapper exits 1 when it finds that it has been started before. */
-	if (record->key && report.status.exit_code == 1 && name_set_get(rescheduled_tasks, task))
-		report = report_of_verdict(
-		    STATE_FAILED, "Grid Engine rescheduled it, but a job runs only once");
+	if (report.status.state == STATE_DONE && job_match(record, &job) != MATCH_SAME)
+		return;
 	if (number_of(lines, "failed") == FAILED_RESCHEDULED)
-		name_set_put(rescheduled_tasks, task, query);
-	report.task =
-	    record->task_count > 1 ? larger_of(number_of(lines, "taskid"), 1) - 1 : EVERY_TASK;
-	report.status.host = string_trim(a, value_of(lines, "hostname"));
-	VECTOR_PUSH(a, &query->reports, report);
+		name_set_put(rescheduled_tasks, job.task, query);
+	if (record->key && !record->may_rerun && name_set_get(rescheduled_tasks, job.task))
+		report = report_of_verdict(STATE_FAILED, REASON_REQUEUED);
+	query_add_report(a, query, &job, report);
 }
 
-void sge_query_accounting(struct arena *a, const struct site *site, struct status_query *query)
+static void ask_qacct(struct arena *a, const struct site *site, struct status_query *query)
 {
 	const char *number = leading_number(a, query->record->native_id);
 	if (!*number)
@@ -120,4 +118,11 @@ void sge_query_accounting(struct arena *a, const struct site *site, struct statu
 		strings_add(a, &run, *line);
 	}
 	take_run(a, query, &run, &rescheduled_tasks);
+}
+
+void sge_query_accounting(
+    struct arena *a, const struct site *site, const struct status_queries *queries)
+{
+	FOR_EACH (query, queries)
+		ask_qacct(a, site, *query);
 }

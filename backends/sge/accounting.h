@@ -1,6 +1,7 @@
 /* What qacct says of jobs that have ended. The failure codes are in sge_status(5). */
 #pragma once
 
-#include "backends/common/commands.h"
+#include "backends/common/queries.h"
 
-void sge_query_accounting(struct arena *a, const struct site *site, struct status_query *query);
+void sge_query_accounting(
+    struct arena *a, const struct site *site, const struct status_queries *queries);

@@ -16,6 +16,8 @@ struct child sge_command(struct arena *a, const struct site *site, const char *c
 		strings_add(a, &settings, arena_printf(a, "SGE_ROOT=%s", site->sge_root.text));
 	if (site->sge_cell.text)
 		strings_add(a, &settings, arena_printf(a, "SGE_CELL=%s", site->sge_cell.text));
+	if (string_equals(argv[0], "qsub"))
+		strings_add(a, &settings, SUBMITTER_SETTING);
 	strings_add(a, &settings, NULL);
 	return (struct child){
 		.argv = argv,
@@ -45,4 +47,25 @@ enum outcome sge_control(struct arena *a, const struct site *site, const struct 
 		child_run(a, &qmod);
 	}
 	return outcome_of_control(&result, &signs, d);
+}
+
+enum outcome sge_force_cancel(
+    struct arena *a, const struct site *site, const struct record *record, struct diags *d)
+{
+	struct child qdel =
+	    sge_command(a, site, CHILD_ARGV("qdel", "-f", leading_number(a, record->native_id)));
+	struct child_result result = child_run(a, &qdel);
+	return outcome_of_control(&result, &signs, d);
+}
+
+struct strings sge_list_dead_hosts(struct arena *a, const struct site *site, const char *place)
+{
+	(void)place;
+	struct child qselect = sge_command(a, site, CHILD_ARGV("qselect", "-qs", "u"));
+	struct strings instances = strings_split(a, child_run(a, &qselect).out, BLANKS);
+	struct strings hosts = { 0 };
+	FOR_EACH (instance, &instances)
+		if (strchr(*instance, '@'))
+			strings_add(a, &hosts, strchr(*instance, '@') + 1);
+	return hosts;
 }

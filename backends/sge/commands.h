@@ -6,5 +6,8 @@
 enum outcome sge_submit(struct arena *a, const struct submit_call *submit_call, struct diags *d);
 enum outcome sge_control(struct arena *a, const struct site *site, const struct record *record,
     enum action action, struct diags *d);
+enum outcome sge_force_cancel(
+    struct arena *a, const struct site *site, const struct record *record, struct diags *d);
+struct strings sge_list_dead_hosts(struct arena *a, const struct site *site, const char *place);
 /* One of the scheduler's commands, with the site's bin_dir, environment and deadline. */
 struct child sge_command(struct arena *a, const struct site *site, const char *const *argv);

@@ -66,6 +66,8 @@ static struct configs parse_details(struct arena *a, const char *text)
 			string_trim(a, colon + 1) };
 		if (string_starts_with(entry.name, "error reason"))
 			entry.name = "error reason";
+		if (string_starts_with(entry.name, "usage "))
+			entry.name = "usage";
 		if (string_equals(entry.name, "job_number"))
 			VECTOR_PUSH(a, &jobs, (struct config){ .name = entry.value });
 		else if (jobs.count)
@@ -100,6 +102,7 @@ static bool list_details(
 bool sge_list_jobs(struct arena *a, const struct listing *listing, struct child_result *reply)
 {
 	const char *ids = strings_join(a, &listing->ids, ",");
+	const char *owner = listing->is_of_other_accounts ? "*" : own_user_name(a);
 	switch (listing->kind) {
 	case LIST_TAGS:
 		return list_details(a, listing, "*", reply);
@@ -114,11 +117,11 @@ bool sge_list_jobs(struct arena *a, const struct listing *listing, struct child_
 	                      back */
 		return list_xml(a, listing,
 		    CHILD_ARGV("qstat", "-xml", "-ext", "-pri", "-s", "r", "-u", "*"), reply);
-	default: /* -g d lists each waiting task of an array; z adds the jobs that have just ended
-	          */
+	case LIST_HIDDEN: /* this -q replaces that of sge_qstat, the commonest filter there */
 		return list_xml(a, listing,
-		    CHILD_ARGV("qstat", "-xml", "-g", "d", "-s", "prsz", "-u",
-		        listing->is_of_other_accounts ? "*" : own_user_name(a)),
-		    reply);
+		    CHILD_ARGV("qstat", "-xml", "-s", "prs", "-q", "*", "-u", owner), reply);
+	default: /* z adds the jobs that have just ended */
+		return list_xml(
+		    a, listing, CHILD_ARGV("qstat", "-xml", "-s", "prsz", "-u", owner), reply);
 	}
 }

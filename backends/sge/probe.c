@@ -10,6 +10,7 @@
 #include "backends/sge/probe_limits.h"
 #include "backends/sge/qconf.h"
 #include "base/files.h"
+#include "base/name_set.h"
 #include "base/reals.h"
 #include "base/units.h"
 

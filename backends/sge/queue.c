@@ -2,9 +2,13 @@
 
 #include <string.h>
 
+#include "backends/common/commands.h"
 #include "backends/sge/listing.h"
+#include "base/files.h"
 
 #define IN_ERROR "in error state (Eqw): "
+
+enum { IDS_PER_DETAILS = 2000 };
 
 static struct task_status status_of_letters(const char *letters)
 {
@@ -23,57 +27,125 @@ static struct task_status status_of_letters(const char *letters)
 	return running;
 }
 
-static void take_state(void *batch, const struct listed_job *job)
+/* qstat shows when a running job started, and no longer when it was submitted. */
+static bool is_certainly_ours(
+    struct arena *a, const struct record *record, const struct listed_job *job)
 {
-	const struct status_queries *queries = batch_queries_about(batch, job->id);
-	if (strchr(job->state, 'z')) {
-		FOR_EACH (query, queries)
-			(*query)->has_left = true;
-	} else if (queries->count) {
-		batch_add_report(
-		    batch, job, (struct task_report){ .status = status_of_letters(job->state) });
+	struct listed_job dated = *job;
+	if (!job->submitted_epoch_s)
+		dated.submitted_epoch_s = job->started_epoch_s;
+	if (job_match(record, &dated) == MATCH_SAME)
+		return true;
+	/* If our wrapper has claimed a task since then, it is what started. */
+	return job_match(record, job) == MATCH_UNSURE && record->is_shared &&
+	    job->started_epoch_s &&
+	    file_changed_epoch_s(path_join(a, record->job_dir, "run")) >=
+	    job->started_epoch_s - CLOCK_SKEW_S;
+}
+
+static void take_state(void *context, const struct listed_job *job)
+{
+	const struct query_batch *batch = context;
+	FOR_EACH (entry, batch_queries_about(batch, job->id)) {
+		struct status_query *query = *entry;
+		if (strchr(job->state, 'z')) {
+			query->has_left |= query_is_about(query, job, true);
+			continue;
+		}
+		query->is_in_doubt |= !is_certainly_ours(batch->arena, query->record, job);
+		query_add_report(batch->arena, query, job,
+		    (struct task_report){ .status = status_of_letters(job->state) });
 	}
 }
 
-static void take_error_reason(void *context, const struct listed_job *job)
+static bool is_hidden(const struct status_query *query)
 {
-	const struct query_batch *batch = context;
-	const char *words = config_value(&job->attributes, "error reason");
-	const char *reason = words ? arena_printf(batch->arena, IN_ERROR "%s", words) : NULL;
-	FOR_EACH (query, batch_queries_about(batch, job->id))
-		FOR_EACH (report, &(*query)->reports)
-			if (report->status.is_stuck && reason)
-				report->status.reason = reason;
+	return query->reports.count == 1 && query->reports.items[0].is_guess;
 }
 
-static bool has_stuck_task(const struct status_query *query)
+static void take_hidden_state(void *context, const struct listed_job *job)
+{
+	const struct query_batch *batch = context;
+	FOR_EACH (query, batch_queries_about(batch, job->id)) {
+		if (is_hidden(*query))
+			(*query)->reports.count = 0;
+		query_add_report(batch->arena, *query, job,
+		    (struct task_report){ .status = status_of_letters(job->state) });
+	}
+}
+
+static void take_details(void *context, const struct listed_job *job)
+{
+	const struct query_batch *batch = context;
+	const char *error = config_value(&job->attributes, "error reason");
+	FOR_EACH (entry, batch_queries_about(batch, job->id)) {
+		struct status_query *query = *entry;
+		query->is_in_doubt = !query_is_about(query, job, false);
+		FOR_EACH (report, &query->reports)
+			if (report->status.is_stuck && error)
+				report->status.reason =
+				    arena_printf(batch->arena, IN_ERROR "%s", error);
+		if (query->reports.count || query->is_in_doubt)
+			continue;
+		bool runs = config_value(&job->attributes, "usage");
+		query_add_report(batch->arena, query, job,
+		    (struct task_report){
+		        .status.state = runs ? STATE_RUNNING : STATE_PENDING, .is_guess = true });
+	}
+}
+
+/* The plain list has no tags, and the defaults in sge_qstat can keep a job out of it. */
+static bool needs_details(const struct status_query *query)
 {
 	FOR_EACH (report, &query->reports)
-		if (report->status.is_stuck)
+		if (query->is_in_doubt || report->status.is_stuck)
 			return true;
-	return false;
+	return !query->reports.count && !query->has_left;
+}
+
+/* Asks about the queries that `is_wanted` picks. */
+static void list_picked(struct arena *a, struct listing listing, const struct status_queries *all,
+    bool (*is_wanted)(const struct status_query *query))
+{
+	struct status_queries picked = { 0 };
+	FOR_EACH (query, all) {
+		if (!(*query)->failure && is_wanted(*query))
+			VECTOR_PUSH(a, &picked, *query);
+	}
+	struct query_batches batches = queries_in_batches(
+	    a, &picked, listing.kind == LIST_DETAILS ? IDS_PER_DETAILS : SIZE_MAX);
+	FOR_EACH (batch, &batches) {
+		struct child_result reply;
+		listing.ids = (*batch)->numbers;
+		listing.context = *batch;
+		if (!sge_list_jobs(a, &listing, &reply) &&
+		    (listing.kind == LIST_STATES || reply.exit_code != 0))
+			queries_fail(&(*batch)->queries, reply.words);
+	}
+}
+
+static bool is_any(const struct status_query *query)
+{
+	(void)query;
+	return true;
 }
 
 void sge_query(struct arena *a, const struct site *site, const struct status_queries *queries)
 {
-	struct query_batch batch;
-	size_t next = 0;
-	if (!queries_next_batch(a, queries, SIZE_MAX, &next, &batch))
-		return;
-	struct listing states = { site, LIST_STATES, .take = take_state, .context = &batch };
+	struct listing listing = { site, LIST_STATES, .take = take_state };
 	FOR_EACH (query, queries)
-		states.is_of_other_accounts |= !(*query)->record->key;
-	struct child_result reply;
-	if (!sge_list_jobs(a, &states, &reply)) {
-		queries_fail(queries, reply.words);
-		return;
-	}
-	FOR_EACH (query, queries) {
-		if (!has_stuck_task(*query))
-			continue;
-		struct listing details = { site, LIST_DETAILS, .take = take_error_reason,
-			.context = &batch };
-		strings_add(a, &details.ids, leading_number(a, (*query)->record->native_id));
-		sge_list_jobs(a, &details, &reply);
-	}
+		listing.is_of_other_accounts |= !(*query)->record->key;
+	list_picked(a, listing, queries, is_any);
+
+	listing.kind = LIST_DETAILS;
+	listing.take = take_details;
+	list_picked(a, listing, queries, needs_details);
+
+	FOR_EACH (query, queries)
+		if ((*query)->is_in_doubt)
+			(*query)->reports.count = 0;
+
+	listing.kind = LIST_HIDDEN;
+	listing.take = take_hidden_state;
+	list_picked(a, listing, queries, is_hidden);
 }

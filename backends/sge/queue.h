@@ -1,6 +1,6 @@
 /* What qstat says of jobs. */
 #pragma once
 
-#include "backends/common/commands.h"
+#include "backends/common/queries.h"
 
 void sge_query(struct arena *a, const struct site *site, const struct status_queries *queries);

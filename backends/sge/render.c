@@ -253,12 +253,12 @@ static void add_housekeeping(struct submission *s, const struct prepared_job *pr
 		    s, parameters->from, REASON_ARRAY, "-t 1-%" PRId64, parameters->task_count);
 	if (prepared->starts_held)
 		submission_add(s, NOWHERE, REASON_HELD, "-h");
-	if (prepared_job_needs_notice(prepared))
-		submission_add(s, NOWHERE,
-		    "a signal before the kill gives the wrapper time to send the output",
-		    "-notify");
+	submission_add(s, NOWHERE,
+	    "a signal before the kill lets the wrapper end every process and save the output",
+	    "-notify");
 	submission_add(s, NOWHERE, REASON_TAG, "-ac cebatch=%s", prepared->tag);
-	submission_add(s, NOWHERE, REASON_WRAPPER, "-S /bin/sh -r n -j y -o /dev/null");
+	submission_add_rerun(s, prepared->plan, "-r y", "-r n");
+	submission_add(s, NOWHERE, REASON_WRAPPER, "-S /bin/sh -j y -o /dev/null");
 }
 
 const struct submission *sge_render(
@@ -279,18 +279,18 @@ const struct submission *sge_render(
 	add_housekeeping(s, prepared);
 	warn_of_directive_clashes(s, plan, sge_read_options, d);
 	submission_add_raw(s, plan);
-
-	/* With -notify, SIGUSR1 also comes before a suspension, which must not kill the program. */
-	bool ignores_usr1 =
-	    prepared_job_needs_notice(prepared) && setting_is(&plan->site->sge_limits, "hard");
+	s->job_name = submission_option(s, sge_read_options, "-N");
 	submission_finish_script(s,
 	    wrapper_render(a, prepared,
 	        &(struct wrapper_host){
 	            .job_id = "$JOB_ID",
 	            .array_index = "SGE_TASK_ID",
-	            .setup = ignores_usr1 ? "trap '' USR1\n" : NULL,
-	            .soft_signals = ignores_usr1 ? "XCPU" : "USR1 XCPU",
-	            .special_exit_codes = "99 100", /* rerun, and park in Eqw: sge_shepherd(8) */
+	            .submitter = "$SGE_O_MAIL",
+	            .restart_count = "${RESTARTED:-0}",
+	            .soft_signals = "USR1 XCPU",
+	            /* Rerun, and park in Eqw: sge_shepherd(8). 140 is our own sign of a qdel. */
+	            .special_exit_codes = "99 100 140",
+	            .gives_notice = true,
 	        }));
 	return s;
 }

@@ -8,3 +8,6 @@ enum outcome slurm_control(struct arena *a, const struct site *site, const struc
     enum action action, struct diags *d);
 /* One of the scheduler's commands, with the site's bin_dir, environment and deadline. */
 struct child slurm_command(struct arena *a, const struct site *site, const char *const *argv);
+/* The same, for the jobs of one cluster. NULL is the local one, whatever the environment says. */
+struct child slurm_command_at(
+    struct arena *a, const struct site *site, const char *cluster, const char *const *argv);

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "backends/slurm/commands.h"
+#include "base/name_set.h"
 #include "base/units.h"
 #include "translators/cluster/usage.h"
 
@@ -10,10 +11,11 @@ enum { IDS_PER_SSTAT = 200 };
 
 /* In squeue's words. Slurm escapes no bar, so free text comes last. */
 #define STATE_COLUMNS \
-	"ArrayJobID,ArrayTaskID,State,exit_code,BatchHost,Reason,UserName,SubmitTime,Comment,Name"
+	"ArrayJobID,ArrayTaskID,State,exit_code,BatchHost,Reason,UserName,SubmitTime,RestartCnt," \
+	"Comment,Name"
 #define RUNNING_COLUMNS "JobID,UserName,GroupName,Partition,NumCPUs,SubmitTime,StartTime,Name"
-#define ENDED_COLUMNS "JobID,JobIDRaw,State,exit_code,UserName,SubmitTime,Name"
-#define ENDED_COLUMNS_OF_SACCT "JobID,JobIDRaw,State,ExitCode,User,Submit,JobName"
+#define ENDED_COLUMNS "JobID,JobIDRaw,State,exit_code,UserName,SubmitTime,EndTime,Comment,Name"
+#define ENDED_COLUMNS_OF_SACCT "JobID,JobIDRaw,State,ExitCode,User,Submit,End,Comment,JobName"
 
 struct listed_jobs {
 	VECTOR_OF(struct listed_job);
@@ -49,6 +51,7 @@ static struct listed_job parse_row(struct arena *a, const struct strings *column
 	    listed_epoch_s(config_text(&row, "SubmitTime"));
 	job.started_epoch_s = listed_epoch_s(config_text(&row, "StartTime"));
 	usage_parse_count(config_text(&row, "NumCPUs"), &job.cores);
+	usage_parse_count(config_text(&row, "RestartCnt"), &job.restart_count);
 	return job;
 }
 
@@ -99,7 +102,7 @@ static bool add_cpu_times(struct arena *a, const struct listing *listing,
 static bool list_rows(struct arena *a, const struct listing *listing, const char *const *argv,
     const char *column_names, struct child_result *reply)
 {
-	*reply = listing_run(a, listing, slurm_command(a, listing->site, argv));
+	*reply = listing_run(a, listing, slurm_command_at(a, listing->site, listing->place, argv));
 	if (reply->exit_code != 0)
 		return listing->ids.count && child_said(reply, "Invalid job id specified");
 
@@ -109,7 +112,8 @@ static bool list_rows(struct arena *a, const struct listing *listing, const char
 	FOR_EACH (line, &lines) /* any other line is the rest of a name or a comment */
 		if (strspn(*line, DIGITS) && strchr(*line, '|'))
 			VECTOR_PUSH(a, &jobs, parse_row(a, &columns, *line));
-	if (lines.count && !jobs.count)
+	bool has_only_heading = lines.count == 1 && string_starts_with(lines.items[0], "CLUSTER: ");
+	if (lines.count && !jobs.count && !has_only_heading)
 		return listing_is_garbled(a, reply);
 	if (listing->kind == LIST_RUNNING && !add_cpu_times(a, listing, &jobs, reply))
 		return false;
@@ -128,8 +132,8 @@ bool slurm_list_jobs(struct arena *a, const struct listing *listing, struct chil
 	switch (listing->kind) {
 	case LIST_ENDED:
 		return list_rows(a, listing,
-		    CHILD_ARGV("sacct", "--noheader", "--allocations", "--parsable2", "--format",
-		        ENDED_COLUMNS_OF_SACCT, "--jobs", ids),
+		    CHILD_ARGV("sacct", "--noheader", "--allocations", "--duplicates",
+		        "--parsable2", "--format", ENDED_COLUMNS_OF_SACCT, "--jobs", ids),
 		    ENDED_COLUMNS, reply);
 	case LIST_RUNNING:
 		return list_rows(a, listing,
@@ -142,8 +146,8 @@ bool slurm_list_jobs(struct arena *a, const struct listing *listing, struct chil
 		    columns, reply);
 	default:
 		return list_rows(a, listing,
-		    CHILD_ARGV(
-		        "squeue", "--noheader", "--array", "--states=all", format, "--jobs", ids),
+		    CHILD_ARGV("squeue", "--noheader", "--all", "--array", "--states=all", format,
+		        "--jobs", ids),
 		    columns, reply);
 	}
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/wait.h>
 
+#include "backends/common/commands.h"
 #include "backends/slurm/listing.h"
 #include "store/result.h"
 
@@ -63,37 +64,78 @@ static struct task_report report_of_state(struct arena *a, const struct record *
 	return live;
 }
 
-static void take_state(void *context, const struct listed_job *listed)
+/* Each row of the accounting is one run, and Slurm dates a rerun from the end of the run before. */
+struct run_end {
+	const struct status_query *query;
+	int64_t epoch_s;
+};
+
+struct state_reader {
+	struct query_batch *batch;
+	bool is_history;
+	struct {
+		VECTOR_OF(struct run_end);
+	} run_ends;
+};
+
+static bool follows_a_run(
+    const struct state_reader *r, const struct status_query *query, const struct listed_job *job)
 {
-	const struct query_batch *batch = context;
-	const struct status_queries *queries = batch_queries_about(batch, listed->number);
-	if (!queries->count)
+	FOR_EACH (end, &r->run_ends)
+		if (end->query == query &&
+		    llabs(end->epoch_s - job->submitted_epoch_s) <= CLOCK_SKEW_S)
+			return true;
+	return false;
+}
+
+static void take_row(struct state_reader *r, struct status_query *query, struct listed_job job)
+{
+	struct arena *a = r->batch->arena;
+	if (job.restart_count || follows_a_run(r, query, &job))
+		job.submitted_epoch_s = 0;
+	if (!query_is_about(query, &job, r->is_history))
 		return;
-	struct listed_job job = *listed;
-	struct task_report report = report_of_state(batch->arena, queries->items[0]->record,
-	    job.state, config_text(&job.attributes, "exit_code"), job.reason);
+	if (r->is_history &&
+	    (string_equals(job.state, "REQUEUED") || string_equals(job.state, "NODE_FAIL") ||
+	        string_equals(job.state, "PREEMPTED")))
+		VECTOR_PUSH(a, &r->run_ends,
+		    (struct run_end){
+		        query, listed_epoch_s(config_text(&job.attributes, "EndTime")) });
+
+	struct task_report report = report_of_state(
+	    a, query->record, job.state, config_text(&job.attributes, "exit_code"), job.reason);
+	/* The accounting keeps a job that the controller has lost as it last saw it, for ever. */
+	if (r->is_history && !job_state_is_final(report.status.state))
+		return;
 	if (report.status.state < STATE_RUNNING)
 		job.host = ""; /* a requeued job still shows its last */
-	batch_add_report(batch, &job, report);
+	report.status.runs = job.restart_count + (*job.host != '\0');
+	query_add_report(a, query, &job, report);
+}
+
+static void take_state(void *context, const struct listed_job *job)
+{
+	struct state_reader *r = context;
+	FOR_EACH (query, batch_queries_about(r->batch, job->number))
+		take_row(r, *query, *job);
 }
 
 static void answer_queries(struct arena *a, const struct site *site,
     const struct status_queries *queries, enum listing_kind kind)
 {
-	struct query_batch batch;
-	for (size_t next = 0; queries_next_batch(a, queries, IDS_PER_QUERY, &next, &batch);) {
-		struct listing listing = { site, kind, .take = take_state, .context = &batch };
+	struct query_batches batches = queries_in_batches(a, queries, IDS_PER_QUERY);
+	FOR_EACH (batch, &batches) {
+		struct state_reader reader = { *batch, .is_history = kind == LIST_ENDED };
+		struct listing listing = { site, kind, (*batch)->numbers, (*batch)->place,
+			.take = take_state, .context = &reader };
 		struct child_result reply;
-		FOR_EACH (query, &batch.queries)
-			strings_add(
-			    a, &listing.ids, leading_number(a, (*query)->record->native_id));
 		if (slurm_list_jobs(a, &listing, &reply))
 			continue;
 		bool has_no_accounting = kind == LIST_ENDED &&
 		    (reply.end == CHILD_NOT_STARTED ||
 		        child_said(&reply, "accounting storage is disabled"));
 		if (!has_no_accounting)
-			queries_fail(&batch.queries, reply.words);
+			queries_fail(&(*batch)->queries, reply.words);
 	}
 }
 
@@ -102,7 +144,8 @@ void slurm_query(struct arena *a, const struct site *site, const struct status_q
 	answer_queries(a, site, queries, LIST_STATES);
 }
 
-void slurm_query_accounting(struct arena *a, const struct site *site, struct status_query *query)
+void slurm_query_accounting(
+    struct arena *a, const struct site *site, const struct status_queries *queries)
 {
-	answer_queries(a, site, &(struct status_queries){ &query, 1, 1 }, LIST_ENDED);
+	answer_queries(a, site, queries, LIST_ENDED);
 }

@@ -1,7 +1,8 @@
 /* How jobs stand, and why they ended. */
 #pragma once
 
-#include "backends/common/commands.h"
+#include "backends/common/queries.h"
 
 void slurm_query(struct arena *a, const struct site *site, const struct status_queries *queries);
-void slurm_query_accounting(struct arena *a, const struct site *site, struct status_query *query);
+void slurm_query_accounting(
+    struct arena *a, const struct site *site, const struct status_queries *queries);

@@ -1,11 +1,15 @@
 #include "backends/slurm/render.h"
 
 #include <inttypes.h>
+#include <string.h>
 
+#include "backends/common/commands.h"
 #include "backends/common/directive_clash.h"
 #include "backends/slurm/options.h"
 #include "backends/wrapper/wrapper.h"
 #include "base/units.h"
+
+#define JOB_NUMBER "${SLURM_ARRAY_JOB_ID:-$SLURM_JOB_ID}"
 
 static void add_layout(struct submission *s, const struct layout *layout)
 {
@@ -67,9 +71,13 @@ static void add_placement(struct submission *s, const struct plan *plan, struct 
 {
 	struct text features = { .arena = s->arena };
 	struct text causes = { .arena = s->arena };
-	if (plan->queue.text)
-		submission_add(
-		    s, plan->queue.from, plan->queue.how, "--partition=%s", plan->queue.text);
+	const char *queue = plan->queue.text ? plan->queue.text : "";
+	const char *at = strchr(queue, '@'); /* PARTITION@CLUSTER, as BLAH has it */
+	if (*queue && at != queue)
+		submission_add(s, plan->queue.from, plan->queue.how, "--partition=%s",
+		    text_before(s->arena, queue, "@"));
+	if (at && at[1])
+		submission_add(s, plan->queue.from, plan->queue.how, "--clusters=%s", at + 1);
 	if (plan->project.text)
 		submission_add(
 		    s, plan->project.from, plan->project.how, "--account=%s", plan->project.text);
@@ -106,13 +114,18 @@ const struct submission *slurm_render(
 	submission_add(s, NOWHERE, REASON_TAG, "--comment=cebatch:%s", prepared->tag);
 	submission_add(s, NOWHERE, "the submitter's variables and ulimits stay out of the job",
 	    "--export=NONE --propagate=NONE");
-	submission_add(s, NOWHERE, REASON_WRAPPER, "--no-requeue --chdir=/ --output=/dev/null");
+	submission_add_rerun(s, plan, "--requeue", "--no-requeue");
+	submission_add(s, NOWHERE, REASON_WRAPPER, "--chdir=/ --output=/dev/null");
 	warn_of_directive_clashes(s, plan, slurm_read_options, d);
 	submission_add_raw(s, plan);
+	s->job_name = submission_option(s, slurm_read_options, "--job-name");
+	s->place = submission_option(s, slurm_read_options, "--clusters");
 	submission_finish_script(s,
 	    wrapper_render(a, prepared,
 	        &(struct wrapper_host){
-	            .job_id = "${SLURM_ARRAY_JOB_ID:-$SLURM_JOB_ID}",
+	            .job_id = s->place ? JOB_NUMBER "@$SLURM_CLUSTER_NAME" : JOB_NUMBER,
+	            .submitter = "$SLURM_CEBATCH_SUBMITTER",
+	            .restart_count = "${SLURM_RESTART_COUNT:-0}",
 	            .array_index = "SLURM_ARRAY_TASK_ID",
 	            .setup =
 	                "export SLURM_EXPORT_ENV=ALL\n", /* or srun would inherit --export=NONE */

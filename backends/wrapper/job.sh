@@ -247,8 +247,7 @@ cebatch_run_programs() {
 
 cebatch_write_result() {
 	{
-		printf '%s %s\n' format 1 job_id "$cebatch_job_id" tag "$cebatch_tag" \
-			run "$cebatch_run_number" host "$(uname -n)" \
+		printf '%s %s\n' format 1 job_id "$cebatch_job_id" run "$cebatch_run_number" host "$(uname -n)" \
 			exit_code "$cebatch_exit_code" cause "$cebatch_cause" \
 			detail "$(printf %s "$cebatch_detail" | tr '\n' ' ')" \
 			missing "$(printf %s "$cebatch_missing" | tr '\n' ' ')" \

@@ -4,6 +4,7 @@
 
 #include "backends/pbs/commands.h"
 #include "backends/pbs/listing.h"
+#include "base/name_set.h"
 #include "backends/pbs/nodes.h"
 #include "cron/pbs/stall.h"
 

@@ -59,7 +59,7 @@ static void query_scheduler(struct arena *a, const char *name, const char *diale
 		&(struct status_query){ .record = &array } };
 
 	backend->query(a, site, &(struct status_queries){ both, COUNT_OF(both), COUNT_OF(both) });
-	backend->query_accounting(a, site, both[1]);
+	backend->query_accounting(a, site, &(struct status_queries){ both + 1, 1, 1 });
 	FOR_EACH (report, &both[1]->reports) {
 		REQUIRE(report->task >= EVERY_TASK);
 		REQUIRE(report->status.state != STATE_DONE || !report->status.exit_code);
@@ -70,7 +70,7 @@ static void query_scheduler(struct arena *a, const char *name, const char *diale
 	backend->find(a, site, &job, &d);
 	struct child_result result = answer(a, &(struct child){ 0 });
 	if (outcome_of_submission(a, &result, &(struct failure_signs){ 0 }, &job, &d) == OUTCOME_OK)
-		REQUIRE(string_is_made_of(job.native_id, DIGITS));
+		REQUIRE(strspn(job.native_id, DIGITS) && !strpbrk(job.native_id, BLANKS "/+"));
 	fuzz_print(&d);
 }
 
