@@ -59,9 +59,11 @@ static enum outcome purge(struct invocation *call)
 	FOR_EACH (job, &jobs) {
 		if (job_state_is_final(job->whole.state) && !option_is_given(call, "dry-run"))
 			credentials_remove(call->arena, job->record);
-		if (job->record->damage) {
+		if (record_is_damaged(job->record)) {
 			diag_warning(call->diags, NOWHERE, "bad-record", "%s", job->record->damage);
 			diag_hint(call->diags, RECORD_DAMAGE_HINT);
+		} else if (job->record->damage && !record_report_damage(job->record, call->diags)) {
+			outcome = OUTCOME_NO_INPUT;
 		}
 		if (!is_old(job, time(NULL) - days * DAY_S))
 			continue;

@@ -33,7 +33,8 @@ const char *accounting_batch_id(struct arena *a, const struct record *record)
 /* A marker decides, so that a repeat makes up for a first attempt that was cut short. */
 const char *accounting_receipt(struct arena *a, const struct record *record)
 {
-	directory_make(a, record->job_dir, S_IRWXU);
+	if (!record->is_shared)
+		directory_make(a, record->job_dir, S_IRWXU);
 	if (symlink("yes", path_join(a, record->job_dir, "accounted")) != 0 && errno == EEXIST)
 		return "";
 	return arena_printf(a, RECEIPT_LINE " %s %u\n", accounting_batch_id(a, record), geteuid());

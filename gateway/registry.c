@@ -78,7 +78,7 @@ void registry_add(struct arena *a, const struct site *site, const struct record 
 		diag_warning(d, NOWHERE, "not-registered",
 		    "%s is submitted, but CREAM's notifier will not see it: %s",
 		    record_id(a, record), problem);
-	else if (directory_make(a, record->job_dir, S_IRWXU))
+	else if (record->is_shared || directory_make(a, record->job_dir, S_IRWXU))
 		file_replace(a, marker, subject ? subject : "");
 }
 

@@ -8,7 +8,6 @@
 #include "base/files.h"
 #include "jobs/submit.h"
 #include "store/id_links.h"
-#include "store/record_json.h"
 #include "store/result.h"
 
 enum { LOCK_WAIT_MS = 5000 };
@@ -71,9 +70,8 @@ static bool complete_intent(struct arena *a, const struct site *site, struct rec
 static enum outcome rebuild(struct arena *a, const struct site *site, struct record **record,
     enum repair_kind *kind, struct diags *d)
 {
-	/* A record that is only out of reach, or too new, may be whole. */
-	if (!string_ends_with((*record)->damage, RECORD_IS_DAMAGED)) {
-		diag_error(d, NOWHERE, "bad-record", "%s", (*record)->damage);
+	if (!record_is_damaged(*record)) {
+		record_report_damage(*record, d);
 		return OUTCOME_NO_INPUT;
 	}
 	*kind = REPAIR_REBUILT;

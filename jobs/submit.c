@@ -106,12 +106,15 @@ static bool is_other_job(
     struct arena *a, const struct prepared_job *prepared, const struct record *record)
 {
 	const struct submit_key *wanted = &prepared->submit_key;
-	if (record)
+	if (record && record->request_digest)
 		return record->group_size != wanted->group_size ||
-		    !(record->request_digest
-		            ? string_equals(record->request_digest, wanted->request_digest)
-		            : string_equals(
-		                  record->tag, store_tag(a, record->job_dir, wanted->fingerprint)));
+		    !string_equals(record->request_digest, wanted->request_digest);
+	if (record && *record->fingerprint)
+		return record->group_size != wanted->group_size ||
+		    !string_equals(record->fingerprint, wanted->fingerprint);
+	if (record) /* it was rebuilt from the job's traces */
+		return !string_equals(
+		    record->tag, store_tag(a, record->job_dir, wanted->fingerprint));
 	struct diags unheard = { .arena = a };
 	if (wanted->group_key)
 		return record_load(a, prepared->store, wanted->group_key, &unheard) != NULL;

@@ -13,7 +13,7 @@ SANITIZED_BUILD := $(BUILD)/sanitized
 SANITIZED := BUILD=$(SANITIZED_BUILD) CC=clang SANITIZE=address,undefined WERROR=-Werror=implicit-function-declaration \
 	CFLAGS='-O0 -g1 -fsanitize-coverage=inline-8bit-counters,pc-table'
 
-.PHONY: test check check-fast check-sanitized sanitized unit-tests demo
+.PHONY: test chaos check check-fast check-sanitized sanitized unit-tests demo
 
 test:
 	@tools/install-packages tools/packages/build.txt tools/packages/test.txt
@@ -31,6 +31,13 @@ check-fast: all unit-tests
 
 check-sanitized: sanitized
 	@tests/run $(SANITIZED_BUILD) $(filter-out $(SOURCE_TESTS),$(TESTS))
+
+# On each of two private schedulers. `make test` has one short round of each.
+CHAOS_JOBS ?= 40
+CHAOS_SEED ?= 1
+chaos: chaos-sge chaos-slurm
+chaos-%: all
+	@tests/chaos/run $(BUILD) $* --jobs $(CHAOS_JOBS) --seed $(CHAOS_SEED)
 
 sanitized:
 	@$(MAKE) --no-print-directory $(SANITIZED) all unit-tests

@@ -81,10 +81,16 @@ struct record *record_open(struct arena *a, const struct store *store, const cha
 	return record;
 }
 
+bool record_is_damaged(const struct record *record)
+{
+	return record->damage && string_ends_with(record->damage, RECORD_IS_DAMAGED);
+}
+
 bool record_report_damage(const struct record *record, struct diags *d)
 {
 	diag_error(d, NOWHERE, "bad-record", "%s", record->damage);
-	diag_hint(d, RECORD_DAMAGE_HINT);
+	if (record_is_damaged(record))
+		diag_hint(d, RECORD_DAMAGE_HINT);
 	return false;
 }
 

@@ -101,6 +101,8 @@ struct record *record_open(struct arena *a, const struct store *store, const cha
 /* The same, but NULL with an error if it cannot be read. */
 struct record *record_load(
     struct arena *a, const struct store *store, const char *key, struct diags *d);
+/* As against one that is only out of reach, or too new, and may be whole. */
+bool record_is_damaged(const struct record *record);
 /* Returns false. */
 bool record_report_damage(const struct record *record, struct diags *d);
 /* A copy of the record as it is stored now, or NULL. */

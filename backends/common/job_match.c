@@ -93,6 +93,7 @@ enum job_match job_match(const struct record *record, const struct listed_job *j
 	    (struct period){ record->submitted_epoch_s - CLOCK_SKEW_S,
 	        accepted_epoch_s + CLOCK_SKEW_S + record->task_count / TASKS_PER_SECOND },
 	    job->submitted_epoch_s);
-	bool differs = *job->tag || !is_name(record, job->name) || is_another_accounts(record, job);
+	bool differs = *job->tag || job->is_untagged || !is_name(record, job->name) ||
+	    is_another_accounts(record, job);
 	return differs && match != MATCH_LATER ? MATCH_OTHER : match;
 }

@@ -26,7 +26,8 @@ struct listed_job {
 	double used_wall_s;
 	double used_cpu_s;
 	bool has_used_cpu;
-	struct config resources;  /* that it requests */
+	bool is_untagged;        /* the list has the field for a tag, and nothing at all is in it */
+	struct config resources; /* that it requests */
 	struct config attributes; /* all that was listed, under the scheduler's own names */
 };
 

@@ -51,14 +51,13 @@ const char *submission_option(
 	return value;
 }
 
-void submission_add_rerun(
-    struct submission *s, const struct plan *plan, const char *if_allowed, const char *if_not)
+void submission_add_wrapper(
+    struct submission *s, const struct plan *plan, const char *why, const char *options)
 {
-	if (plan->rerun.value)
-		submission_add(s, plan->rerun.from, plan->rerun.how, "%s", if_allowed);
-	else if (if_not)
-		submission_add(
-		    s, NOWHERE, "the job runs only once (site.rerun = no)", "%s", if_not);
+	const char *runs = plan->rerun.value
+	    ? arena_printf(s->arena, "it may be requeued (%s)", plan->rerun.how)
+	    : "it runs only once";
+	submission_add(s, NOWHERE, reason_join(s->arena, why, runs), "%s", options);
 }
 
 void submission_finish_script(struct submission *s, const char *body)

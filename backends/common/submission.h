@@ -37,9 +37,9 @@ void submission_add_raw(struct submission *s, const struct plan *plan);
 /* The value that the directives so far give to an option, under its full name; or NULL. */
 const char *submission_option(
     const struct submission *s, option_reader *read_options, const char *name);
-/* Adds the option that lets the scheduler requeue the job, or the one that forbids it. */
-void submission_add_rerun(
-    struct submission *s, const struct plan *plan, const char *if_allowed, const char *if_not);
+/* Adds the options that the wrapper needs, which allow or forbid a rerun as the plan says. */
+void submission_add_wrapper(
+    struct submission *s, const struct plan *plan, const char *why, const char *options);
 /* Sets `text` to a script: the directives, then the body. */
 void submission_finish_script(struct submission *s, const char *body);
 

@@ -140,6 +140,7 @@ void local_query(struct arena *a, const struct site *site, const struct status_q
 				.status.state = is_held ? STATE_HELD : STATE_PENDING };
 			if (file_exists(task_file(a, record, task, "started")))
 				report.status.state = STATE_RUNNING;
+			report.is_guess = true; /* the task may be starting */
 			VECTOR_PUSH(a, &(*entry)->reports, report);
 		}
 	}

@@ -92,7 +92,8 @@ static int64_t count_cores(const char *const values[KEY_COUNT])
 
 static enum line_kind parse_record(char *line, struct usage *usage)
 {
-	if (line[TYPE_OFFSET] != 'E')
+	bool is_rerun = line[TYPE_OFFSET] == 'R';
+	if (line[TYPE_OFFSET] != 'E' && !is_rerun)
 		return LINE_OTHER;
 	char *pairs = strchr(line + ID_OFFSET, ';');
 	if (!pairs)
@@ -104,6 +105,8 @@ static enum line_kind parse_record(char *line, struct usage *usage)
 
 	const char *values[KEY_COUNT];
 	split(pairs, values);
+	if (is_rerun && (!*values[START] || !*values[WALL]))
+		return LINE_OTHER; /* Torque 2 does not say what the run used */
 	usage->name = values[NAME];
 	usage->user = values[USER];
 	usage->group = values[GROUP];
@@ -111,13 +114,16 @@ static enum line_kind parse_record(char *line, struct usage *usage)
 	usage->cores = count_cores(values);
 	usage->has_cpu = *values[CPU];
 	if (!usage_parse_count(values[START], &usage->start_epoch_s) ||
-	    !usage_parse_count(values[END], &usage->end_epoch_s) ||
+	    (!is_rerun && !usage_parse_count(values[END], &usage->end_epoch_s)) ||
 	    (*values[QUEUED] && !usage_parse_count(values[QUEUED], &usage->queued_epoch_s)) ||
 	    (usage->has_cpu && !parse_exact_duration_s(values[CPU], &usage->cpu_s)))
 		return LINE_BAD;
-	if (*values[WALL])
-		return parse_exact_duration_s(values[WALL], &usage->wall_s) ? LINE_JOB : LINE_BAD;
-	usage->wall_s = (double)(usage->end_epoch_s - usage->start_epoch_s);
+	if (!*values[WALL])
+		usage->wall_s = (double)(usage->end_epoch_s - usage->start_epoch_s);
+	else if (!parse_exact_duration_s(values[WALL], &usage->wall_s))
+		return LINE_BAD;
+	if (is_rerun && !usage_parse_count(values[END], &usage->end_epoch_s))
+		usage->end_epoch_s = usage->start_epoch_s + (int64_t)usage->wall_s;
 	return usage->wall_s >= 0 ? LINE_JOB : LINE_BAD;
 }
 

@@ -240,8 +240,10 @@ static void add_housekeeping(
 		submission_add(s, NOWHERE, REASON_HELD, "-h");
 	submission_add(s, NOWHERE, REASON_TAG, "-v CEBATCH_TAG=%s", prepared->tag);
 	/* OpenPBS refuses -r n for arrays; the wrapper's start marker covers them. */
-	submission_add_rerun(s, prepared->plan, "-r y", is_openpbs && is_array ? NULL : "-r n");
-	submission_add(s, NOWHERE, REASON_WRAPPER, "-S /bin/sh -m n -j oe -o /dev/null");
+	const char *no_rerun = is_openpbs && is_array ? "" : " -r n";
+	submission_add_wrapper(s, prepared->plan, REASON_WRAPPER,
+	    arena_printf(s->arena, "-S /bin/sh%s -m n -j oe -o /dev/null",
+	        prepared->plan->rerun.value ? " -r y" : no_rerun));
 }
 
 const struct submission *pbs_render(

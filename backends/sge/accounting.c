@@ -53,8 +53,9 @@ static struct task_report report_of_run(
 	if (failed == FAILED_AT_LIMIT)
 		return report_of_verdict(STATE_FAILED, reason_at_limit(a, record, lines));
 	/* Without -notify, qdel cannot be told from any other SIGKILL. */
-	if (record->wrapper_version ? failed == 0 && exit_code == EXIT_AFTER_NOTICE
-	                            : failed == FAILED_AFTER_SIGNAL && exit_code == EXIT_KILLED)
+	if (record->wrapper_version
+	        ? (!failed || failed == FAILED_AFTER_SIGNAL) && exit_code == EXIT_AFTER_NOTICE
+	        : failed == FAILED_AFTER_SIGNAL && exit_code == EXIT_KILLED)
 		return report_of_verdict(STATE_CANCELLED, REASON_DELETED);
 	if (failed == 0 || (failed == FAILED_AFTER_SIGNAL && exit_code) ||
 	    failed == FAILED_RESCHEDULED || failed == FAILED_APPLICATION_ERROR)

@@ -93,6 +93,7 @@ static bool list_details(
 		job.name = config_text(listed, "job_name");
 		job.tag = listed_tag(a, config_text(listed, "context"), "cebatch=");
 		job.submitted_epoch_s = listed_epoch_s(config_text(listed, "submission_time"));
+		job.is_untagged = job.submitted_epoch_s && !config_value(listed, "context");
 		listing->take(listing->context, &job);
 	}
 	return jobs.count || has_unknown_id || !*string_trim(a, reply->out) ||

@@ -27,20 +27,22 @@ static struct task_status status_of_letters(const char *letters)
 	return running;
 }
 
-/* qstat shows when a running job started, and no longer when it was submitted. */
+/* This allows for no difference between clocks, since the tag can settle any doubt. */
 static bool is_certainly_ours(
     struct arena *a, const struct record *record, const struct listed_job *job)
 {
-	struct listed_job dated = *job;
-	if (!job->submitted_epoch_s)
-		dated.submitted_epoch_s = job->started_epoch_s;
-	if (job_match(record, &dated) == MATCH_SAME)
-		return true;
-	/* If our wrapper has claimed a task since then, it is what started. */
-	return job_match(record, job) == MATCH_UNSURE && record->is_shared &&
-	    job->started_epoch_s &&
-	    file_changed_epoch_s(path_join(a, record->job_dir, "run")) >=
-	    job->started_epoch_s - CLOCK_SKEW_S;
+	enum job_match match = job_match(record, job);
+	if (match == MATCH_SAME)
+		return !record->key ||
+		    (job->submitted_epoch_s >= record->submitted_epoch_s &&
+		        job->submitted_epoch_s <= record->accepted_epoch_s);
+	/* Of a running job qstat shows only the start. If our wrapper has claimed a task since, it
+	 * is ours. */
+	return match == MATCH_UNSURE &&
+	    (!job->started_epoch_s ||
+	        (record->is_shared &&
+	            file_changed_epoch_s(path_join(a, record->job_dir, "run")) >=
+	                job->started_epoch_s));
 }
 
 static void take_state(void *context, const struct listed_job *job)

@@ -253,12 +253,11 @@ static void add_housekeeping(struct submission *s, const struct prepared_job *pr
 		    s, parameters->from, REASON_ARRAY, "-t 1-%" PRId64, parameters->task_count);
 	if (prepared->starts_held)
 		submission_add(s, NOWHERE, REASON_HELD, "-h");
-	submission_add(s, NOWHERE,
-	    "a signal before the kill lets the wrapper end every process and save the output",
-	    "-notify");
 	submission_add(s, NOWHERE, REASON_TAG, "-ac cebatch=%s", prepared->tag);
-	submission_add_rerun(s, prepared->plan, "-r y", "-r n");
-	submission_add(s, NOWHERE, REASON_WRAPPER, "-S /bin/sh -j y -o /dev/null");
+	submission_add_wrapper(s, prepared->plan,
+	    REASON_WRAPPER "; a signal before a kill lets it end every process and save the output",
+	    arena_printf(s->arena, "-S /bin/sh -r %c -j y -o /dev/null -notify",
+	        prepared->plan->rerun.value ? 'y' : 'n'));
 }
 
 const struct submission *sge_render(
@@ -285,6 +284,7 @@ const struct submission *sge_render(
 	        &(struct wrapper_host){
 	            .job_id = "$JOB_ID",
 	            .array_index = "SGE_TASK_ID",
+	            .setup = "trap '' USR1\n", /* the notice of a suspension may come at once */
 	            .submitter = "$SGE_O_MAIL",
 	            .restart_count = "${RESTARTED:-0}",
 	            .soft_signals = "USR1 XCPU",

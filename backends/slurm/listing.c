@@ -47,6 +47,7 @@ static struct listed_job parse_row(struct arena *a, const struct strings *column
 	/* A job that sbatch refused is listed too, as failed on no host. */
 	if (*job.host || !string_equals(job.state, "FAILED"))
 		job.tag = listed_tag(a, config_text(&row, "Comment"), "cebatch:");
+	job.is_untagged = string_equals(config_value(&row, "Comment"), "(null)");
 	job.submitted_epoch_s = job.queued_epoch_s =
 	    listed_epoch_s(config_text(&row, "SubmitTime"));
 	job.started_epoch_s = listed_epoch_s(config_text(&row, "StartTime"));

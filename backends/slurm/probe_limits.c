@@ -8,6 +8,7 @@
 #include "backends/slurm/probe.h"
 #include "base/host_list.h"
 #include "base/units.h"
+#include "base/name_set.h"
 #include "translators/cluster/reservations.h"
 
 enum { MAX_PLANNED_JOBS = 20 };

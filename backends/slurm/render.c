@@ -114,8 +114,9 @@ const struct submission *slurm_render(
 	submission_add(s, NOWHERE, REASON_TAG, "--comment=cebatch:%s", prepared->tag);
 	submission_add(s, NOWHERE, "the submitter's variables and ulimits stay out of the job",
 	    "--export=NONE --propagate=NONE");
-	submission_add_rerun(s, plan, "--requeue", "--no-requeue");
-	submission_add(s, NOWHERE, REASON_WRAPPER, "--chdir=/ --output=/dev/null");
+	submission_add_wrapper(s, plan, REASON_WRAPPER,
+	    arena_printf(
+	        a, "--%srequeue --chdir=/ --output=/dev/null", plan->rerun.value ? "" : "no-"));
 	warn_of_directive_clashes(s, plan, slurm_read_options, d);
 	submission_add_raw(s, plan);
 	s->job_name = submission_option(s, slurm_read_options, "--job-name");

@@ -10,6 +10,10 @@ cebatch_read_notice() {
 	while IFS='=' read -r name value; do
 		[ "$name" != notify ] || cebatch_notice_s=$value
 	done <"$SGE_JOB_SPOOL_DIR/config"
+	# The notice of a qdel is lost if it comes before the shell has started.
+	while read -r value; do
+		[ "${value%queued signal KILL}" = "$value" ] || cebatch_stop_signal=USR2
+	done <"$SGE_JOB_SPOOL_DIR/trace"
 }
 
 # Stops the program until SIGCONT comes. False if the wrapper is still running after the time of
