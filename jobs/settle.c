@@ -47,6 +47,9 @@ static void settle(struct arena *a, const struct site *site, const struct job_st
 	for (int64_t task = 0; task < record_task_total(record); task++)
 		if (!e || e->tasks[task].has_started)
 			settle_task(a, job, task);
+	/* A node may still hold an order to start it, from before the scheduler lost it. */
+	if (job->may_still_run && record->is_shared)
+		file_replace(a, path_join(a, record->job_dir, "lost"), "");
 	if (record->ended.count)
 		file_remove_tree(path_join(a, record->job_dir, "proxy"));
 	bool is_stored = job->has_news && record_update(a, record, copy_progress);

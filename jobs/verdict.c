@@ -68,6 +68,9 @@ static struct task_verdict verdict_from_report(
 		if (!has_waited)
 			return waiting(STATE_UNKNOWN, "it has ended; waiting for its result");
 		status = (struct task_status){ .state = STATE_FAILED, .reason = lack };
+	} else if (status.state == STATE_CANCELLED && status.host && lack && !task->has_started) {
+		status.reason = reason_join(
+		    a, status.reason, "a node that cannot launch a job may do that too");
 	} else if (status.state == STATE_FAILED && !report->is_verdict) {
 		status.reason = status.reason ? status.reason : reason_exit(a, status.exit_code);
 		if (lack && !task->has_started)

@@ -51,6 +51,7 @@ cebatch_claim() {
 	cebatch_run_number=1
 	if [ -n "$cebatch_job_dir" ]; then
 		cebatch_await_spool || return
+		[ "$cebatch_submitter" != cebatch ] || [ ! -e "$cebatch_job_dir/lost" ] || return
 	else
 		cebatch_job_dir=$(mktemp -d "${cebatch_scratch_dir:-${TMPDIR:-/tmp}}/cebatch.XXXXXX") || return
 		cebatch_scratch_dir=''

@@ -32,6 +32,9 @@ class Scheduler:
     def mend_nodes(self) -> None:
         """What an admin would do after a fault."""
 
+    def has_cancelled(self, number: str) -> bool:
+        return False
+
     def submit_stranger(self, kind: str) -> str:
         """`kind` is held, waiting, or quick for one that succeeds at once. Returns its number."""
         return run(*self.submit_command, *self.options[kind], stdin="#!/bin/sh\n").stdout.strip()
@@ -53,6 +56,10 @@ class Slurm(Scheduler):
     submit_command = ["sbatch", "--parsable", "-J", JOB_NAME, "-o", "/dev/null"]
     options = {"held": ["--hold"], "waiting": ["--begin=2037-01-01"], "quick": []}
     remove_command = "scancel"
+
+    def has_cancelled(self, number: str) -> bool:
+        """A node that has lately run the number cancels the job, by the very request that scancel sends."""
+        return f"job {number} and not able to requeue it, cancelling" in (self.directory / "slurmd.log").read_text()
 
     def mend_nodes(self) -> None:
         if "drain" in run("sinfo", "-h", "-o", "%T").stdout:

@@ -203,9 +203,10 @@ END
     contains "$(remarks --backend pbs --set pbs.scheduler=pbs_sched job.jdl)" 'takes 12 cores instead of 10'
 }
 
-@test "PBS: a queue on another server is refused, and a QOS that nothing reads is mentioned" {
+@test "PBS: a queue may be on another server, and a QOS that nothing reads is mentioned" {
     job 'QueueName = "long@ce02";'
-    refused bad-name --backend pbs
+    contains "$(directives --backend pbs job.jdl)" '-q long@ce02'
+    contains "$(directives --backend slurm job.jdl)" '--partition=long --clusters=ce02'
     equals "$(directives job.jdl)" '-q long@ce02'
     job 'CpuNumber = 4;'
     contains "$(remarks "${OPENPBS[@]}" --set pbs.qos=wide job.jdl)" 'only Maui and Moab read a QOS'

@@ -120,18 +120,8 @@ teardown() {
     await_state "$id" "done"
 }
 
-@test "a job that is rescheduled does not run again, and says so" {
-    script_job "echo run >>$PWD/runs; sleep 600"
-    id=$(cebatch submit job.jdl)
-    eventually 60 test -s runs
-    qmod -f -rj "${id##*/}"
-    eventually 60 bash -c "[[ \$(qacct -j ${id##*/} | grep -c ^failed) == 2 ]]"
-    await_state "$id" failed
-    equals "$(field "$id" reason); $(cat runs)" 'Grid Engine rescheduled it, but a job runs only once; run'
-}
-
 @test "the gap between qstat and qacct is not an end" {
-    script_job 'sleep 600' 'CERequirements = "Walltime > 2";'
+    script_job 'kill -KILL $PPID'
     id=$(cebatch submit job.jdl)
     eventually 60 qacct -j "${id##*/}"
     stand_in qacct 'echo "error: job id $2 not found" >&2; exit 1'
@@ -139,7 +129,7 @@ teardown() {
     eventually 60 bash -c "! qstat -j ${id##*/}"
     run -0 cebatch status --json --set "sge.bin_dir=$PWD/bin" "$id"
     equals "$(jq -r '"\(.state): \(.reason)"' <<<"$output")" 'unknown: it has left the queue; waiting for its accounting record'
-    equals "$(field "$id" reason)" 'killed at the wall time limit of 2 s'
+    equals "$(field "$id" reason)" 'killed by signal 9 (SIGKILL)'
 }
 
 @test "no failed, hanging or garbled query means done" {

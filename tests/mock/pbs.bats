@@ -30,6 +30,11 @@ replies() {
     stand_in "$1" "$script exit $2"
 }
 
+# as_ours FILE: the recorded reply, with the tag of the script that qsub was given last.
+as_ours() {
+    sed "s/<Variable_List>/&$(grep -o 'CEBATCH_TAG=.*' script),/g" "$REPLIES/$1"
+}
+
 # states NUMBER...
 states() {
     exiting 0 pbs status --json "${@/#/pbs/20261225/}" | jq -r '"\(.state):\(.exit_code)"' | xargs
@@ -101,13 +106,14 @@ states() {
 @test "an array's tasks are told apart, and commands get its brackets" {
     for row in torque-2:303 torque-6:307; do
         server "${row%:*}"
-        replies qsub 0 qsub.array.out
+        stand_in qsub "cat >script; cat '$REPLIES/qsub.array.out'"
         id=$(pbs submit "$ROOT/tests/cases/parametric.jdl")
-        replies qstat 0 qstat_-t_-x.array.out
+        as_ours qstat_-t_-x.array.out >listing
+        stand_in qstat 'cat listing'
         equals "$(pbs status --json "$id" | jq -r '.state, .tasks[].state' | xargs)" 'running running held held'
         replies qdel 0
         pbs cancel "$id"
-        equals "$(tail -n 1 calls)" "qdel ${row#*:}[]"
+        equals "$(tail -n 1 calls)" "qdel $(cat "$REPLIES/qsub.array.out")"
     done
 }
 
@@ -134,7 +140,7 @@ states() {
         # And one that vanishes without having started is not done either.
         id=$(pbs submit job.jdl)
         equals "$(pbs status --json "$id" | jq -r .state)" unknown
-        eventually 30 bash -c "cebatch status --set pbs.dialect=$DIALECT $id | grep 'cancelled.*before it started'"
+        eventually 30 bash -c "cebatch status --set pbs.dialect=$DIALECT $id | grep 'failed.*lost it before it started'"
     done
 }
 
@@ -164,9 +170,11 @@ states() {
 # verdict_after SED_SCRIPT: the end of job 303, which qdel ended after 16 s, in an edited reply.
 verdict_after() {
     rm -rf state
-    stand_in qsub 'cat >/dev/null; echo 303.ce01'
-    stand_in qstat "sed '$1' '$REPLIES/qstat_-x.out'"
-    pbs status --json "$(pbs submit job.jdl)" | jq -r '"\(.state): \(.reason)"'
+    stand_in qsub 'cat >script; echo 303.ce01'
+    id=$(pbs submit job.jdl)
+    as_ours qstat_-x.out | sed "$1" >listing
+    stand_in qstat 'cat listing'
+    pbs status --json "$id" | jq -r '"\(.state): \(.reason)"'
 }
 
 @test "a kill at a limit that looks like qdel is told by the usage" {
@@ -177,4 +185,71 @@ verdict_after() {
     limit='s,</exec_host>,&<Resource_List><mem>100mb</mem></Resource_List>,g'
     contains "$(verdict_after "$limit; s,wn01/3,&+wn02/0,")" 'failed: killed at the memory limit of 100 MiB'
     contains "$(verdict_after "$limit; s,wn01/3,&+wn01/2,")" 'cancelled: killed from outside'
+}
+
+@test "a number that PBS has given to another job is never believed or touched" {
+    server torque-2
+    stand_in qsub 'cat >/dev/null; echo 295.ce01'
+    id=$(pbs submit job.jdl)
+    replies qstat 0 qstat_-x.out
+    replies qdel 0
+    equals "$(field "$id" state): $(field "$id" reason)" 'failed: the scheduler lost it, and gave its number to another job'
+    stand_in qsub 'cat >/dev/null; echo 298.ce01'
+    pbs cancel "$(pbs submit job.jdl)"
+    lacks "$(cat calls)" qdel
+}
+
+@test "commands get a job's server, and a cut-off submission is sought there" {
+    server torque-2
+    job 'QueueName = "long@ce02";'
+    stand_in qsub 'cat >script; echo "End of File" >&2; exit 1'
+    stand_in qstat 'printf "Job Id: 7.ce02\n    job_state = Q\n    Variable_List = %s\n" "$(grep -o "CEBATCH_TAG=.*" script)"'
+    id=$(pbs submit job.jdl)
+    equals "${id##*/} $(tail -n 1 calls)" '7 qstat -f @ce02'
+    stand_in qstat "echo '<Data><Job><Job_Id>7.ce02</Job_Id><job_state>Q</job_state></Job></Data>'"
+    replies qdel 0
+    pbs cancel "$id"
+    equals "$(tail -n 2 calls | xargs)" 'qstat -t -x 7.ce02 qdel 7.ce02'
+    pbs cancel pbs/20261225/7.ce03
+    equals "$(tail -n 1 calls)" 'qdel 7.ce03'
+}
+
+# A Torque 2 that creates one of three tasks at every second qstat -t, and passes over the others.
+young_array() {
+    server torque-2
+    stand_in qsub 'cat >/dev/null; echo 0 >looks; echo 9[].ce'
+    stand_in qstat 'row() { echo "<Job><Job_Id>9[$1].ce</Job_Id><job_state>$2</job_state></Job>"; }
+        [[ $1 == -t ]] || { echo "<Data>$(row "" Q)</Data>"; exit; }
+        echo $(($(<looks) + 1)) >looks
+        for task in $(seq 3 | head -n $(($(<looks) / 2))); do echo "<Data>$(row "$task" Q)</Data>"; done'
+    stand_in "$1" 'echo $(($(<looks) / 2)) >reached'
+    id=$(pbs submit "$ROOT/tests/cases/parametric.jdl")
+}
+
+@test "Torque 2: tasks that do not exist yet are pending, and cancel and hold reach them" {
+    for row in cancel:qdel hold:qhold; do
+        young_array "${row#*:}"
+        equals "$(field "$id" 'tasks[].state' | xargs)" 'pending pending pending'
+        equals "$(field "$id" 'tasks[].state' | xargs)" 'pending pending pending'
+        pbs "${row%:*}" "$id"
+        equals "$(<reached)" 3
+    done
+}
+
+@test "Torque: a job on a dead node says so, and only --force removes it" {
+    server torque-2
+    replies qstat 0 qstat_-x.out
+    stand_in pbsnodes 'echo "wn09   offline"; echo "wn01   down"'
+    stand_in qdel '[[ $1 == -p ]] || { echo "qdel: Server could not connect to MOM" >&2; exit 224; }'
+    equals "$(field pbs/20261225/298 reason)" 'its node does not answer: wn01'
+    run -65 pbs cancel pbs/20261225/298
+    contains "$output" '[dead-node]'
+    pbs cancel --force pbs/20261225/298
+    equals "$(tail -n 1 calls)" 'qdel -p 298'
+}
+
+@test "a wrapper that SIGKILL ends has failed, unless it was first told to stop" {
+    server torque-6
+    job
+    equals "$(verdict_after 's/<exit_status>271/<exit_status>265/' | cut -d ';' -f 1)" 'failed: killed by signal 9 (SIGKILL)'
 }

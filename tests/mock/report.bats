@@ -41,3 +41,10 @@ END
     equals "$(figures '[.by_cores[] | .cores, .jobs, .cpu_seconds]' --running --backend slurm --set "slurm.bin_dir=$PWD/bin")" \
         '[1,2,7,2,1,8,4,1,10]'
 }
+
+@test "a PBS job that was requeued counts with each of its runs" {
+    head='03/01/2026 12:00:00' pairs='user=ann queue=q exec_host=wn01/0 start=1772360000'
+    printf '%s\n' "$head;R;7.ce;" "$head;R;7.ce;$pairs resources_used.cput=00:30:00 resources_used.walltime=01:00:00" \
+        "$head;E;7.ce;$pairs end=1772363600 resources_used.cput=01:00:00 resources_used.walltime=01:00:00" >accounting
+    equals "$(figures '[.jobs, .bad_lines, .efficiency]' --accounting accounting)" '[2,0,0.75]'
+}

@@ -38,3 +38,66 @@ setup() {
     run -75 --separate-stderr "${query[@]}"
     equals "$(jq -r .state <<<"$output")" unknown
 }
+
+# submitted ID_AS_SBATCH_PRINTS_IT: sets $id, $now and $tag.
+submitted() {
+    site '[slurm]' "bin_dir = $PWD/bin"
+    [[ -e job.jdl ]] || job
+    stand_in sbatch "cat >script; echo '$1'"
+    stand_in squeue true
+    now=$(date +%s)
+    id=$(cebatch submit job.jdl)
+    tag=$(grep -o 'cebatch:.*' script | head -n 1)
+}
+
+@test "the accounting is believed only about this very job, and about its last run" {
+    site 'shared_filesystem = no' 'settle_seconds = 3600'
+    me=$(id -un)
+    while IFS='=' read -r rows expected; do
+        rm -rf state
+        submitted 7
+        rows=${rows//NOW/$now} rows=${rows//SOON/$((now + 900))} rows=${rows//ME/$me}
+        stand_in sacct "printf '${rows//TAG/$tag}\n'"
+        equals "$rows: $(field "$id" state)" "$rows: $expected"
+    done <<'END'
+7|7|COMPLETED|0:0|ME|NOW|SOON||true=done
+7|7|COMPLETED|0:0|ME|1700000000|1700000009||true=unknown
+7|7|COMPLETED|0:0|other|NOW|SOON||true=unknown
+7|7|COMPLETED|0:0|ME|NOW|SOON||other=unknown
+7|7|COMPLETED|0:0|ME|NOW|SOON|cebatch:another|true=unknown
+7|7|COMPLETED|0:0|ME|SOON|SOON||true=failed
+7|7|COMPLETED|0:0|ME|SOON|SOON|TAG|renamed=done
+7|7|PENDING|0:0|ME|NOW|Unknown||true=unknown
+7|7|PREEMPTED|0:0|ME|NOW|SOON||true\n7|7|COMPLETED|0:0|ME|SOON|SOON||true=done
+7|7|FAILED|3:0|ME|NOW|NOW||true\n7|7|COMPLETED|0:0|ME|SOON|SOON||true=failed
+END
+}
+
+@test "a job on another cluster keeps its cluster in its id, and every command names it" {
+    job 'QueueName = "long@west";'
+    submitted '7;west'
+    equals "${id##*/}" 7@west
+    stand_in squeue "[[ \$1 != --clusters=west ]] || printf 'CLUSTER: west\n7|N/A|PENDING|0|n/a|None|||0|$tag|true\n'"
+    stand_in scancel 'echo "[$SLURM_CLUSTERS]" >>calls'
+    stand_in scontrol true
+    stand_in sacct true
+    for job_id in "$id" slurm/20261225/7@west; do
+        is_in_state "$job_id" pending
+        cebatch hold "$job_id"
+        equals "$(tail -n 1 calls)" 'scontrol --clusters=west uhold 7'
+        SLURM_CLUSTERS=east cebatch cancel "$job_id"
+        equals "$(tail -n 2 calls | xargs)" 'scancel --clusters=west 7 []'
+    done
+    is_in_state slurm/20261225/7 unknown
+}
+
+@test "BLAH's id does not stand for a job that got its number on a later day" {
+    site '[slurm]' "bin_dir = $PWD/bin"
+    stand_in squeue "echo '7|N/A|PENDING|0|n/a|None|$(id -un)|$(date -ud '2026-03-05 12:00' +%s)|0|(null)|pilot'"
+    stand_in sacct true
+    stand_in scancel true
+    is_in_state slurm/20260305/7 pending
+    is_in_state slurm/20260301/7 failed
+    cebatch cancel slurm/20260301/7
+    lacks "$(cat calls)" scancel
+}

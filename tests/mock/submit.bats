@@ -29,7 +29,7 @@ setup() {
     stand_in sbatch 'printf "sbatch: 1 notice\n77;cluster\n"'
     for backend in sge slurm; do
         run -0 --separate-stderr cebatch submit --backend "$backend" --set "$backend.bin_dir=$PWD/bin" "$CASES/parametric.jdl"
-        [[ $output =~ ^$backend/[0-9]+/77$ ]]
+        [[ $output =~ ^(sge/[0-9]+/77|slurm/[0-9]+/77@cluster)$ ]]
         contains "$stderr" '[scheduler-notice]'
     done
     equals "$(wc -l <calls)" 2

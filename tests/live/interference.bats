@@ -1,0 +1,120 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2016,SC2154
+# What admins and schedulers do to running jobs, on a real Grid Engine and Slurm.
+# Tests at a time: 4
+
+load ../lib/common
+
+# on sge|slurm
+on() {
+    BACKEND=$1
+    case $1 in
+    sge) need_gridengine ;;
+    slurm) need_slurm ;;
+    esac
+    site '[site]' "backend = $1"
+}
+
+teardown() {
+    cebatch status --json | jq -r 'select(.state | test("pending|held|running")) | .id' | xargs -r cebatch cancel
+}
+
+# Submits job.jdl, whose program creates `started`. Sets $id and $number.
+start_job() {
+    rm -f started
+    id=$(cebatch submit "$@" job.jdl)
+    number=${id##*/}
+    eventually 120 test -s started
+}
+
+requeue() {
+    if [[ $BACKEND == sge ]]; then
+        qmod -f -rj "$number"
+    else
+        scontrol update "JobId=$number" Requeue=1
+        scontrol requeue "$number"
+        eventually 60 scontrol update "JobId=$number" StartTime=now
+    fi
+}
+
+is_gone() {
+    [[ $(ps -o stat= -p "$1") != [^Z]* ]]
+}
+
+@test "with rerun = yes, a requeued job starts afresh and its last run counts" {
+    site '[rule preemptible]' 'rerun = yes'
+    for backend in sge slurm; do
+        on $backend
+        script_job "ls; echo run >>$PWD/started; [ \$(wc -l <$PWD/started) = 2 ] || { touch litter; sleep 600; }"
+        start_job --output-dir "out-$backend"
+        requeue
+        await_state "$id" "done"
+        equals "$(field "$id" runs) $(xargs <"out-$backend/stdout")" '2 payload.sh stderr stdout'
+    done
+}
+
+@test "with rerun = no, a job that is requeued all the same fails, says why and runs once" {
+    for backend in sge slurm; do
+        on $backend
+        script_job "echo run >>$PWD/started; sleep 600"
+        start_job
+        requeue
+        await_state "$id" failed
+        contains "$(field "$id" reason)" 'the scheduler requeued it'
+        equals "$(field "$id" runs) $(cat started)" '1 run'
+    done
+}
+
+@test "cancel leaves no process, however it has detached itself" {
+    for backend in sge slurm; do
+        on $backend
+        script_job "setsid sleep 600 & a=\$!; nohup sleep 600 & b=\$!; timeout 600 sleep 600 & c=\$!
+            (trap '' TERM; exec setsid env -i sleep 600) & echo \$a \$b \$c \$! >$PWD/started; wait"
+        start_job
+        cebatch cancel "$id"
+        await_state "$id" cancelled
+        read -ra pids <started
+        for pid in "${pids[@]}"; do
+            eventually 30 is_gone "$pid"
+        done
+    done
+}
+
+@test "a wrapper that is killed has failed, is not cancelled, and leaves no process" {
+    for row in sge:KILL sge:TERM slurm:KILL slurm:TERM; do
+        on "${row%:*}"
+        script_job "echo \$\$ >$PWD/started; sleep 1; kill -${row#*:} \$PPID; exec sleep 600"
+        start_job
+        await_state "$id" failed
+        eventually 30 is_gone "$(cat started)"
+    done
+}
+
+@test "Grid Engine: a suspended job stops, and resumes, also with soft limits" {
+    on sge
+    script_job "echo \$\$ >$PWD/started; until [ -e $PWD/go ]; do sleep 0.2; done" 'CERequirements = "Walltime > 600";'
+    start_job --set sge.limits=both
+    qmod -sj "$number"
+    eventually 60 grep -q '^State:.T' "/proc/$(cat started)/status"
+    equals "$(field "$id" reason)" suspended
+    touch go
+    qmod -usj "$number"
+    await_state "$id" "done"
+}
+
+@test "Grid Engine: qstat's default options hide no job" {
+    on sge
+    script_job "echo run >$PWD/started; sleep 600"
+    start_job
+    held=$(cebatch submit --hold job.jdl)
+    # qstat finds the account's own file through passwd, so the cell gets a second name instead.
+    mkdir -p root/default/common
+    ln -s "$SGE_ROOT"/default/common/* root/default/common
+    for options in '-q other.q' '-l arch=none' '-u nobody' '-s z'; do
+        echo "$options" >root/default/common/sge_qstat
+        for _ in 1 2; do
+            states=$(SGE_ROOT=$PWD/root cebatch status --json --set site.settle_seconds=0 "$id" "$held" | jq -r .state | xargs)
+            [[ $states =~ ^running\ (held|pending)$ ]] || fail "$options: $states"
+        done
+    done
+}
