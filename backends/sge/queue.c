@@ -54,7 +54,8 @@ static void take_state(void *context, const struct listed_job *job)
 			query->has_left |= query_is_about(query, job, true);
 			continue;
 		}
-		query->is_in_doubt |= !is_certainly_ours(batch->arena, query->record, job);
+		query->is_in_doubt |= !query_is_about(query, job, false) ||
+		    !is_certainly_ours(batch->arena, query->record, job);
 		query_add_report(batch->arena, query, job,
 		    (struct task_report){ .status = status_of_letters(job->state) });
 	}
@@ -82,6 +83,7 @@ static void take_details(void *context, const struct listed_job *job)
 	const char *error = config_value(&job->attributes, "error reason");
 	FOR_EACH (entry, batch_queries_about(batch, job->id)) {
 		struct status_query *query = *entry;
+		query->is_taken = false; /* qalter may have renamed it */
 		query->is_in_doubt = !query_is_about(query, job, false);
 		FOR_EACH (report, &query->reports)
 			if (report->status.is_stuck && error)
@@ -120,9 +122,13 @@ static void list_picked(struct arena *a, struct listing listing, const struct st
 		struct child_result reply;
 		listing.ids = (*batch)->numbers;
 		listing.context = *batch;
-		if (!sge_list_jobs(a, &listing, &reply) &&
-		    (listing.kind == LIST_STATES || reply.exit_code != 0))
+		if (sge_list_jobs(a, &listing, &reply))
+			continue;
+		if (listing.kind == LIST_STATES || reply.exit_code != 0)
 			queries_fail(&(*batch)->queries, reply.words);
+		/* Where no tag can be read, the plain list must do. */
+		FOR_EACH (query, &(*batch)->queries)
+			(*query)->is_in_doubt &= (*query)->is_taken || (*query)->failure;
 	}
 }
 

@@ -1,15 +1,15 @@
 # shellcheck shell=dash disable=SC2154
 # Finding and ending the job's processes.
 
-# Prints "PID CPU_TICKS" for ROOT_PID, for what has our mark in its environment
-# (so that detached processes count), for their descendants, and for orphans in its session
+# Prints "PID CPU_TICKS" for ROOT_PIDS, for what has our mark in its environment
+# (so that detached processes count), for their descendants, and for orphans in their sessions
 # or ours. Each line carries its file's name, because a process's own name may hold a newline.
 cebatch_list_processes() {
 	{
 		grep -lszxF "CEBATCH_TASK=$cebatch_mark" /proc/[0-9]*/environ
 		LC_ALL=C grep -Has '' /proc/[0-9]*/stat
-	} 2>/dev/null | LC_ALL=C awk -v root="$1" -v wrapper=$$ '
-		BEGIN { if (root != "") ours[root] = 1 }
+	} 2>/dev/null | LC_ALL=C awk -v root_pids="$1" -v wrapper=$$ '
+		BEGIN { for (n = split(root_pids, list); n; n--) ours[list[n]] = roots[list[n]] = 1 }
 		{ split($0, part, "/"); pid = part[3] }
 		part[4] == "environ" { ours[pid] = 1; next }
 		sub(/.*\) /, "") && NF > 22 && $1 != "Z" {
@@ -25,27 +25,28 @@ cebatch_list_processes() {
 						break
 					ancestor = parent[ancestor]
 				}
-				if (ancestor in ours || session[pid] == root || (session[pid] == wrapper && ancestor != wrapper))
+				if (ancestor in ours || session[pid] in roots || (session[pid] == wrapper && ancestor != wrapper))
 					print pid, ticks[pid]
 			}
 		}'
 }
 
-# cebatch_signal_processes ROOT_PID SIGNAL: false if none is left.
+# cebatch_signal_processes ROOT_PIDS SIGNAL: sets cebatch_signalled. False if none is left.
 cebatch_signal_processes() {
-	local pids
-	pids=$(cebatch_list_processes "$1" | cut -d ' ' -f 1)
-	[ -n "$pids" ] || return
+	cebatch_signalled=$(cebatch_list_processes "$1" | awk '{ printf "%s ", $1 }')
+	[ -n "$cebatch_signalled" ] || return
 	# shellcheck disable=SC2086
-	kill -s "$2" $pids 2>/dev/null
+	kill -s "$2" $cebatch_signalled 2>/dev/null
 	return 0
 }
 
-# Brief, because the scheduler's own SIGKILL may be only seconds away.
+# Brief, because the scheduler's own SIGKILL may be only seconds away. A process that outlives its
+# parent may show no other sign of being ours, so each round starts from those of the last.
 cebatch_end_processes() {
 	local signal
+	cebatch_signalled=''
 	for signal in TERM 0 0 0 0 KILL; do
-		cebatch_signal_processes "$1" "$signal" || return 0
+		cebatch_signal_processes "$1 $cebatch_signalled" "$signal" || return 0
 		sleep 0.2
 	done
 }

@@ -17,5 +17,6 @@ load ../lib/common
     contains "$output" '[dead-node]'
     is_in_state "$id" running
     cebatch cancel --force "$id"
+    qacct -j 1
     is_in_state "$id" cancelled
 }

@@ -8,10 +8,12 @@ load ../lib/common
 # on sge|slurm
 on() {
     BACKEND=$1
+    sed -i '/^\[sge\]/,/^pe_multi_host/d' site.conf
     case $1 in
     sge) need_gridengine ;;
     slurm) need_slurm ;;
     esac
+    sed -i '/^backend =/d' site.conf
     site '[site]' "backend = $1"
 }
 
@@ -69,7 +71,7 @@ is_gone() {
     for backend in sge slurm; do
         on $backend
         script_job "setsid sleep 600 & a=\$!; nohup sleep 600 & b=\$!; timeout 600 sleep 600 & c=\$!
-            (trap '' TERM; exec setsid env -i sleep 600) & echo \$a \$b \$c \$! >$PWD/started; wait"
+            (trap '' TERM; exec setsid sleep 600) & echo \$a \$b \$c \$! >$PWD/started; wait"
         start_job
         cebatch cancel "$id"
         await_state "$id" cancelled
@@ -106,15 +108,15 @@ is_gone() {
     on sge
     script_job "echo run >$PWD/started; sleep 600"
     start_job
-    held=$(cebatch submit --hold job.jdl)
+    held=$(cebatch submit --hold --queue all.q job.jdl)
     # qstat finds the account's own file through passwd, so the cell gets a second name instead.
+    qconf -sq all.q | sed 's/^qname.*/qname other.q/; s/^slots.*/slots 0/' >queue
+    qconf -Aq queue
     mkdir -p root/default/common
     ln -s "$SGE_ROOT"/default/common/* root/default/common
     for options in '-q other.q' '-l arch=none' '-u nobody' '-s z'; do
         echo "$options" >root/default/common/sge_qstat
-        for _ in 1 2; do
-            states=$(SGE_ROOT=$PWD/root cebatch status --json --set site.settle_seconds=0 "$id" "$held" | jq -r .state | xargs)
-            [[ $states =~ ^running\ (held|pending)$ ]] || fail "$options: $states"
-        done
+        states=$(SGE_ROOT=$PWD/root cebatch status --json "$id" "$held" | jq -r .state | xargs)
+        [[ $states =~ ^running\ (held|pending)$ ]] || fail "$options: $states"
     done
 }

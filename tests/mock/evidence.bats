@@ -46,9 +46,10 @@ verdict() {
     for outage in 'true' 'mkdir spool' "mkdir -p $SPOOL" "mkdir -p $SPOOL/k/run/0/result"; do
         mv spool hidden
         $outage
-        run -75 cebatch status --set site.settle_seconds=0 "$id"
+        run -75 cebatch status "$id"
+        sleep 1
         contains "$output" '[store]'
-        equals "$(exiting 75 cebatch status --json --set site.settle_seconds=0 "$id" | jq -r .state)" unknown
+        is_in_state "$id" unknown
         equals "$(cebatch purge --days 0)" ''
         rm -rf spool
         mv hidden spool

@@ -7,7 +7,7 @@ load ../lib/common
 
 setup() {
     common_setup
-    site 'backend = local' 'enforce_ram = yes'
+    site 'backend = local' 'enforce_ram = yes' '[slurm]' "bin_dir = $PWD/bin"
     SHM_FILE=/dev/shm/cebatch-test.$BASHPID
 }
 
@@ -34,8 +34,7 @@ need_cgroup() {
 # Runs the job as a scheduler with cgroups would. Sets $id.
 run_in_cgroup() {
     stand_in sbatch 'cat >script; echo 7'
-    site 'backend = slurm' '[slurm]' "bin_dir = $PWD/bin"
-    id=$(cebatch submit "$@" job.jdl)
+    id=$(cebatch submit --backend slurm job.jdl)
     SLURM_JOB_ID=7 setsid -w sh -c 'echo $$ >"$0/cgroup.procs" && exec sh script' "$CGROUP" || true
 }
 

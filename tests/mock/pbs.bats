@@ -239,9 +239,9 @@ young_array() {
 @test "Torque: a job on a dead node says so, and only --force removes it" {
     server torque-2
     replies qstat 0 qstat_-x.out
-    stand_in pbsnodes 'echo "wn09   offline"; echo "wn01   down"'
+    stand_in pbsnodes 'echo "wn01   offline"; echo "wn02   down"'
     stand_in qdel '[[ $1 == -p ]] || { echo "qdel: Server could not connect to MOM" >&2; exit 224; }'
-    equals "$(field pbs/20261225/298 reason)" 'its node does not answer: wn01'
+    equals "$(field pbs/20261225/298 reason)" 'its node does not answer: wn02'
     run -65 pbs cancel pbs/20261225/298
     contains "$output" '[dead-node]'
     pbs cancel --force pbs/20261225/298
