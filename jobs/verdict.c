@@ -58,7 +58,7 @@ static struct task_verdict verdict_from_report(
 	bool is_scheduler_limit = report->is_verdict && status.state == STATE_FAILED;
 
 	if (record->cancelled_epoch_s && !is_scheduler_limit &&
-	    (result->weight || status.state != STATE_DONE))
+	    (result->weight || lack || status.state != STATE_DONE))
 		return settled(STATE_CANCELLED, REASON_ON_REQUEST);
 	if (report->may_be_deletion && result->weight == RESULT_STOPPED)
 		return settled(STATE_CANCELLED, REASON_DELETED);

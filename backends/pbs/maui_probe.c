@@ -8,6 +8,7 @@
 #include "backends/pbs/maui.h"
 #include "backends/pbs/nodes.h"
 #include "base/files.h"
+#include "base/name_set.h"
 #include "base/units.h"
 #include "translators/cluster/reservations.h"
 #include "translators/cluster/usage.h"

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "backends/sge/commands.h"
+#include "base/name_set.h"
 #include "base/units.h"
 #include "store/result.h"
 
@@ -45,6 +46,17 @@ static const char *reason_at_limit(
 	return "killed at a limit on wall time, CPU time or memory";
 }
 
+/* After qdel -f the master writes the record itself: a success of something that used nothing. */
+static bool is_forced_deletion(const struct strings *lines)
+{
+	static const char *const zeros[] = { "failed", "exit_status", "ru_wallclock", "ru_utime",
+		"ru_stime", "ru_maxrss", "ru_minflt" };
+	for (size_t i = 0; i < COUNT_OF(zeros); i++)
+		if (!*value_of(lines, zeros[i]) || strtod(value_of(lines, zeros[i]), NULL) != 0)
+			return false;
+	return true;
+}
+
 static struct task_report report_of_run(
     struct arena *a, const struct record *record, const struct strings *lines)
 {
@@ -52,6 +64,8 @@ static struct task_report report_of_run(
 	int exit_code = (int)number_of(lines, "exit_status");
 	if (failed == FAILED_AT_LIMIT)
 		return report_of_verdict(STATE_FAILED, reason_at_limit(a, record, lines));
+	if (is_forced_deletion(lines))
+		return report_of_verdict(STATE_CANCELLED, "removed by force, as qdel -f does");
 	/* Without -notify, qdel cannot be told from any other SIGKILL. */
 	if (record->wrapper_version
 	        ? (!failed || failed == FAILED_AFTER_SIGNAL) && exit_code == EXIT_AFTER_NOTICE

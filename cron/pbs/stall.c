@@ -5,6 +5,7 @@
 #include "backends/pbs/commands.h"
 #include "backends/pbs/maui.h"
 #include "backends/pbs/maui_probe.h"
+#include "base/name_set.h"
 #include "base/units.h"
 
 /* Each costs a checkjob. Jobs of one owner mostly wait for the same reason. */

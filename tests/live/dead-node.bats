@@ -17,6 +17,5 @@ load ../lib/common
     contains "$output" '[dead-node]'
     is_in_state "$id" running
     cebatch cancel --force "$id"
-    qacct -j 1
     is_in_state "$id" cancelled
 }
