@@ -13,7 +13,7 @@ setup() {
 sge_submit() {
     rm -f script
     run -0 --separate-stderr "$LIBEXEC/sge_submit.sh" -c /bin/true "$@"
-    [[ $output =~ ^BLAHP_JOBID_PREFIX(sge/[0-9]{14}/4711)$ ]] || fail "no id in: $output"
+    [[ $output =~ ^BLAHP_JOBID_PREFIX(sge/[0-9]{14,}/4711)$ ]] || fail "no id in: $output"
     id=${BASH_REMATCH[1]}
 }
 
