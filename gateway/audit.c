@@ -13,6 +13,7 @@
 #include "gateway/site_hook.h"
 #include "gateway/staging.h"
 #include "gateway/submit.h"
+#include "translators/policy/trust.h"
 
 /* It has the limits that BLAH's stock hooks act on. */
 #define SAMPLE_AD \
@@ -184,8 +185,8 @@ static void check_files(const struct gateway_audit *audit)
 	}
 }
 
-/* These depend on what jobs ask for, which no file shows. */
-static void note_differences(const struct gateway_audit *audit)
+/* No file shows whether routes set it. */
+static void note_raw_directives(const struct gateway_audit *audit)
 {
 	struct diags *d = audit->findings;
 	if (!audit->site->gateway_raw_directives.number) {
@@ -193,10 +194,6 @@ static void note_differences(const struct gateway_audit *audit)
 		    d, NOWHERE, "gateway-site", "jobs with BatchExtraSubmitArgs will be refused");
 		diag_hint(d, "if your routes set it, set gateway.raw_directives = yes");
 	}
-	diag_note(d, NOWHERE, "gateway-site",
-	    "on Grid Engine BatchProject must name a project, and on Slurm a queue cannot be "
-	    "PARTITION@CLUSTER");
-	diag_hint(d, "if your routes rely on either, see the manual's page on switching from BLAH");
 }
 
 void gateway_audit(const struct gateway_audit *audit)
@@ -211,7 +208,10 @@ void gateway_audit(const struct gateway_audit *audit)
 		check_batch_system(audit, *name);
 	check_directories(audit);
 	check_files(audit);
+	const struct rule *verifying = trust_first_rule(audit->arena, site);
+	if (verifying)
+		trust_check_directories(site, verifying, audit->findings);
 	if (serves_cream(site) || site->gateway_sudo.at.src || audit->account)
 		audit_sudo(audit);
-	note_differences(audit);
+	note_raw_directives(audit);
 }

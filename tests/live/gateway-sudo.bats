@@ -16,14 +16,14 @@ setup() {
     SITE=$(mktemp -d /tmp/cebatch-site.XXXXXX)
     cd "$SITE" || return
     cp -r "$BUILD/bin" "$BUILD/libexec" .
-    mkdir -p blah/libexec
+    mkdir -p blah/libexec trust
     chmod -R a+rX .
     install -d -m 1777 state
     install -d -o $POOL sandbox
     LIBEXEC=$PWD/libexec/cebatch
     export PATH=$PWD/bin:$PATH CEBATCH_SITE=$PWD/site.conf BLAHPD_CONFIG_LOCATION=$PWD/blah.config BLAHPD_LOCATION=$PWD/blah
-    site '[site]' "state_dir = $PWD/state" 'enforce_ram = yes' '[vo lab]' "users = $POOL" \
-        '[rule lab]' 'when = vo == "lab"' 'default_wall_seconds = 900'
+    site '[site]' "state_dir = $PWD/state" 'enforce_ram = yes' "cert_dir = $PWD/trust" "voms_dir = $PWD/trust" \
+        '[vo lab]' "users = $POOL" '[rule lab]' 'when = vo == "lab"' 'default_wall_seconds = 900'
     allow "$LIBEXEC/cebatch-full blahpd --worker *"
 }
 
@@ -57,7 +57,7 @@ stock_site() {
         echo "export SLURM_CONF=$SLURM_CONF" >>blah.config
     fi
     printf '%s\n' "[ -z \"\$Wait\" ] || echo '$prefix $hold'" "echo '$prefix -A pilots'" "echo 'export U=hook'" \
-        >"blah/libexec/${lrms}_local_submit_attributes.sh"
+        '[ -z "$Banned" ] || exit 1' >"blah/libexec/${lrms}_local_submit_attributes.sh"
 }
 
 # is_queued_with SGE_PATTERN SLURM_PATTERN
@@ -130,6 +130,16 @@ htcondor_runs_jobs() {
     eventually 150 has_status 3
     (as $POOL cebatch purge)
     equals "$(find state -name proxy)" ''
+
+    # A pilot without a proxy gets the rules of its account's VO, whatever it claims.
+    local pilot="GridResource=\"batch $lrms\";x509UserProxyVOName=\"other\";BatchProject=\"physics\""
+    submit "$lrms" "$pilot;CERequirements=other.Banned == 1"
+    contains "$reply" 'refuses\ the\ job'
+    rm "blah/libexec/${lrms}_local_submit_attributes.sh"
+    submit "$lrms" "$pilot;BatchExtraSubmitArgs=\"$hold\""
+    is_queued_with h_rt=900 TimeLimit=00:15:00
+    is_queued_with 'account: +physics' Account=physics
+    ask "BLAH_JOB_CANCEL 6 $id"
 }
 
 @test "CREAM's jobs are accounted, renewed, hooked and explained, on a live Grid Engine" {

@@ -68,3 +68,10 @@ finds() {
     finds 0 'no job would be accounted for' 'BUpdaterSGE cannot be started' 'sge does not answer' 'BLAH copies files'
     run -78 cebatch check --gateway --strict
 }
+
+@test "a rule that needs verified proxies is an error until the trusted certificates can be read" {
+    site '[site]' "cert_dir = $PWD/certificates" "voms_dir = $PWD/vomsdir" '[rule strangers]' 'when = !vo_trusted' 'refuse = no'
+    finds 78 'no proxy can be verified' 'rule strangers'
+    mkdir certificates vomsdir
+    finds 0
+}
