@@ -37,7 +37,9 @@ const char *accounting_receipt(struct arena *a, const struct record *record)
 		directory_make(a, record->job_dir, S_IRWXU);
 	if (symlink("yes", path_join(a, record->job_dir, "accounted")) != 0 && errno == EEXIST)
 		return "";
-	return arena_printf(a, RECEIPT_LINE " %s %u\n", accounting_batch_id(a, record), geteuid());
+	/* APEL joins by sacct's id, which has no @CLUSTER. */
+	const char *id = accounting_batch_id(a, record);
+	return arena_printf(a, RECEIPT_LINE " %.*s %u\n", (int)strcspn(id, "@"), id, geteuid());
 }
 
 /* CREAM sends the log's own fields, quotes and all. HTCondor's form is "SUBJECT,FQAN,FQAN". */

@@ -9,8 +9,35 @@ struct extras {
 	struct arena *arena;
 	struct diags *diags;
 	const struct backend *backend;
+	const struct submit_request *submit;
 	struct rule *rule;
 };
+
+/* The options that the job has without the hook, with the limits that rules give it. */
+static struct scheduler_options own_options(const struct extras *e)
+{
+	const struct submit_request *submit = e->submit;
+	struct scheduler_options options = { 0 };
+	struct prepared_job prepared = submit->prepared;
+	const struct submission *submission = NULL;
+	prepared.is_dry_run = true;
+	translate_job(e->arena, submit->site, submit->job, &submit->choices, &prepared, &submission,
+	    &(struct diags){ .arena = e->arena });
+	if (submission)
+		FOR_EACH (directive, &submission->directives)
+			e->backend->read_options(e->arena, directive->text, NOWHERE, &options);
+	return options;
+}
+
+/* A partition says nothing of the cluster, so the job's own stays. */
+static const char *on_own_cluster(const struct extras *e, const char *queue)
+{
+	struct scheduler_options own = own_options(e);
+	FOR_EACH (option, &own)
+		if (string_equals(option->name, "--clusters") && !strchr(queue, '@'))
+			return arena_printf(e->arena, "%s@%s", queue, option->value);
+	return queue;
+}
 
 /* A queue replaces the job's own, as it does in BLAH. */
 static void add_directive(const struct extras *e, const char *directive, struct span from)
@@ -19,7 +46,8 @@ static void add_directive(const struct extras *e, const char *directive, struct 
 	e->backend->read_options(e->arena, directive, from, &options);
 	if (options.count == 1 && string_equals(options.items->name, e->backend->queue_option) &&
 	    *options.items->value && !strpbrk(options.items->value, BLANKS "\"'"))
-		e->rule->queue = (struct setting){ .text = options.items->value, .at = from };
+		e->rule->queue =
+		    (struct setting){ .text = on_own_cluster(e, options.items->value), .at = from };
 	else if (*directive)
 		strings_add(e->arena, &e->rule->directive.words, directive);
 	e->rule->directive.at = from;
@@ -50,29 +78,13 @@ static void add_raw(const struct extras *e, struct label raw)
 	}
 }
 
-/* The options that the job has without the hook, with the limits that rules give it. */
-static struct scheduler_options own_options(
-    const struct extras *e, const struct submit_request *submit)
-{
-	struct scheduler_options options = { 0 };
-	struct prepared_job prepared = submit->prepared;
-	const struct submission *submission = NULL;
-	prepared.is_dry_run = true;
-	translate_job(e->arena, submit->site, submit->job, &submit->choices, &prepared, &submission,
-	    &(struct diags){ .arena = e->arena });
-	if (submission)
-		FOR_EACH (directive, &submission->directives)
-			e->backend->read_options(e->arena, directive->text, NOWHERE, &options);
-	return options;
-}
-
-static const char *add_hook_output(const struct extras *e, const struct submit_request *submit,
-    struct site_hook hook, const char *output)
+static const char *add_hook_output(
+    const struct extras *e, struct site_hook hook, const char *output)
 {
 	struct arena *a = e->arena;
 	struct span from = span_of_source(source_from_text(a, hook.path, output));
 	struct scheduler_options own =
-	    hook.is_named || !*output ? (struct scheduler_options){ 0 } : own_options(e, submit);
+	    hook.is_named || !*output ? (struct scheduler_options){ 0 } : own_options(e);
 	struct text shell = { .arena = a };
 	bool has_commands = false;
 	for (char *rest = arena_strdup(a, string_replace(a, output, "\r\n", "\n")); rest;) {
@@ -112,12 +124,12 @@ const char *extras_apply(
 		return NULL;
 	}
 
-	struct extras e = { a, r->diags, backend_named(request->batch_system),
+	struct extras e = { a, r->diags, backend_named(request->batch_system), submit,
 		ARENA_NEW(a, struct rule) };
 	e.rule->name = "from the gateway";
 	struct site_hook hook = site_hook_find(a, r->site, request->batch_system, r->diags);
 	const char *shell_lines = hook.path
-	    ? add_hook_output(&e, submit, hook, site_hook_run(r, request, submit->job, hook.path))
+	    ? add_hook_output(&e, hook, site_hook_run(r, request, submit->job, hook.path))
 	    : NULL;
 	if (raw.text)
 		add_raw(&e, raw);

@@ -89,3 +89,11 @@ logged() {
     equals "$(ls accounting)" ''
     lacks "${stderr,,}" accounting
 }
+
+@test "a job on another Slurm cluster is logged with the number that sacct shows" {
+    stand_in sbatch "echo '4711;west'"
+    start_daemon
+    submit slurm "$(cream_attributes 1)queue=\"long@west\""
+    equals "${id##*/}" 4711@west
+    contains "$(logged)" '"lrmsID=4711"'
+}

@@ -90,3 +90,9 @@ hook() {
     lacks "$(<script)" secret
     grep 'Note is kept from .* control character' log
 }
+
+@test "a hook's partition replaces the job's, and leaves it on its cluster" {
+    hook blah/libexec/slurm 'echo "#SBATCH -p grid"'
+    renders slurm 'Queue="short@west"' '#SBATCH --partition=grid' '#SBATCH --clusters=west'
+    lacks "$(<script)" =short
+}
