@@ -103,6 +103,9 @@ struct backend {
 	enum outcome (*fetch_outputs)(struct arena *a, const struct site *site,
 	    const struct record *record, int64_t task, struct diags *d);
 
+	/* Optional, for status: fills in the reasons that it knows, by job number. */
+	void (*explain_waits)(struct arena *a, const struct site *site, struct config *waits);
+
 	/* Optional: for report. */
 	accounting_parser *parse_accounting;
 	accounting_finder *find_accounting;

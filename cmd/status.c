@@ -1,5 +1,6 @@
 #include "base/json_text.h"
 #include "cmd/job_list.h"
+#include "cmd/wait_reasons.h"
 
 static const struct column columns[] = {
 	{ .heading = "ID", .key = "title" },
@@ -70,6 +71,7 @@ static enum outcome status(struct invocation *call)
 	if (outcome != OUTCOME_OK)
 		return outcome;
 
+	wait_reasons_add(call->arena, call->site, &jobs);
 	struct table table = command_table(call, columns);
 	FOR_EACH (job, &jobs) {
 		add_job(&table, job, has_ids && !table.is_json);

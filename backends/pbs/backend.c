@@ -28,6 +28,7 @@ const struct backend pbs_backend = {
 	.force_cancel = pbs_force_cancel,
 	.parse_accounting = pbs_parse_accounting,
 	.probe = pbs_probe,
+	.explain_waits = pbs_explain_waits,
 	.read_job = pbs_read_job,
 	.assess = pbs_assess,
 	.audit = pbs_audit,

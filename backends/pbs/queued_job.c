@@ -6,6 +6,7 @@
 #include "backends/common/commands.h"
 #include "backends/pbs/listing.h"
 #include "backends/pbs/maui.h"
+#include "base/name_set.h"
 #include "base/units.h"
 
 struct job_reader {
@@ -62,19 +63,57 @@ static struct cause cause_of_violation(struct arena *a, const char *violation)
 		              : NULL };
 }
 
-static void take_hold(struct arena *a, const struct maui_job *job,
-    const struct maui_account *account, struct batch_request *request)
+static bool is_held_by_maui(const struct maui_job *job)
 {
-	bool is_deferred = string_equals(job->state, "Deferred");
+	return word_is_among(job->state, "Deferred BatchHold");
+}
+
+/* Of a job in the list of blocked ones. */
+static const char *tell_block(
+    struct arena *a, const struct maui_job *job, const struct maui_account *account)
+{
+	if (!is_held_by_maui(job) && strstr(job->state, "Hold"))
+		return arena_printf(a, "Maui has a %s on the job", job->state);
+	if (!is_held_by_maui(job))
+		return account->violation ? arena_printf(a, "the job %s", account->violation)
+		                          : "Maui blocks the job by one of its limits";
 	struct text words = { .arena = a };
 	text_add(&words,
-	    is_deferred ? "Maui has deferred the job" : "Maui has put a batch hold on the job");
+	    string_equals(job->state, "Deferred") ? "Maui has deferred the job"
+	                                          : "Maui has put a batch hold on the job");
 	if (account->hold_reason)
 		text_printf(&words, ": %s", account->hold_reason);
 	if (account->message)
 		text_printf(&words, " (%s)", account->message);
-	request->comment = words.data;
-	if (!is_deferred)
+	return words.data;
+}
+
+void pbs_explain_waits(struct arena *a, const struct site *site, struct config *waits)
+{
+	enum { MAX_JOBS_CHECKED = 10 };
+	struct maui_jobs jobs = { 0 };
+	struct name_set unexplained = { .arena = a };
+	int checked = 0;
+	if (!maui_schedules(site) || maui_list_jobs(a, site, &jobs))
+		return;
+	FOR_EACH (wait, waits)
+		name_set_put(&unexplained, wait->name, wait);
+	FOR_EACH (job, &jobs) {
+		struct config_entry *wait =
+		    name_set_get(&unexplained, leading_number(a, job->number));
+		if (!wait || wait->value || job->list != MAUI_BLOCKED)
+			continue;
+		struct maui_account account = { 0 };
+		if (checked++ < MAX_JOBS_CHECKED)
+			account = maui_check_job(a, site, job->number);
+		wait->value = tell_block(a, job, &account);
+	}
+}
+
+static void take_hold(struct arena *a, const struct maui_job *job,
+    const struct maui_account *account, struct batch_request *request)
+{
+	if (!string_equals(job->state, "Deferred"))
 		request->at_least =
 		    (struct cause){ VERDICT_NEVER, "the hold lasts until an admin lifts it",
 			    .fix = arena_printf(
@@ -98,21 +137,21 @@ static void take_maui_job(
 	int64_t start_epoch_s = config_number(&starts, job->number, 0);
 	request->is_planned = config_value(&starts, job->number);
 	request->comment = account.conclusion ? account.conclusion : "the job is idle";
-	if (word_is_among(job->state, "Deferred BatchHold")) {
+	if (job->list == MAUI_BLOCKED || account.violation)
+		request->comment = tell_block(a, job, &account);
+	if (is_held_by_maui(job)) {
 		take_hold(a, job, &account, request);
 	} else if (strstr(job->state, "Hold")) {
-		request->comment = job->state;
 		request_add_hold(a, request);
 	} else if (account.violation) {
-		request->comment = arena_printf(a, "the job %s", account.violation);
 		request->at_least = cause_of_violation(a, account.violation);
 	} else if (job->list == MAUI_BLOCKED) {
-		request->comment = "the job is blocked";
 		request_add_said(a, request, VERDICT_LATER,
 		    "diagnose -q, as Maui's admin, tells which",
-		    account.failure ? "Maui blocks the job by one of its limits"
-		                    : "Maui blocks the job, as a limit on idle jobs such as "
-		                      "MAXIJOB or MAXIPROC does");
+		    account.failure
+		        ? "checkjob tells only the owner and Maui's admins which limit it is"
+		        : "it is at no limit on running jobs, which leaves those on idle ones, "
+		          "such as MAXIPROC");
 	} else if (request->is_planned) {
 		struct cause *cause = request_add_said(
 		    a, request, VERDICT_LATER, "wait", "Maui has reserved nodes for the job");

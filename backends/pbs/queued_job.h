@@ -8,3 +8,5 @@ enum outcome pbs_read_job(
 /* Takes the job from the text of qstat -f. */
 enum outcome pbs_request_from_listing(struct arena *a, const char *text, const char *native_id,
     struct batch_request *request, struct diags *d);
+/* What Maui defers, holds or blocks. It asks showq once, and checkjob about a few jobs. */
+void pbs_explain_waits(struct arena *a, const struct site *site, struct config *waits);

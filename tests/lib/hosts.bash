@@ -72,3 +72,12 @@ await scontrol reconfigure
 await sh -c '[ "$(sinfo -h -o "%t %D")" = "idle 3" ]'
 END
 }
+
+# compare_random_jobs RELIEF QUEUE...: no verdict may be wrong, at most a tenth undecided, and each kind must occur.
+compare_random_jobs() {
+    local count=${CHECK_JOBS:-50}
+    run -0 as root python3 "$HOSTS/build/random_limits.py" "${CHECK_SEED:-1}" "$count" "$@"
+    echo "# ${lines[-1]}" >&3
+    jq -e --argjson count "$count" '.wrong == 0 and .unknown * 10 <= $count and .queued_unknown * 10 <= .queued
+        and ([.now, .later, .never] | min) >= 4' <<<"${lines[-1]}"
+}

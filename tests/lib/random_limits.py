@@ -3,7 +3,8 @@
 It runs as root on the host ce of tools/hosts-up, while long jobs and reservations are in the way.
 Random jobs of alice and bob are judged and submitted. Those said to start now must then start, and
 those said to wait must not. Then the shell command RELIEF clears the way, and all must start
-but those said never to. Prints each disagreement, and then a tally.
+but those said never to. Prints each disagreement, and then a tally, in which "queued" counts the
+waiting jobs that were also judged by their id.
 """
 
 import collections
@@ -81,7 +82,9 @@ def main(seed, count, relief, *queues):
         for row in rows[str(path)], queued[ids[path]]:
             if row["verdict"] not in ("unknown", "later" if has_started(path) else "never"):
                 disagree(path, "started in the end" if has_started(path) else "never started", row)
-    print(json.dumps({key: tally[key] for key in ("now", "later", "never", "unknown", "wrong")}))
+    tally["queued"] = len(waiting)
+    tally["queued_unknown"] = sum(row["verdict"] == "unknown" for row in queued.values())
+    print(json.dumps({key: tally[key] for key in ("now", "later", "never", "unknown", "queued", "queued_unknown", "wrong")}))
 
 
 main(*sys.argv[1:])

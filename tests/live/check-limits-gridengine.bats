@@ -49,8 +49,7 @@ occupy() {
     as root qrsub -a "$(date -d '+90 min' +%Y%m%d%H%M)" -d 3600 -pe mpi 16 -q all.q@wn1,all.q@wn3
     occupy alice -pe smp 3 -q all.q@wn1
     occupy bob -pe smp 4 -q all.q@wn2
-    run -0 as root python3 "$HOSTS/build/random_limits.py" "${CHECK_SEED:-1}" 50 'qdel -f 1,2; qrdel -u "*"' all.q all.q atlas.q
-    jq -e '.wrong == 0 and .unknown <= 5 and .now >= 8 and .later >= 4 and .never >= 8' <<<"${lines[-1]}"
+    compare_random_jobs 'qdel -f 1,2; qrdel -u "*"' all.q all.q atlas.q
 }
 
 @test "a quota is never, or until the user's other jobs end, and only for that user" {

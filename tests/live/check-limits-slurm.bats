@@ -55,9 +55,7 @@ reserve() {
     occupy alice -p quick -c 4 -w wn1
     occupy alice -c 3 -w wn2
     reserve now+90minutes Flags=maint Nodes=wn[1,3]
-    run -0 as root python3 "$HOSTS/build/random_limits.py" "${CHECK_SEED:-1}" 50 \
-        'scancel -n occupier; scontrol delete ReservationName=r' main quick cms own
-    jq -e '.wrong == 0 and .unknown <= 5 and .now >= 5 and .later >= 4 and .never >= 8' <<<"${lines[-1]}"
+    compare_random_jobs 'scancel -n occupier; scontrol delete ReservationName=r' main quick cms own
 }
 
 @test "a limit is never, or until other jobs end, and a QOS may lift the partition's time" {
@@ -78,6 +76,7 @@ reserve() {
     reserve "$(date -d "@$start_s" +%FT%T)" Flags=maint Nodes=ALL
     job "$(minutes 10)"
     id=$(as alice cebatch submit job.jdl)
+    eventually 60 as alice sh -c "cebatch status $id | grep 'pending.*ReqNodeNotAvail'"
     run -0 as alice cebatch check --json job.jdl --job "$id"
     equals "$(jq -r '"\(.verdict) \(.until_epoch_seconds)"' <<<"$output" | uniq)" "later $((start_s + 3600))"
 }

@@ -37,7 +37,7 @@ Maui has put a batch hold on the job: PolicyViolation (multi-req PBS jobs not al
 Maui holds a request of several parts'
     equals "$(judged '"\(.verdict) until \(.until)"' --job 6)" 'later until other jobs of bob end'
     equals "$(judged '"\(.verdict) \(.until_epoch_seconds > now + 3000)"' --job 7)" 'later true'
-    contains "$(judged '.verdict, .causes[0].cause' --job 8)" $'later\nMaui blocks the job'
+    contains "$(judged '.verdict, .scheduler_says' --job 8)" $'later\nMaui blocks the job'
 }
 
 @test "--job does not say now of a job that checkjob will not tell of, or when Maui is away" {
@@ -94,4 +94,20 @@ Maui holds a request of several parts'
     short_job
     equals "$(judged .verdict --user daemon job.jdl)" now
     equals "$(judged '.causes[].cause' --user nobody job.jdl)" 'nobody has no access to queue batch'
+}
+
+@test "status says why Maui keeps a job waiting, and does without where Maui is away" {
+    local id jobs=''
+    for id in 0 1 6 7; do
+        jobs+="<Job><Job_Id>$id.ce</Job_Id><job_state>Q</job_state></Job>"
+    done
+    stand_in qstat "echo '<Data>$jobs</Data>'"
+    run -0 cebatch status --json pbs/20261229/{0,1,6,7}
+    equals "$(jq -r '"\(.state): \(.reason)"' <<<"$output")" 'pending: Maui has deferred the job: NoResources
+pending: Maui has put a batch hold on the job: PolicyViolation (multi-req PBS jobs not allowed)
+pending: the job violates active HARD MAXJOB limit of 1 for user bob (R: 1, U: 1)
+pending: null'
+    equals "$(grep -c ^showq calls)" 1
+    stand_in showq 'exit 1'
+    equals "$(field pbs/20261229/0 reason)" null
 }
