@@ -2,6 +2,7 @@
 
 #include <time.h>
 
+#include "base/units.h"
 #include "jobs/settle.h"
 #include "jobs/verdict.h"
 
@@ -14,6 +15,23 @@ const char *action_name(enum action action)
 static void copy_cancellation(struct record *stored, const struct record *wanted)
 {
 	stored->cancelled_epoch_s = wanted->cancelled_epoch_s;
+	stored->spared_tasks = wanted->spared_tasks;
+}
+
+/* Tasks that have ended by themselves, and whose results alone would not show that. */
+static struct strings tasks_to_spare(struct arena *a, const struct job_status *job)
+{
+	const struct evidence *e = job->evidence;
+	struct strings spared = { 0 };
+	for (int64_t task = 0; task < record_task_total(job->record); task++) {
+		enum job_state state = job->tasks.items[task].state;
+		bool awaits_accounting = state == STATE_UNKNOWN && e->tasks[task].has_started &&
+		    backend_has(e->backend, BACKEND_NUMBERS_JOBS);
+		if ((state == STATE_FAILED || awaits_accounting) &&
+		    !evidence_is_conclusive(e, task))
+			strings_add(a, &spared, format_integer(a, task));
+	}
+	return spared;
 }
 
 /* The scheduler has answered and no longer lists the job, but its accounting is behind. */
@@ -58,6 +76,8 @@ static enum outcome cancel(struct arena *a, const struct site *site, const struc
 	/* Recorded first, so that nobody who sees the job die takes it for a failure. */
 	int64_t earlier_epoch_s = record->cancelled_epoch_s;
 	record->cancelled_epoch_s = time(NULL);
+	if (!earlier_epoch_s)
+		record->spared_tasks = tasks_to_spare(a, job);
 	record_update(a, record, copy_cancellation);
 
 	struct diags problems = diags_scratch(d);

@@ -78,13 +78,27 @@ static bool needs_queue(const struct evidence *e)
 	return false;
 }
 
+void evidence_note_cancelling(struct evidence *e, const struct record *record)
+{
+	int64_t total = record_task_total(e->record);
+	e->record->cancelled_epoch_s = record->cancelled_epoch_s;
+	e->record->spared_tasks = record->spared_tasks;
+	for (int64_t task = 0; task < total; task++)
+		e->tasks[task].is_cancelled = record->cancelled_epoch_s != 0;
+	FOR_EACH (index, &record->spared_tasks) {
+		int64_t task;
+		if (parse_integer(*index, &task) && task >= 0 && task < total)
+			e->tasks[task].is_cancelled = false;
+	}
+}
+
 /* A task that we cancelled before it started has nothing to account for. */
 static bool needs_accounting(const struct evidence *e)
 {
 	const struct record *record = e->record;
 	for (int64_t task = 0; task < record_task_total(record); task++)
 		if (!evidence_is_conclusive(e, task) && !e->tasks[task].report &&
-		    (e->tasks[task].has_started || !record->cancelled_epoch_s ||
+		    (e->tasks[task].has_started || !e->tasks[task].is_cancelled ||
 		        !record->is_shared))
 			return !e->query.failure && !e->spool_failure;
 	return false;
@@ -152,8 +166,8 @@ static void note_requeues(struct arena *a, struct evidence *e)
 		const struct task_report *report = task->report;
 		if (!task->has_started || evidence_is_conclusive(e, number))
 			continue;
-		bool waits_again = task->had_started && report && !report->is_guess &&
-		    (report->task != EVERY_TASK || record->task_count <= 1) &&
+		bool waits_again = !record->may_rerun && task->had_started && report &&
+		    !report->is_guess && (report->task != EVERY_TASK || record->task_count <= 1) &&
 		    (report->status.state == STATE_PENDING || report->status.state == STATE_HELD);
 		task->was_requeued =
 		    waits_again || file_changed_epoch_s(task_file(a, record, number, "requeued"));
@@ -196,6 +210,7 @@ static void look_before_queue(struct arena *a, struct evidence *e)
 	e->query.record = e->record;
 	e->record->fetched_results = arena_alloc(a, total * sizeof(const char *));
 	e->tasks = arena_alloc(a, total * sizeof *e->tasks);
+	evidence_note_cancelling(e, e->record);
 	read_spool(a, e);
 	for (size_t task = 0; task < total; task++)
 		e->tasks[task].had_started = e->tasks[task].has_started;
@@ -221,7 +236,7 @@ void evidence_gather(struct arena *a, const struct site *site, const struct evid
 	FOR_EACH (entry, list) {
 		struct evidence *e = *entry;
 		index_reports(e);
-		if (!e->record->may_rerun && backend_has(e->backend, BACKEND_NUMBERS_JOBS))
+		if (backend_has(e->backend, BACKEND_NUMBERS_JOBS))
 			note_requeues(a, e);
 		if (e->wants_node_states && e->backend->list_dead_hosts)
 			note_dead_nodes(a, site, e, &dead_hosts);

@@ -12,6 +12,7 @@ struct task_evidence {
 	bool runs_in_second_copy;
 	bool was_requeued; /* though it may run only once */
 	bool is_on_dead_node;
+	bool is_cancelled; /* by us, before it had ended */
 };
 
 struct evidence {
@@ -33,6 +34,9 @@ struct evidence_list {
 
 /* Fills in all but the first three members, asking each scheduler as seldom as it can. */
 void evidence_gather(struct arena *a, const struct site *site, const struct evidence_list *list);
+
+/* Takes over what `record` says of a cancelling. */
+void evidence_note_cancelling(struct evidence *e, const struct record *record);
 
 static inline bool task_is_in_queue(const struct task_evidence *task)
 {

@@ -85,7 +85,7 @@ static void conclude(struct arena *a, const struct site *site, struct job_status
 	/* Another process may have asked for cancelling since the record was read. */
 	const struct record *stored = record_reload(a, record);
 	if (stored)
-		record->cancelled_epoch_s = stored->cancelled_epoch_s;
+		evidence_note_cancelling(job->evidence, stored);
 
 	bool has_waited = record->missing_epoch_s &&
 	    time(NULL) - record->missing_epoch_s >= site->site_settle_seconds.number;

@@ -8,11 +8,11 @@ struct job_status {
 	bool wants_node_states; /* the same; it costs the scheduler one more question */
 
 	struct task_status whole;
-	struct task_statuses tasks;      /* one even for a job that is no array */
-	const struct evidence *evidence; /* NULL if the record alone told how the job stands */
-	bool has_failed_query;           /* so `unknown` says nothing about the job */
-	bool may_still_run;              /* so its files must stay where they are */
-	bool has_news;                   /* the record now says more than the stored one */
+	struct task_statuses tasks; /* one even for a job that is no array */
+	struct evidence *evidence;  /* NULL if the record alone told how the job stands */
+	bool has_failed_query;      /* so `unknown` says nothing about the job */
+	bool may_still_run;         /* so its files must stay where they are */
+	bool has_news;              /* the record now says more than the stored one */
 };
 
 struct job_list {

@@ -180,6 +180,11 @@ enum outcome outputs_fetch(struct arena *a, const struct site *site, const struc
 		    d, "it was purged, or submitted by another account, program or site.state_dir");
 		return OUTCOME_REFUSED;
 	}
+	const char *failure = spool_list_started(a, record, &(struct strings){ 0 });
+	if (failure) {
+		diag_error(d, NOWHERE, "store", "%s", failure);
+		return OUTCOME_TRY_LATER;
+	}
 	enum outcome outcome = OUTCOME_OK;
 	/* One task's lost file does not keep back the others'. */
 	for (int64_t task = 0; task < (int64_t)job->tasks.count &&

@@ -25,6 +25,10 @@ static void settle_task(struct arena *a, const struct job_status *job, int64_t t
 	if (record->fetched_results[task] &&
 	    directory_make(a, path_directory(a, result_path), S_IRWXU))
 		file_replace(a, result_path, record->fetched_results[task]);
+	/* The queue shows a requeue only for a while, and an array's other tasks may take longer.
+	 */
+	if (job->evidence && job->evidence->tasks[task].was_requeued)
+		file_replace(a, task_file(a, record, task, "requeued"), "");
 	if (job_state_is_final(job->tasks.items[task].state) && !job->may_still_run)
 		salvage_task(a, record, task, NULL);
 }

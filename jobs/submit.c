@@ -39,6 +39,14 @@ static enum outcome report_unknown(
 	return OUTCOME_UNKNOWN;
 }
 
+static enum outcome report_set_aside(const char *key, const char *path, struct diags *d)
+{
+	diag_error(d, NOWHERE, "outcome-unknown",
+	    "a job with the key %s may be queued or may have run: its record was damaged", key);
+	diag_hint(d, "look in the queue and the accounting; removing %s frees the key", path);
+	return OUTCOME_UNKNOWN;
+}
+
 static enum outcome report_key_in_use(const char *key, struct diags *d)
 {
 	diag_error(d, NOWHERE, "key-in-use", "the key %s already stands for a different job", key);
@@ -132,6 +140,9 @@ static enum outcome examine(struct arena *a, const struct submit_request *reques
 	*record = record_load(a, request->prepared.store, submit_key->key, d);
 	if (d->error_count > errors_before)
 		return report_unknown(submit_key, "its record cannot be read", d);
+	const char *set_aside = record_file(a, request->prepared.store, submit_key->key, "damaged");
+	if (!*record && file_exists(set_aside))
+		return report_set_aside(submit_key->key, set_aside, d);
 	if (is_other_job(a, &request->prepared, *record))
 		return report_key_in_use(
 		    submit_key->group_key ? submit_key->group_key : submit_key->key, d);

@@ -57,7 +57,7 @@ static struct task_verdict verdict_from_report(
 	struct task_status status = report->status;
 	bool is_scheduler_limit = report->is_verdict && status.state == STATE_FAILED;
 
-	if (record->cancelled_epoch_s && !is_scheduler_limit &&
+	if (task->is_cancelled && !is_scheduler_limit &&
 	    (result->weight || lack || status.state != STATE_DONE))
 		return settled(STATE_CANCELLED, REASON_ON_REQUEST);
 	if (report->may_be_deletion && result->weight == RESULT_STOPPED)
@@ -89,7 +89,7 @@ static struct task_verdict verdict_without_report(
 	const struct result *result = &task->result;
 	bool is_over = has_waited || !e->backend->query_accounting;
 
-	if (record->cancelled_epoch_s)
+	if (task->is_cancelled)
 		return settled(STATE_CANCELLED, REASON_ON_REQUEST);
 	if (query->is_taken && !query->has_left && !result->is_damaged) {
 		struct task_verdict lost =

@@ -196,6 +196,11 @@ bool record_remove(struct arena *a, const struct record *record)
 {
 	const char *lock = record_file(a, record->store, record->key, "lock");
 	struct strings names = { 0 };
+	/* A sandbox that came back without its record would pass for the key's next job's. */
+	if (record->is_shared &&
+	    string_equals(record->job_dir, store_job_dir(a, record->store, record->key)) &&
+	    access(path_directory(a, record->job_dir), X_OK) != 0)
+		return false;
 	directory_list(a, record->job_dir, &names);
 	FOR_EACH (name, &names)
 		if (!file_remove_tree(path_join(a, record->job_dir, *name)))

@@ -70,6 +70,7 @@ struct record {
 	int64_t cancelled_epoch_s; /* when cancelling was asked for */
 	int64_t missing_epoch_s;   /* when the scheduler was first seen to have no word of it */
 	int64_t ended_epoch_s;
+	struct strings spared_tasks; /* the indexes of those that had ended before the cancelling */
 	struct strings output_patterns;
 	struct strings output_names; /* one for each pattern; "" keeps the file's own */
 	struct task_statuses ended;  /* once every task is settled */

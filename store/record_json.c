@@ -47,6 +47,7 @@ static const struct field {
 	FIELD(cancelled_epoch_s, INTEGER),
 	FIELD(missing_epoch_s, INTEGER),
 	FIELD(ended_epoch_s, INTEGER),
+	FIELD(spared_tasks, TEXTS),
 	FIELD(output_patterns, TEXTS),
 	FIELD(output_names, TEXTS),
 };

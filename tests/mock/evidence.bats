@@ -162,3 +162,67 @@ verdict() {
     equals "$(cebatch status --json | jq -r .id | sort -u | wc -l)" 2
     await_state "$id" failed
 }
+
+@test "a key whose record was set aside does not submit its job again" {
+    site '[site]' 'shared_filesystem = no'
+    job
+    cebatch submit --id k job.jdl
+    truncate -s 9 "$RECORDS"/k.{json,lock}
+    contains "$(cebatch repair)" 'set aside'
+    run -76 cebatch submit --id k job.jdl
+    contains "$output" "$RECORDS/k.damaged"
+    equals "$(grep -c sbatch calls)" 1
+    rm "$RECORDS/k.damaged"
+    cebatch submit --id k job.jdl
+}
+
+@test "a record that was rebuilt without its intent does not cost a job its rerun" {
+    id=$(cebatch submit --id k --set site.rerun=yes job.jdl)
+    run_script
+    rm "$SPOOL/k/run/0/result"
+    listed PENDING
+    truncate -s 9 "$RECORDS"/k.{json,lock}
+    cebatch repair
+    is_in_state "$id" pending
+    lacks "$(cat calls)" scancel
+}
+
+@test "output and purge do not take a spool that is away for an empty one" {
+    id=$(cebatch submit --id k job.jdl)
+    run_script
+    is_in_state "$id" "done"
+    mv spool hidden
+    run -75 cebatch output --output-dir out "$id"
+    run -74 cebatch purge --days 0
+    mv hidden spool
+    cebatch output --output-dir out "$id"
+    equals "$(cat out/stdout)" made
+    rm -r "$SPOOL/k"
+    contains "$(cebatch purge --days 0)" "purged $id"
+}
+
+@test "cancelling an array leaves the verdict of a task that had already failed" {
+    script_job 'kill -9 $$' 'JobType = "Parametric"; Parameters = 2; Arguments = "_PARAM_";'
+    id=$(cebatch submit job.jdl)
+    SLURM_ARRAY_JOB_ID=7 SLURM_ARRAY_TASK_ID=1 run -137 run_script
+    listed PENDING
+    sed -i 's,N/A,2,' queue
+    tasks() { cebatch status --json "$id" | jq -r '.tasks[].state' | xargs; }
+    equals "$(tasks)" 'failed pending'
+    cebatch cancel "$id"
+    cebatch cancel "$id"
+    rm queue
+    equals "$(tasks)" 'failed cancelled'
+}
+
+@test "an array's task that was seen requeued stays failed after it has left the queue" {
+    script_job true 'JobType = "Parametric"; Parameters = 2; Arguments = "_PARAM_";'
+    id=$(cebatch submit --id k job.jdl)
+    SLURM_ARRAY_JOB_ID=7 SLURM_ARRAY_TASK_ID=1 run_script
+    rm "$SPOOL/k/run/0/result"
+    listed PENDING
+    sed -i 's,N/A,1-2,' queue
+    cebatch cancel "$id"
+    sed -i s,PENDING,CANCELLED, queue
+    contains "$(verdict "$id")" 'failed: 1 failed, 1 cancelled; the scheduler requeued it'
+}
