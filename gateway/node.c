@@ -54,7 +54,7 @@ static const char *code_before_inputs(
 			    CHILD_ARGV("cebatch_go_without", *url,
 			        "only http, https and gsiftp can be fetched"));
 	}
-	add_call(&sh, CHILD_ARGV("cebatch_start_sampler"));
+	add_call(&sh, CHILD_ARGV("cebatch_start_sampler", proxy));
 	return text_string(&sh.text);
 }
 

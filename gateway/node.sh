@@ -1,7 +1,7 @@
 # shellcheck shell=dash disable=SC2154,SC2034
 # What a gateway's job needs on its node, beyond what every job does.
 
-cebatch_sampler=''
+cebatch_sampler='' cebatch_is_over=''
 
 # Prints the subject, without the parts that delegation adds, and then the expiry in seconds.
 cebatch_describe_proxy() {
@@ -27,8 +27,9 @@ cebatch_take_newest_proxy() {
 	[ -r "$1" ] && ! cmp -s "$1" "$copy" || return 0
 	# shellcheck disable=SC3013
 	command -v openssl >/dev/null || ! [ "$copy" -nt "$1" ] || return 0
-	if (umask 077 && cat "$1" >"$new") && cebatch_is_better_proxy "$new" "$copy" && mv -f "$new" "$copy"; then
-		export X509_USER_PROXY="$copy"
+	if (umask 077 && cat "$1" >"$new") && cebatch_is_better_proxy "$new" "$copy"; then
+		# The sampler must not bring back the copy of a job that has just ended.
+		[ -z "$cebatch_is_over" ] && mv -f "$new" "$copy" && export X509_USER_PROXY="$copy"
 	fi
 	rm -f "$new"
 }
@@ -71,25 +72,26 @@ cebatch_note_usage() {
 		mv -f "$file.new" "$file"
 }
 
-# Often at first, for the sake of short jobs, and then every minute or so.
+# cebatch_sample [PROXY]: often at first, for the sake of short jobs, and then every minute or so.
 # shellcheck disable=SC2046
-cebatch_sample_usage() {
-	local pause_s=1 is_over=''
+cebatch_sample() {
+	local pause_s=1
 	trap '' USR1 USR2 XCPU
-	trap 'is_over=yes' TERM
-	while [ -z "$is_over" ] && kill -0 $$; do
+	trap 'cebatch_is_over=yes' TERM
+	while [ -z "$cebatch_is_over" ] && kill -0 $$; do
 		sleep "$pause_s" &
-		if [ -n "$is_over" ] || ! wait $!; then
+		if [ -n "$cebatch_is_over" ] || ! wait $!; then
 			kill -s KILL $!
 			return
 		fi
 		cebatch_note_usage $(cebatch_measure)
+		[ $# = 0 ] || [ ! -f "$cebatch_job_dir/proxy" ] || cebatch_take_newest_proxy "$1"
 		[ "$pause_s" -gt 60 ] || pause_s=$((pause_s * 2))
 	done
 }
 
 cebatch_start_sampler() {
-	cebatch_sample_usage </dev/null >/dev/null 2>&1 &
+	cebatch_sample "$@" </dev/null >/dev/null 2>&1 &
 	cebatch_sampler=$!
 }
 

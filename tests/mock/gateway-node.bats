@@ -113,3 +113,13 @@ while not os.path.exists(\"$PWD/go\"): time.sleep(0.1)'"
     has_status 4
     [[ $reply =~ RemoteUserCpu\\\ =\\\ [1-9].*RemoteSysCpu.*ImageSize ]]
 }
+
+@test "a running job takes the gateway's renewed proxy by itself, with no request to cebatch" {
+    make_credential proxy Ann 1 && make_credential new Ann 2
+    make_show "cat $PWD/new >$PWD/proxy" \
+        "for _ in \$(seq 600); do cmp -s $PWD/new \"\$X509_USER_PROXY\" && break; sleep 0.1; done" 'cat "$X509_USER_PROXY" >&2'
+    submit_show 'x509UserProxy="proxy"'
+    run_script
+    cmp err new
+    equals "$(find state -name 'proxy' -o -name proxy.new)" ''
+}
