@@ -115,6 +115,9 @@ enum outcome marathon_submit(
 		return OUTCOME_OK;
 	reply.may_have_acted |= search == SEARCH_FAILED || reply.status == HTTP_OK;
 	enum outcome outcome = http_report(&reply, d);
+	if (outcome == OUTCOME_REFUSED && strstr(reply.body, "\"/role\""))
+		diag_hint(
+		    d, "an app's role must be Marathon's own, or the first part of marathon.group");
 	/* A 409 or 403 that speaks of deployments passes when they are done. */
 	return outcome == OUTCOME_REFUSED && strstr(reply.body, "deployment") ? OUTCOME_TRY_LATER
 	                                                                      : outcome;

@@ -110,9 +110,13 @@ static json_t *app_of(
 	    json_from_text(a, mesos_user(a, plan->site)), "labels", labels_of(a, prepared));
 	if (plan->sizes.gpus.is_set)
 		json_object_set_new(app, "gpus", json_integer(plan->sizes.gpus.value));
-	if (!string_equals(role, "*"))
+	/* Since 1.9 an app accepts only the resources of its own role; older versions ignore
+	 * `role`. */
+	if (!string_equals(role, "*")) {
+		json_object_set_new(app, "role", json_from_text(a, role));
 		json_object_set_new(app, "acceptedResourceRoles",
 		    json_pack("[o, s]", json_from_text(a, role), "*"));
+	}
 	json_object_set_new(app, "cmd", json_from_text(a, script));
 	return app;
 }
@@ -163,7 +167,8 @@ const struct submission *marathon_render(
 		    reason_join(a, sizes->wall_s.how, "the wrapper enforces it"),
 		    "wall_seconds=%" PRId64, sizes->wall_s.value);
 	if (!string_equals(role.text, "*"))
-		submission_add(s, role.from, role.how, "acceptedResourceRoles=%s,*", role.text);
+		submission_add(s, role.from, role.how, "role=%s acceptedResourceRoles=%s,*",
+		    role.text, role.text);
 	if (!marathon_id_is_legal(a, id))
 		diag_error(d, plan->site->marathon_group.at, "bad-id",
 		    "marathon.group takes small letters, digits and inner hyphens, between . and "

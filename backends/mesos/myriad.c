@@ -148,6 +148,7 @@ enum outcome myriad_flex(
 	    &(struct http_request){ .method = "PUT",
 	        .path = flex->is_up ? "/api/cluster/flexup" : "/api/cluster/flexdown",
 	        .json = myriad_flex_body(a, flex),
+	        .accepts_text = true, /* all that these two produce; anything else is 406 */
 	        .acts_each_time = true });
 	if (reply.status == HTTP_ACCEPTED || reply.status == HTTP_OK) {
 		if (*string_trim(a, reply.body))

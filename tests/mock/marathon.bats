@@ -31,10 +31,13 @@ teardown() {
         job "$shape"
         cebatch submit --dry-run --id "_$(printf 'X%.0s' {1..120})" job.jdl >>apps.json
     done
+    # The schema was last revised before apps had a role.
     /usr/bin/python3 -c '
 import json, sys, jsonschema
 for line in open("apps.json"):
-    jsonschema.Draft4Validator(json.load(open(sys.argv[1]))).validate(json.loads(line))' "$SHARED/public/mesos/marathon/AppDefinition.schema.json"
+    app = json.loads(line)
+    app.pop("role", None)
+    jsonschema.Draft4Validator(json.load(open(sys.argv[1]))).validate(app)' "$SHARED/public/mesos/marathon/AppDefinition.schema.json"
     equals "$(wc -l <apps.json)" 4
 }
 
@@ -140,6 +143,21 @@ for line in open("apps.json"):
     for id in / /mrun/../x /mrun/tasks '/a?force=true'; do
         run -64 cebatch cancel "$id"
     done
+}
+
+@test "a queue is the app's role: Marathon's own, or that of the app's group" {
+    job 'QueueName = "atlas";'
+    run -65 cebatch submit job.jdl
+    contains "$output" 'or the first part of marathon.group'
+    cebatch submit --wait --set marathon.group=/atlas/cebatch job.jdl
+    server set '{"marathon_role": "atlas"}'
+    cebatch submit --wait job.jdl
+    equals "$(requests 'select(.method == "POST") | .body | [.role, .acceptedResourceRoles]' | uniq)" '["atlas",["atlas","*"]]'
+}
+
+@test "Myriad's stand-in answers 406 to a flex call that accepts only JSON, as Myriad does" {
+    equals "$(curl -s -o /dev/null -w '%{http_code}' --noproxy '*' -X PUT -H 'Accept: application/json' \
+        -H 'Content-Type: application/json' -d '{"profile": "small", "instances": 1}' "$MYRIAD/api/cluster/flexup")" 406
 }
 
 @test "a POST whose answer is lost makes one app" {

@@ -28,6 +28,7 @@ struct http_request {
 	const char *path; /* from its slash, with any query; already encoded */
 	const char *json; /* the body, or NULL */
 	const char *stream_id;
+	bool accepts_text;        /* the reply may be plain text as well as JSON */
 	bool acts_each_time;      /* so it goes to no other server once one may have had it */
 	int body_fd;              /* if set, takes the body of a 200 reply, however large */
 	struct transfer **stream; /* if set, a 200 reply is endless, and is left open here */

@@ -97,7 +97,9 @@ static void add_header(struct transfer *t, const char *line)
 static void set_request(struct transfer *t)
 {
 	const struct http_request *request = &t->request;
-	add_header(t, "Accept: application/json");
+	add_header(t,
+	    request->accepts_text ? "Accept: text/plain, application/json"
+	                          : "Accept: application/json");
 	add_header(t, "Expect:");
 	if (request->json) {
 		add_header(

@@ -19,7 +19,7 @@ def launch(app):
     app["tasks"].append(task)
     app["tasksRunning"] = len(app["tasks"])
     processes[task["id"]] = start_process(
-        ["/bin/sh", "-c", app["cmd"]], f"sandboxes/{task['id']}", {"MESOS_TASK_ID": task["id"], "HOST": host})
+        app.get("args") or ["/bin/sh", "-c", app["cmd"]], f"sandboxes/{task['id']}", {"MESOS_TASK_ID": task["id"], "HOST": host})
 
     def replace(code):
         app["tasks"].remove(task)
@@ -35,9 +35,24 @@ def kill_instances():
         signal_process(process, signal.SIGKILL)
 
 
+def invalid(path, error):
+    return 422, {"message": "Object is not valid", "details": [{"path": path, "errors": [error]}]}
+
+
+def accepts(request, media_type):
+    ranges = [item.split(";")[0].strip() for item in request.headers.get("Accept", "*/*").split(",")]
+    return any(item in ranges for item in (media_type, media_type.split("/")[0] + "/*", "*/*"))
+
+
 def create(app):
     if not re.fullmatch(rf"(/{LABEL}(\.{LABEL})*)+", app["id"]) or ("cmd" in app) == ("args" in app):
-        return 422, {"message": "Object is not valid", "details": [{"path": "/id", "errors": ["must be legal"]}]}
+        return invalid("/id", "must be legal")
+    own_role = settings.get("marathon_role", "*")
+    role, valid_roles = app.get("role", own_role), [own_role, *app["id"].split("/")[1:-1][:1]]
+    if role not in valid_roles:
+        return invalid("/role", f"got {role}, expected one of: [{', '.join(valid_roles)}]")
+    if not set(app.get("acceptedResourceRoles", [])) <= {"*", role}:
+        return invalid("/acceptedResourceRoles", f"acceptedResourceRoles can only contain * and {role}")
     if app["id"] in apps:
         return 409, {"message": f"An app with id [{app['id']}] already exists."}
     if app.get("portDefinitions") != [] or app.get("unreachableStrategy") != "disabled":
@@ -71,6 +86,8 @@ def answer(request):
 
 def answer_as_myriad(request):
     profiles = {"small": {"cpu": "2", "mem": "2048"}, "large": {"cpu": "10", "mem": "12288"}, **settings.get("profiles", {})}
+    if not accepts(request, "text/plain" if request.route.startswith("/api/cluster/") else "application/json"):
+        return (406,)
     if request.route == "/api/config":
         return 200, {"profiles": profiles}
     if request.route == "/api/state":
