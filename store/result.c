@@ -117,6 +117,9 @@ static const char *reason_of_limit(
 	if (string_equals(cause, "memory"))
 		return arena_printf(a, "%s: %s", reason_memory(a, record->ram_mib), detail);
 	/* Grid Engine's one signal for both; the wrapper has ruled out the CPU time it knows of. */
+	if (string_equals(cause, "soft_limit") && record->ram_mib && !record->vmem_mib)
+		return arena_printf(
+		    a, "%s, or at a limit on CPU time", reason_memory(a, record->ram_mib));
 	if (string_equals(cause, "soft_limit"))
 		return record->vmem_mib ? reason_memory(a, record->vmem_mib)
 		                        : reason_cpu_time(a, record);

@@ -25,6 +25,7 @@ enum line_kind {
 /* A file, or else a command, or neither. */
 struct accounting_source {
 	const char *path;
+	const char *earlier_path; /* what was written before an upgrade; may be NULL */
 	struct child command;
 };
 

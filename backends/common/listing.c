@@ -25,17 +25,20 @@ const char *listed_tag(struct arena *a, const char *list, const char *mark)
 
 int64_t listed_epoch_s(const char *text)
 {
+	/* Open Cluster Scheduler's two, and Univa's. These go on with a fraction of a second. */
+	static const char *const fine_formats[] = { ISO_TIME, "%Y-%m-%d %H:%M:%S",
+		"%m/%d/%Y %H:%M:%S" };
 	char whole_seconds[sizeof "2026-12-25T15:19:24"] = "";
 	int64_t epoch_s;
+	if (!*text)
+		return 0;
+	if (usage_parse_count(text, &epoch_s))
+		return epoch_s;
 	memcpy(whole_seconds, text, strnlen(text, sizeof whole_seconds - 1));
-	char *space = strchr(whole_seconds, ' '); /* qacct's ISO times have no T */
-	if (space)
-		*space = 'T';
-	bool is_time = *text &&
-	    (usage_parse_count(text, &epoch_s) ||
-	        usage_parse_time(whole_seconds, ISO_TIME, &epoch_s) ||
-	        usage_parse_time(text, "%a %b %d %H:%M:%S %Y", &epoch_s));
-	return is_time ? epoch_s : 0;
+	for (size_t i = 0; i < COUNT_OF(fine_formats); i++)
+		if (usage_parse_time(whole_seconds, fine_formats[i], &epoch_s))
+			return epoch_s;
+	return usage_parse_time(text, "%a %b %d %H:%M:%S %Y", &epoch_s) ? epoch_s : 0;
 }
 
 struct child_result listing_run(

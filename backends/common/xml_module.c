@@ -23,6 +23,16 @@ struct xml_records {
 	struct text leaf_text; /* like the record's vector, it is used again and again */
 };
 
+static const char *attribute_value(
+    struct arena *a, int count, const xmlChar **attributes, const char *name)
+{
+	for (; count > 0; count--, attributes += ATTRIBUTE_POINTERS)
+		if (strcmp((const char *)attributes[ATTRIBUTE_NAME], name) == 0)
+			return arena_strndup(a, (const char *)attributes[ATTRIBUTE_VALUE],
+			    (size_t)(attributes[ATTRIBUTE_END] - attributes[ATTRIBUTE_VALUE]));
+	return NULL;
+}
+
 static void start_element(void *user, const xmlChar *name, const xmlChar *prefix,
     const xmlChar *uri, int namespace_count, const xmlChar **namespaces, int attribute_count,
     int defaulted_count, const xmlChar **attributes)
@@ -35,18 +45,15 @@ static void start_element(void *user, const xmlChar *name, const xmlChar *prefix
 		if (strcmp((const char *)name, r->element) == 0) {
 			r->record_arena = arena_new();
 			r->record.count = 0;
+			r->record.state =
+			    attribute_value(r->record_arena, attribute_count, attributes, "state");
 		}
 		return;
 	}
 	r->depth++;
 	r->is_in_leaf = true;
-	r->leaf_name = NULL;
+	r->leaf_name = attribute_value(r->record_arena, attribute_count, attributes, "name");
 	r->leaf_text.length = 0;
-	for (; attribute_count > 0; attribute_count--, attributes += ATTRIBUTE_POINTERS)
-		if (strcmp((const char *)attributes[ATTRIBUTE_NAME], "name") == 0)
-			r->leaf_name = arena_strndup(r->record_arena,
-			    (const char *)attributes[ATTRIBUTE_VALUE],
-			    (size_t)(attributes[ATTRIBUTE_END] - attributes[ATTRIBUTE_VALUE]));
 }
 
 static void characters(void *user, const xmlChar *bytes, int length)

@@ -16,6 +16,7 @@ struct xml_field {
 /* Lives only during the callback. */
 struct xml_record {
 	VECTOR_OF(struct xml_field);
+	const char *state; /* its own state="..." attribute, or NULL */
 };
 
 struct xml_records;

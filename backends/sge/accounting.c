@@ -31,19 +31,80 @@ static int64_t number_of(const struct strings *lines, const char *name)
 	return strtoll(value_of(lines, name), NULL, 10);
 }
 
-/* Grid Engine does not record which limit it was, so the usage must tell. */
-static const char *reason_at_limit(
-    struct arena *a, const struct record *record, const struct strings *lines)
+static bool has_reached_mib(
+    struct arena *a, const struct strings *lines, const char *name, int64_t limit_mib)
 {
 	int64_t peak_bytes = 0;
-	parse_size_bytes(string_trim(a, value_of(lines, "maxvmem")), 1, &peak_bytes);
+	parse_size_bytes(string_trim(a, value_of(lines, name)), 1, &peak_bytes);
+	return limit_mib && peak_bytes / MIB_BYTES >= limit_mib;
+}
+
+/* NULL if the job stayed within what it asked for. Those that enforce h_rss print maxrss. */
+static const char *reason_from_usage(struct arena *a, const struct site *site,
+    const struct record *record, const struct strings *lines)
+{
+	const char *ram_resource = site->sge_ram_resource.text;
 	if (record->cpu_s && number_of(lines, "cpu") >= record->cpu_s)
 		return reason_cpu_time(a, record);
-	if (record->vmem_mib && peak_bytes / MIB_BYTES >= record->vmem_mib)
+	if (has_reached_mib(a, lines, "maxvmem", record->vmem_mib))
 		return reason_memory(a, record->vmem_mib);
 	if (record->wall_s && number_of(lines, "ru_wallclock") >= record->wall_s)
 		return reason_wall_time(a, record);
-	return "killed at a limit on wall time, CPU time or memory";
+	if ((!ram_resource || string_ends_with(ram_resource, "_rss")) &&
+	    has_reached_mib(a, lines, "maxrss", record->ram_mib))
+		return reason_memory(a, record->ram_mib);
+	if (string_equals(ram_resource, "h_vmem") &&
+	    has_reached_mib(a, lines, "maxvmem", record->ram_mib))
+		return reason_memory(a, record->ram_mib);
+	return NULL;
+}
+
+/* Univa names the limit: "44 : execd enforced h_rt limit". NULL for any other failure. */
+static const char *reason_from_words(
+    struct arena *a, const struct record *record, const char *failed)
+{
+	if (strstr(failed, "enforced h_rt limit"))
+		return reason_wall_time(a, record);
+	if (strstr(failed, "enforced h_cpu limit"))
+		return reason_cpu_time(a, record);
+	if (strstr(failed, "enforced h_vmem limit"))
+		return reason_memory(a, record->vmem_mib);
+	if (strstr(failed, "enforced h_rss limit") || strstr(failed, "enforced m_mem_free limit"))
+		return reason_memory(a, record->ram_mib);
+	return NULL;
+}
+
+/* Open Cluster Scheduler and Univa say who ended a job: an account, or one of their daemons. */
+static bool is_deleted_by_daemon(const struct strings *lines)
+{
+	const char *deleter = value_of(lines, "deleted_by");
+	return string_starts_with(deleter, "execd@") || string_starts_with(deleter, "qmaster@");
+}
+
+static bool is_deleted_by_account(const struct strings *lines)
+{
+	return strchr(value_of(lines, "deleted_by"), '@') && !is_deleted_by_daemon(lines);
+}
+
+/* NULL unless the job was killed at a limit. */
+static const char *reason_at_limit(struct arena *a, const struct site *site,
+    const struct record *record, const struct strings *lines)
+{
+	int64_t failed = number_of(lines, "failed");
+	int64_t exit_code = number_of(lines, "exit_status");
+	const char *named = reason_from_words(a, record, value_of(lines, "failed"));
+	const char *reached = reason_from_usage(a, site, record, lines);
+	bool is_signalled = failed == FAILED_AFTER_SIGNAL || (!failed && exit_code);
+	if (named)
+		return named;
+	if (failed == FAILED_AT_LIMIT || (is_signalled && is_deleted_by_daemon(lines)))
+		return reached ? reached : "killed at a limit on wall time, CPU time or memory";
+	/* Open Cluster Scheduler's earlier releases record a limit just as they do a qdel. */
+	bool may_be_limit = is_signalled && *value_of(lines, "maxrss") &&
+	    !is_deleted_by_account(lines) &&
+	    (exit_code == EXIT_KILLED || exit_code == EXIT_AFTER_NOTICE) &&
+	    !setting_is(&site->sge_limits, "soft");
+	return may_be_limit ? reached : NULL;
 }
 
 /* After qdel -f the master writes the record itself: a success of something that used nothing. */
@@ -57,15 +118,19 @@ static bool is_forced_deletion(const struct strings *lines)
 	return true;
 }
 
-static struct task_report report_of_run(
-    struct arena *a, const struct record *record, const struct strings *lines)
+static struct task_report report_of_run(struct arena *a, const struct site *site,
+    const struct record *record, const struct strings *lines)
 {
 	int64_t failed = number_of(lines, "failed");
 	int exit_code = (int)number_of(lines, "exit_status");
-	if (failed == FAILED_AT_LIMIT)
-		return report_of_verdict(STATE_FAILED, reason_at_limit(a, record, lines));
+	const char *limit = reason_at_limit(a, site, record, lines);
+	if (limit)
+		return report_of_verdict(STATE_FAILED, limit);
 	if (is_forced_deletion(lines))
 		return report_of_verdict(STATE_CANCELLED, "removed by force, as qdel -f does");
+	if (is_deleted_by_account(lines) &&
+	    (failed == FAILED_AFTER_SIGNAL || (!failed && exit_code)))
+		return report_of_verdict(STATE_CANCELLED, REASON_DELETED);
 	/* Without -notify, qdel cannot be told from any other SIGKILL. */
 	if (record->wrapper_version
 	        ? (!failed || failed == FAILED_AFTER_SIGNAL) && exit_code == EXIT_AFTER_NOTICE
@@ -81,8 +146,8 @@ static struct task_report report_of_run(
 	        a, "Grid Engine failed it: %s", string_trim(a, value_of(lines, "failed"))));
 }
 
-static void take_run(struct arena *a, struct status_query *query, const struct strings *lines,
-    struct name_set *rescheduled_tasks)
+static void take_run(struct arena *a, const struct site *site, struct status_query *query,
+    const struct strings *lines, struct name_set *rescheduled_tasks)
 {
 	const struct record *record = query->record;
 	struct listed_job job = listed_job_new(a, record->native_id, (struct config){ 0 });
@@ -97,7 +162,7 @@ static void take_run(struct arena *a, struct status_query *query, const struct s
 	if (!*value_of(lines, "exit_status") || !query_is_about(query, &job, true))
 		return;
 
-	struct task_report report = report_of_run(a, record, lines);
+	struct task_report report = report_of_run(a, site, record, lines);
 	if (report.status.state == STATE_DONE && job_match(record, &job) != MATCH_SAME)
 		return;
 	if (number_of(lines, "failed") == FAILED_RESCHEDULED)
@@ -127,12 +192,12 @@ static void ask_qacct(struct arena *a, const struct site *site, struct status_qu
 	struct name_set rescheduled_tasks = { .arena = a };
 	FOR_EACH (line, &lines) {
 		if (**line == '=') {
-			take_run(a, query, &run, &rescheduled_tasks);
+			take_run(a, site, query, &run, &rescheduled_tasks);
 			run = (struct strings){ 0 };
 		}
 		strings_add(a, &run, *line);
 	}
-	take_run(a, query, &run, &rescheduled_tasks);
+	take_run(a, site, query, &run, &rescheduled_tasks);
 }
 
 void sge_query_accounting(

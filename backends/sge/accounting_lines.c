@@ -1,8 +1,13 @@
 #include "backends/sge/accounting_lines.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "base/files.h"
+#include "base/json_path.h"
+#include "base/units.h"
 
 enum {
 	QUEUE = 0,
@@ -21,6 +26,7 @@ enum {
 	PE_TASK = 41,
 	FEWEST_FIELDS = 43, /* later versions add more */
 	MAX_FIELDS = 96,
+	SECOND_US = 1000000,
 };
 
 /* Fields are a few bytes long, so a loop without branches beats a search for each colon. */
@@ -103,8 +109,63 @@ static enum line_kind parse_record(
 	return join_tasks(find_pe_task(fields, count), task_cpu_s, usage);
 }
 
+/* A usage borrows its strings from the line, so they go back there: each was a part of it. */
+static const char *keep_text(char **room, const char *text)
+{
+	const char *kept = *room;
+	*room = stpcpy(*room, text) + 1;
+	return kept;
+}
+
+static int64_t integer_at(const json_t *record, const char *key)
+{
+	return json_integer_value(json_object_get(record, key));
+}
+
+static const char *keep_integer(char **room, int64_t value)
+{
+	char digits[sizeof "-9223372036854775808"];
+	snprintf(digits, sizeof digits, "%" PRId64, value);
+	return keep_text(room, digits);
+}
+
+static enum line_kind take_json_record(
+    const json_t *record, struct accounting_line *line, struct usage *usage)
+{
+	const json_t *wall_s = json_at(record, "usage.rusage.ru_wallclock");
+	const json_t *cpu_s = json_at(record, "usage.eusage.cpu");
+	const char *pe_task = json_text_at(record, "pe_taskid");
+	int64_t task = integer_at(record, "task_number");
+	char *room = line->text;
+	cpu_s = cpu_s ? cpu_s : json_at(record, "usage.usage.cpu"); /* its name in 9.0 */
+	if (integer_at(record, "job_number") <= 0 ||
+	    !json_is_integer(json_at(record, "start_time")) || !json_is_number(wall_s) ||
+	    !json_is_number(cpu_s) || json_number_value(wall_s) < 0 || json_number_value(cpu_s) < 0)
+		return LINE_BAD;
+	usage->id = keep_integer(&room, integer_at(record, "job_number"));
+	usage->task = task ? keep_integer(&room, task) : NULL;
+	usage->name = keep_text(&room, json_text_at(record, "job_name"));
+	usage->user = keep_text(&room, json_text_at(record, "owner"));
+	usage->group = keep_text(&room, json_text_at(record, "group"));
+	usage->queue = keep_text(&room, json_text_at(record, "qname"));
+	usage->cores = integer_at(record, "slots");
+	usage->queued_epoch_s = larger_of(integer_at(record, "submission_time") / SECOND_US, 0);
+	usage->start_epoch_s = integer_at(record, "start_time") / SECOND_US;
+	usage->end_epoch_s = integer_at(record, "end_time") / SECOND_US;
+	usage->wall_s = json_number_value(wall_s);
+	usage->cpu_s = json_number_value(cpu_s);
+	usage->has_cpu = true;
+	return join_tasks(*pe_task ? pe_task : "NONE", line->carried, usage);
+}
+
 enum line_kind sge_parse_accounting(struct accounting_line *line, struct usage *usage)
 {
+	if (*line->text == '{') { /* Open Cluster Scheduler's accounting.jsonl */
+		json_t *record = json_loadb(line->text, line->length, 0, NULL);
+		enum line_kind kind = take_json_record(record, line, usage);
+		json_decref(record);
+		return kind;
+	}
 	/* It starts with a queue's name. */
 	if (line->text[strcspn(line->text, ": |=")] != ':')
 		return LINE_FOREIGN;
@@ -117,7 +178,13 @@ struct accounting_source sge_find_accounting(
 	(void)since_epoch_s;
 	const char *root = site->sge_root.text ? site->sge_root.text : getenv("SGE_ROOT");
 	const char *cell = site->sge_cell.text ? site->sge_cell.text : getenv("SGE_CELL");
-	return (struct accounting_source){ .path = root
-		    ? arena_printf(a, "%s/%s/common/accounting", root, cell ? cell : "default")
-		    : NULL };
+	if (!root)
+		return (struct accounting_source){ 0 };
+	const char *classic =
+	    arena_printf(a, "%s/%s/common/accounting", root, cell ? cell : "default");
+	const char *json_lines = arena_printf(a, "%s.jsonl", classic);
+	if (!file_exists(json_lines))
+		return (struct accounting_source){ .path = classic };
+	return (struct accounting_source){ .path = json_lines,
+		.earlier_path = file_exists(classic) ? classic : NULL };
 }

@@ -75,14 +75,15 @@ static void audit_counting(const struct audit *audit, const struct config *compl
 {
 	if (!sge_complex_is_consumable(complex))
 		return;
-	bool is_per_job = string_equals(config_value(complex, "consumable"), "JOB");
-	if (is_per_job == setting_is(per, "job"))
+	const char *counted = sge_complex_per(complex);
+	/* Both ask for the figure of one host. */
+	if (setting_is(per, counted) || (setting_is(per, "job") && string_equals(counted, "host")))
 		return;
 	diag_error(audit->diags, per->at, "site-mismatch",
 	    "%s is counted for each %s, but %s = %s: multicore jobs would get too %s",
-	    complex->name, is_per_job ? "job" : "slot", key, per->text,
-	    is_per_job ? "little" : "much");
-	diag_hint(audit->diags, "set %s = %s", key, is_per_job ? "job" : "slot");
+	    complex->name, counted, key, per->text,
+	    string_equals(counted, "slot") ? "much" : "little");
+	diag_hint(audit->diags, "set %s = %s", key, counted);
 }
 
 static void audit_reservation(const struct audit *audit)
@@ -166,11 +167,11 @@ static const struct config *find_consumable(
 
 static void draft_consumable(struct text *out, const char *what, const struct config *complex)
 {
-	bool is_per_job = string_equals(config_value(complex, "consumable"), "JOB");
 	draft_key(out, arena_printf(out->arena, "%s_resource", what), complex->name,
 	    "A consumable of qconf -sc.");
-	draft_key(out, arena_printf(out->arena, "%s_per", what), is_per_job ? "job" : "slot",
-	    is_per_job ? "Its consumable column says JOB." : "Its consumable column says YES.");
+	draft_key(out, arena_printf(out->arena, "%s_per", what), sge_complex_per(complex),
+	    arena_printf(
+	        out->arena, "Its consumable column says %s.", config_text(complex, "consumable")));
 }
 
 static int64_t queue_wall_s(

@@ -404,8 +404,8 @@ void sge_assess(struct assessment *s)
 	struct sge_job job = sge_job_read(s, &refusals);
 	const struct scheduler_option *pe = request_find(&job.request, "-pe");
 	parse_duration_s(config_text(&s->snapshot->settings, "schedule_interval"), &s->cycle_s);
-	assessment_doubt_options(
-	    s, &job.request, s->request->is_queued ? "-ar -ckpt" : "-ar -ckpt -a -h -hold_jid");
+	assessment_doubt_options(s, &job.request,
+	    s->request->is_queued ? "-ar -ckpt -scope" : "-ar -ckpt -scope -a -h -hold_jid");
 	if (pe)
 		fit_environments(job, pe, &refusals);
 	/* With an unknown environment too, so that its other causes are told. */

@@ -2,12 +2,20 @@
 
 #include <string.h>
 
+#include "backends/sge/complexes.h"
+#include "backends/sge/qconf.h"
+
 static const struct failure_signs signs = {
 	.not_reached = CHILD_ARGV("unable to send message to qmaster", "unable to contact qmaster",
 	    "Connection refused", "can't connect to service", "Unable to initialize environment",
 	    "SGE_ROOT", "jobs are allowed per", "try again later"),
 	.cut_off = CHILD_ARGV("failed receiving gdi request", "got read error", "receive timeout"),
 };
+
+bool sge_is_out_of_reach(const struct child_result *result)
+{
+	return child_said_any(result, signs.not_reached) || child_said_any(result, signs.cut_off);
+}
 
 struct child sge_command(struct arena *a, const struct site *site, const char *const *argv)
 {
@@ -27,8 +35,30 @@ struct child sge_command(struct arena *a, const struct site *site, const char *c
 	};
 }
 
+/* The renderer has divided the GPUs among the slots. A cell that does not multiply them again
+ * would run the job with too few. Where qconf does not answer, qsub will say why. */
+static bool check_gpu_counting(struct arena *a, const struct plan *plan, struct diags *d)
+{
+	const struct site *site = plan->site;
+	if (plan->sizes.gpus.value < 2 || plan->sizes.layout.cores < 2 ||
+	    !setting_is(&site->sge_gpu_per, "slot"))
+		return true;
+	struct snapshot snapshot = { 0 };
+	qconf_complexes(&(struct prober){ .arena = a, .site = site, .snapshot = &snapshot });
+	const char *counted = sge_complex_per(sge_complex(&snapshot, site->sge_gpu_resource.text));
+	if (string_equals(counted, "slot"))
+		return true;
+	diag_error(d, site->sge_gpu_per.at, "site-mismatch",
+	    "%s is counted for each %s, but sge.gpu_per = slot: the job would get too few GPUs",
+	    site->sge_gpu_resource.text, counted);
+	diag_hint(d, "set sge.gpu_per = %s", counted);
+	return false;
+}
+
 enum outcome sge_submit(struct arena *a, const struct submit_call *submit_call, struct diags *d)
 {
+	if (!check_gpu_counting(a, submit_call->prepared->plan, d))
+		return OUTCOME_BAD_SITE;
 	struct child qsub =
 	    sge_command(a, submit_call->prepared->plan->site, CHILD_ARGV("qsub", "-terse"));
 	return submit_with(a, qsub, &signs, submit_call, d);

@@ -11,3 +11,5 @@ enum outcome sge_force_cancel(
 struct strings sge_list_dead_hosts(struct arena *a, const struct site *site, const char *place);
 /* One of the scheduler's commands, with the site's bin_dir, environment and deadline. */
 struct child sge_command(struct arena *a, const struct site *site, const char *const *argv);
+/* Whether a command failed for want of the master. */
+bool sge_is_out_of_reach(const struct child_result *result);

@@ -14,7 +14,7 @@ const struct config *sge_complex(const struct snapshot *snapshot, const char *na
 bool sge_complex_is_amount(const struct config *complex)
 {
 	return string_equals(config_value(complex, "relop"), "<=") &&
-	    strstr("INT DOUBLE MEMORY TIME", config_text(complex, "type"));
+	    strstr("INT DOUBLE MEMORY TIME RSMAP", config_text(complex, "type"));
 }
 
 bool sge_complex_is_consumable(const struct config *complex)
@@ -25,6 +25,14 @@ bool sge_complex_is_consumable(const struct config *complex)
 const char *sge_complex_counting(const struct config *complex)
 {
 	return config_value(complex, SGE_ONLY_MEASURED) ? "NO" : config_text(complex, "consumable");
+}
+
+const char *sge_complex_per(const struct config *complex)
+{
+	const char *consumable = config_text(complex, "consumable");
+	if (string_equals(consumable, "HOST"))
+		return "host";
+	return string_equals(consumable, "JOB") ? "job" : "slot";
 }
 
 bool sge_complex_is_limit(const struct config *complex)
@@ -73,10 +81,24 @@ double sge_parse_value(const char *text)
 	return value >= 0 ? value : -1;
 }
 
+/* A resource map lists its members after their number: "GPU=2(gpu0 gpu1)". */
+static const char *without_members(struct arena *a, const char *text)
+{
+	struct text rest = { .arena = a };
+	for (const char *at = text; *at; at++) {
+		if (*at == '(' && at > text && strchr(DIGITS, at[-1]) && strchr(at, ')'))
+			at = strchr(at, ')');
+		else
+			text_add_char(&rest, *at);
+	}
+	return text_string(&rest);
+}
+
 struct config sge_parse_values(struct arena *a, const char *text)
 {
 	struct config values = { 0 };
-	struct strings items = strings_split(a, text, ", ");
+	struct strings items =
+	    strings_split(a, strchr(text, '(') ? without_members(a, text) : text, ", ");
 	FOR_EACH (item, &items) {
 		const char *equals = strchr(*item, '=');
 		if (equals)

@@ -15,8 +15,10 @@ const struct config *sge_complex(const struct snapshot *snapshot, const char *na
 /* Whether a request for it is a number that the host must reach. */
 bool sge_complex_is_amount(const struct config *complex);
 bool sge_complex_is_consumable(const struct config *complex);
-/* YES for each slot, JOB or NO. What some host only measures is taken to be booked on none. */
+/* YES (each slot), JOB, HOST or NO. What some host only measures is taken to be booked on none. */
 const char *sge_complex_counting(const struct config *complex);
+/* How a consumable is counted, in the words of sge.gpu_per. */
+const char *sge_complex_per(const struct config *complex);
 /* Whether queues have it among their limits, as they have h_rt. */
 bool sge_complex_is_limit(const struct config *complex);
 enum unit sge_complex_unit(const struct config *complex);

@@ -22,12 +22,15 @@ static void take_xml_job(void *context, const struct xml_record *record)
 	const struct config *listed = &job.attributes;
 	const char *instance = config_text(listed, "queue_name");
 	job.task = config_text(listed, "tasks");
-	job.state = config_text(listed, "state");
+	/* Only Son of Grid Engine has a letter for a job that has ended; the others print qw. */
+	job.state = string_equals(record->state, "zombie") ? "z" : config_text(listed, "state");
 	job.owner = config_text(listed, "JB_owner");
 	job.name = config_text(listed, "JB_name");
 	job.queue = text_before(a, instance, "@");
 	job.host = strchr(instance, '@') ? strchr(instance, '@') + 1 : "";
 	job.submitted_epoch_s = listed_epoch_s(config_text(listed, "JB_submission_time"));
+	if (!job.submitted_epoch_s)
+		job.submitted_epoch_s = listed_epoch_s(config_text(listed, "JAT_submission_time"));
 	job.started_epoch_s = listed_epoch_s(config_text(listed, "JAT_start_time"));
 	usage_parse_count(config_text(listed, "slots"), &job.cores);
 	/* Absent until the host's first load report. */
@@ -53,7 +56,16 @@ static bool list_xml(struct arena *a, const struct listing *listing, const char 
 	    (is_detailed && string_equals(root, "unknown_jobs")) || listing_is_garbled(a, reply);
 }
 
-/* The paragraphs of qstat -j, whose lines are "name: value" and "error reason TASK: value". */
+/* One spelling for all dialects: "error reason   1" and "error_reason 1" are "error_reason". */
+static const char *name_of_detail(struct arena *a, const char *line)
+{
+	struct strings words = strings_split(a, text_before(a, line, ":"), BLANKS);
+	if (words.count > 1 && string_is_made_of(words.items[words.count - 1], DIGITS))
+		words.count--;
+	return strings_join(a, &words, "_");
+}
+
+/* The paragraphs of qstat -j, whose lines are "name: value" and "name TASK: value". */
 static struct configs parse_details(struct arena *a, const char *text)
 {
 	struct configs jobs = { 0 };
@@ -62,12 +74,7 @@ static struct configs parse_details(struct arena *a, const char *text)
 		const char *colon = strchr(*line, ':');
 		if (!colon)
 			continue;
-		struct config_entry entry = { text_before(a, *line, ":"),
-			string_trim(a, colon + 1) };
-		if (string_starts_with(entry.name, "error reason"))
-			entry.name = "error reason";
-		if (string_starts_with(entry.name, "usage "))
-			entry.name = "usage";
+		struct config_entry entry = { name_of_detail(a, *line), string_trim(a, colon + 1) };
 		if (string_equals(entry.name, "job_number"))
 			VECTOR_PUSH(a, &jobs, (struct config){ .name = entry.value });
 		else if (jobs.count)
@@ -87,7 +94,7 @@ static bool list_details(
 	struct configs jobs = parse_details(a, reply->out);
 	FOR_EACH (listed, &jobs) {
 		struct listed_job job = listed_job_new(a, listed->name, *listed);
-		job.reason = config_text(listed, "scheduling info");
+		job.reason = config_text(listed, "scheduling_info");
 		job.owner = config_text(listed, "owner");
 		job.group = config_text(listed, "group");
 		job.name = config_text(listed, "job_name");
@@ -98,6 +105,16 @@ static bool list_details(
 	}
 	return jobs.count || has_unknown_id || !*string_trim(a, reply->out) ||
 	    listing_is_garbled(a, reply);
+}
+
+/* z adds the jobs that have just ended. Open Cluster Scheduler 9.2 no longer knows it. */
+static bool list_states(
+    struct arena *a, const struct listing *listing, const char *owner, struct child_result *reply)
+{
+	if (list_xml(a, listing, CHILD_ARGV("qstat", "-xml", "-s", "prsz", "-u", owner), reply))
+		return true;
+	return reply->end == CHILD_EXITED && !sge_is_out_of_reach(reply) &&
+	    list_xml(a, listing, CHILD_ARGV("qstat", "-xml", "-s", "prs", "-u", owner), reply);
 }
 
 bool sge_list_jobs(struct arena *a, const struct listing *listing, struct child_result *reply)
@@ -121,8 +138,7 @@ bool sge_list_jobs(struct arena *a, const struct listing *listing, struct child_
 	case LIST_HIDDEN: /* this -q replaces that of sge_qstat, the commonest filter there */
 		return list_xml(a, listing,
 		    CHILD_ARGV("qstat", "-xml", "-s", "prs", "-q", "*", "-u", owner), reply);
-	default: /* z adds the jobs that have just ended */
-		return list_xml(
-		    a, listing, CHILD_ARGV("qstat", "-xml", "-s", "prsz", "-u", owner), reply);
+	default:
+		return list_states(a, listing, owner, reply);
 	}
 }

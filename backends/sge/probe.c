@@ -14,22 +14,6 @@
 #include "base/reals.h"
 #include "base/units.h"
 
-static void probe_complexes(struct prober *p)
-{
-	static const char *const columns[] = { "name", "shortcut", "type", "relop", "requestable",
-		"consumable", "default" };
-	struct strings lines = strings_split(p->arena, qconf(p, "-sc", NULL), "\n");
-	FOR_EACH (line, &lines) {
-		struct strings words = strings_split(p->arena, *line, BLANKS);
-		if (**line == '#' || words.count < COUNT_OF(columns))
-			continue;
-		struct config *complex =
-		    configs_obtain(p->arena, &p->snapshot->resources, words.items[0]);
-		for (size_t i = 1; i < COUNT_OF(columns); i++)
-			config_set(p->arena, complex, columns[i], words.items[i]);
-	}
-}
-
 /* The options that qsub adds to every job. */
 static void probe_default_request(struct prober *p)
 {
@@ -310,7 +294,7 @@ enum outcome sge_probe(
 		.snapshot = snapshot,
 		.nodes_by_host = { .arena = a, .ignores_case = true },
 		.queues_by_instance = { .arena = a, .ignores_case = true } };
-	probe_complexes(&p);
+	qconf_complexes(&p);
 	probe_settings(&p);
 	probe_hosts(&p);
 	probe_queues(&p);

@@ -53,16 +53,17 @@ static const struct owner *owner_of(struct census *c, const char *name)
 }
 
 /* How many times a job's request of that complex is charged, for these of its slots. */
-static int64_t times_charged(
-    struct census *c, const struct config *job, const struct quota_counter *counter)
+static int64_t times_charged(struct census *c, const struct config *job, const char *host,
+    const struct quota_counter *counter)
 {
 	struct prober *p = c->prober;
 	const char *kind = config_text(sge_complex(p->snapshot, counter->resource), "consumable");
-	if (!string_equals(kind, "JOB"))
+	bool is_per_host = string_equals(kind, "HOST");
+	if (!is_per_host && !string_equals(kind, "JOB"))
 		return string_equals(kind, "YES") ? config_number(job, "slots", 1) : 0;
 	return !name_set_put(&c->counted,
-	    arena_printf(p->arena, "%s.%s %s %s", job->name, config_text(job, "tasks"),
-	        counter->rule->name, counter->resource),
+	    arena_printf(p->arena, "%s.%s %s %s %s", job->name, config_text(job, "tasks"),
+	        is_per_host ? host : "", counter->rule->name, counter->resource),
 	    c);
 }
 
@@ -87,8 +88,8 @@ static void charge(
 		    config_value(job, arena_printf(scratch, "-l %s", counter->resource));
 		if (!each)
 			each = config_text(sge_complex(p->snapshot, counter->resource), "default");
-		int64_t amount =
-		    amount_times((int64_t)sge_parse_value(each), times_charged(c, job, counter));
+		int64_t amount = amount_times((int64_t)sge_parse_value(each),
+		    times_charged(c, job, subject.node->hosts, counter));
 		if (amount > 0)
 			count(p, counter->rule->name, counter->key, amount);
 	}

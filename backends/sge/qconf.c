@@ -47,3 +47,19 @@ struct config qconf_object(
 	struct configs objects = qconf_parse(p->arena, qconf(p, option, operand), NULL, wanted);
 	return objects.count ? objects.items[0] : (struct config){ .name = operand };
 }
+
+void qconf_complexes(struct prober *p)
+{
+	static const char *const columns[] = { "name", "shortcut", "type", "relop", "requestable",
+		"consumable", "default" };
+	struct strings lines = strings_split(p->arena, qconf(p, "-sc", NULL), "\n");
+	FOR_EACH (line, &lines) {
+		struct strings words = strings_split(p->arena, *line, BLANKS);
+		if (**line == '#' || words.count < COUNT_OF(columns))
+			continue;
+		struct config *complex =
+		    configs_obtain(p->arena, &p->snapshot->resources, words.items[0]);
+		for (size_t i = 1; i < COUNT_OF(columns); i++)
+			config_set(p->arena, complex, columns[i], words.items[i]);
+	}
+}

@@ -22,3 +22,5 @@ struct configs qconf_parse(
     struct arena *a, const char *text, const char *first_key, const char *wanted);
 struct config qconf_object(
     struct prober *p, const char *option, const char *operand, const char *wanted);
+/* Fills in the snapshot's resources. */
+void qconf_complexes(struct prober *p);

@@ -77,10 +77,19 @@ static void take_hidden_state(void *context, const struct listed_job *job)
 	}
 }
 
+/* Open Cluster Scheduler 9.2 can retain a finished job, in its details though not in its list. */
+static bool is_only_retained(const struct config *details)
+{
+	FOR_EACH (entry, details)
+		if (string_equals(entry->name, "job_state") && !strchr(entry->value, 'f'))
+			return false;
+	return config_value(details, "job_state") && !config_number(details, "pending_tasks", 0);
+}
+
 static void take_details(void *context, const struct listed_job *job)
 {
 	const struct query_batch *batch = context;
-	const char *error = config_value(&job->attributes, "error reason");
+	const char *error = config_value(&job->attributes, "error_reason");
 	FOR_EACH (entry, batch_queries_about(batch, job->id)) {
 		struct status_query *query = *entry;
 		query->is_taken = false; /* qalter may have renamed it */
@@ -90,6 +99,9 @@ static void take_details(void *context, const struct listed_job *job)
 				report->status.reason =
 				    arena_printf(batch->arena, IN_ERROR "%s", error);
 		if (query->reports.count || query->is_in_doubt)
+			continue;
+		query->has_left = is_only_retained(&job->attributes);
+		if (query->has_left)
 			continue;
 		bool runs = config_value(&job->attributes, "usage");
 		query_add_report(batch->arena, query, job,

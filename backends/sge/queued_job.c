@@ -17,10 +17,11 @@ struct job_reader {
 
 static void take_details(void *context, const struct listed_job *job)
 {
-	static const struct config_entry options[] = { { "hard resource_list", "-l" },
-		{ "hard_queue_list", "-q" }, { "parallel environment", "-pe" },
-		{ "master hard queue_list", "-masterq" }, { "project", "-P" }, { "ar_id", "-ar" },
-		{ "checkpoint_object", "-ckpt" } };
+	static const struct config_entry options[] = { { "hard_resource_list", "-l" },
+		{ "hard_queue_list", "-q" }, { "parallel_environment", "-pe" },
+		{ "master_hard_queue_list", "-masterq" }, { "project", "-P" }, { "ar_id", "-ar" },
+		{ "checkpoint_object", "-ckpt" }, { "master_hard_resource_list", "-scope" },
+		{ "slave_hard_resource_list", "-scope" }, { "slave_hard_queue_list", "-scope" } };
 	struct job_reader *r = context;
 	struct arena *a = r->arena;
 	r->number = arena_strdup(a, job->number);
@@ -32,7 +33,7 @@ static void take_details(void *context, const struct listed_job *job)
 			        string_replace(a, value, "range: ", "")),
 			    NOWHERE, &r->request->options);
 	}
-	const char *error = config_value(&job->attributes, "error reason");
+	const char *error = config_value(&job->attributes, "error_reason");
 	const char *start = config_value(&job->attributes, "execution_time");
 	int64_t now_epoch_s = time(NULL);
 	r->request->owner = (struct owner){ .name = arena_strdup(a, job->owner), .id = -1 };

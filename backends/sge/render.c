@@ -9,6 +9,9 @@
 #include "base/units.h"
 
 #define WIDTH_MARK "{n}"
+#define RSS_ROLE \
+	"Open Cluster Scheduler multiplies it by the slots and enforces it; Son of Grid Engine " \
+	"ignores it"
 
 struct renderer {
 	struct arena *arena;
@@ -133,7 +136,7 @@ static void add_limit(const struct renderer *r, const char *name, struct amount 
 static struct amount memory_for_job(const struct renderer *r, const struct memory *memory)
 {
 	struct amount mib = memory_peak(r->arena, memory, r->layout);
-	if (mib.is_set && r->layout->hosts != 1)
+	if (mib.is_set && r->layout->hosts != 1 && setting_is(&r->site->sge_ram_per, "job"))
 		diag_warning(r->diags, mib.from, "layout-not-expressed",
 		    "Grid Engine books a per-job consumable on the first host only");
 	/* Cores that may land anywhere may all land there. */
@@ -142,22 +145,28 @@ static struct amount memory_for_job(const struct renderer *r, const struct memor
 	return mib;
 }
 
+static const char *role_of_resource(const char *name)
+{
+	if (string_ends_with(name, "_rss"))
+		return RSS_ROLE;
+	return strstr(name, "_vmem") ? "Grid Engine enforces it"
+	                             : "Grid Engine uses it only to choose hosts";
+}
+
 static void add_ram(const struct renderer *r, struct amount mib)
 {
 	const struct setting *resource = &r->site->sge_ram_resource;
 	if (!mib.is_set)
 		return;
 	if (!resource->text) {
-		mib.how = reason_for_ram(r->arena, r->plan, mib.how, "Linux ignores this limit");
+		mib.how = reason_for_ram(r->arena, r->plan, mib.how, RSS_ROLE);
 		add_limit(r, "rss", mib, "M", 0);
 		return;
 	}
 	const char *why =
 	    reason_join(r->arena, mib.how, setting_cite(r->arena, "sge.ram_resource", resource));
 	submission_add(r->submission, mib.from,
-	    reason_for_ram(r->arena, r->plan, why,
-	        strstr(resource->text, "_vmem") ? "Grid Engine enforces it"
-	                                        : "Grid Engine uses it only to choose hosts"),
+	    reason_for_ram(r->arena, r->plan, why, role_of_resource(resource->text)),
 	    "-l %s=%" PRId64 "M", resource->text, mib.value);
 }
 
@@ -165,9 +174,9 @@ static void add_memory(const struct renderer *r)
 {
 	const struct sizes *sizes = &r->plan->sizes;
 	const struct setting *resource = &r->site->sge_ram_resource;
-	struct amount ram = setting_is(&r->site->sge_ram_per, "job")
-	    ? memory_for_job(r, &sizes->ram)
-	    : memory_for_each_slot(r, &sizes->ram, "MiB of RAM");
+	struct amount ram = setting_is(&r->site->sge_ram_per, "slot")
+	    ? memory_for_each_slot(r, &sizes->ram, "MiB of RAM")
+	    : memory_for_job(r, &sizes->ram);
 	struct amount vmem = memory_for_each_slot(r, &sizes->vmem, "MiB of virtual memory");
 
 	if (ram.is_set && vmem.is_set &&
@@ -208,7 +217,8 @@ static void add_gpus(const struct renderer *r)
 			    " on a host instead of %" PRId64,
 			    gpus.value * r->slots_on_each_host, asked);
 			diag_hint(r->diags,
-			    "a site avoids this with a JOB consumable and sge.gpu_per = job");
+			    "a site avoids this with a HOST or JOB consumable, and sge.gpu_per to "
+			    "match");
 		}
 	}
 	submission_add(r->submission, gpus.from,

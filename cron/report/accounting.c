@@ -213,8 +213,9 @@ static enum outcome read_site_accounting(struct reader *r)
 	struct accounting_source source = { .path = site->cron_accounting.text };
 	if (!source.path && backend->find_accounting)
 		source = backend->find_accounting(r->run->arena, site, r->summary->since_epoch_s);
+	enum outcome earlier = source.earlier_path ? read_path(r, source.earlier_path) : OUTCOME_OK;
 	if (source.path)
-		return read_path(r, source.path);
+		return earlier == OUTCOME_OK ? read_path(r, source.path) : earlier;
 	if (source.command.argv)
 		return read_command(r, source.command);
 	diag_error(r->run->diags, NOWHERE, "usage",
