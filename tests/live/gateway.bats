@@ -151,7 +151,7 @@ scripts_control_jobs() {
 
 @test "a job that BLAH submitted is followed and cancelled, on a live Grid Engine" {
     need_gridengine
-    id=sge/20260101000000/$(qsub -terse -h -b y -o /dev/null -e /dev/null /bin/true)
+    id=sge/$(date +%Y%m%d%H%M%S)/$(qsub -terse -h -b y -o /dev/null -e /dev/null /bin/true)
     start_daemon
     has_status 5
     ask "BLAH_JOB_CANCEL 3 $id"
