@@ -179,13 +179,14 @@ static void audit_config(
 }
 
 /* A note on a name that the cluster lacks concerns only jobs that ask for it. */
-static const char *how_it_fits(const struct diags *findings)
+static const char *how_it_fits(const struct diags *findings, bool has_sent_jobs)
 {
+	const char *harmless = has_sent_jobs ? "site-mismatch trial-ran not-seen" : "site-mismatch";
 	if (findings->error_count)
 		return "does not fit";
 	FOR_EACH (finding, findings)
 		if (finding->severity == SEVERITY_WARNING ||
-		    !word_is_among(finding->code, "site-mismatch trial-ran"))
+		    !word_is_among(finding->code, harmless))
 			return "may not fit";
 	return "fits";
 }
@@ -214,8 +215,8 @@ static enum outcome check_config(const struct checker *c, const struct snapshot 
 	if (!option_is_given(c->call, "json")) {
 		diags_append(c->call->diags, &findings);
 		diags_print(c->call->diags, stderr);
-		printf("the site file %s this %s cluster\n", how_it_fits(&findings),
-		    snapshot->backend);
+		printf("the site file %s this %s cluster\n",
+		    how_it_fits(&findings, option_is_given(c->call, "live")), snapshot->backend);
 	}
 	return findings.error_count ? OUTCOME_BAD_SITE : OUTCOME_OK;
 }

@@ -3,6 +3,7 @@
 #include "backends/common/commands.h"
 #include "backends/pbs/maui.h"
 #include "backends/pbs/maui_policy.h"
+#include "backends/pbs/maui_probe.h"
 #include "backends/pbs/needs_openpbs.h"
 #include "backends/pbs/nodes.h"
 #include "backends/pbs/probe.h"
@@ -72,6 +73,10 @@ static void audit_maui(const struct audit *audit)
 		    config_value(&snapshot->settings, "resources_default.walltime");
 	if (!has_default_wall)
 		audit_default_wall(audit, "Maui counts a job without one as 100 days");
+	if (snapshot->queues.count && config_value(snapshot->queues.items, MAUI_SUSPECTS))
+		diag_note(audit->diags, NOWHERE, "not-seen",
+		    "a hidden neednodes may stop every job of a queue; check as a manager, or with "
+		    "--live");
 	if (!maui_parameter(snapshot, ""))
 		return;
 	if (site->pbs_exact_layout.number && !runs_exact_layouts(snapshot))

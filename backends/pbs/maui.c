@@ -126,6 +126,7 @@ struct maui_account maui_check_job(struct arena *a, const struct site *site, con
 	struct child_result result = maui_run(a, site, CHILD_ARGV("checkjob", number));
 	const char *violation = text_after(a, result.out, " violates ", "\n");
 	const char *refusal = text_after(a, result.out, "\njob cannot run", "\n");
+	const char *features = text_after(a, result.out, "Features:", "\n");
 	return (struct maui_account){
 		.failure = failure_of(a, &result, "checking job"),
 		.hold_reason = text_after(a, result.out, "(hold reason:", ")"),
@@ -134,6 +135,7 @@ struct maui_account maui_check_job(struct arena *a, const struct site *site, con
 		    ? arena_printf(a, "violates %s", string_replace(a, violation, "  ", " "))
 		    : NULL,
 		.conclusion = refusal ? arena_printf(a, "job cannot run %s", refusal) : NULL,
+		.features = string_equals(features, "[NONE]") ? NULL : features,
 		.can_run = !violation && strstr(result.out, "\njob can run in partition"),
 	};
 }

@@ -54,6 +54,7 @@ struct maui_account {
 	const char
 	    *violation; /* "violates active HARD MAXJOB limit of 1 for user bob ..."; or NULL */
 	const char *conclusion; /* "job cannot run in partition ..."; or NULL */
+	const char *features;   /* the node properties that it needs, as in "[a][b]"; or NULL */
 	bool can_run;           /* free nodes fit it, and it would delay no reservation */
 };
 

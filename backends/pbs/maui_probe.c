@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "backends/common/commands.h"
 #include "backends/pbs/listing.h"
@@ -47,7 +48,8 @@ static void take_config_line(struct arena *a, const char *line, struct configs *
 		const char *name = in_capitals(a, text_before(a, words.items[i], "="));
 		/* The others include the keys that Maui shares with its peers. */
 		if (strchr(words.items[i], '=') &&
-		    (string_starts_with(name, "MAX") || string_equals(name, "GRES")))
+		    (string_starts_with(name, "MAX") ||
+		        word_is_among(name, "GRES " MAUI_DEFAULT_FEATURES)))
 			config_set(a, configs_obtain(a, limits, key), name,
 			    strchr(words.items[i], '=') + 1);
 	}
@@ -124,6 +126,53 @@ static void count_owner(struct prober *p, const char *user, bool is_idle, int64_
 	count_use(p, "GROUP", group, is_idle, cores);
 }
 
+static bool is_shown_neednodes(struct arena *a, const struct snapshot *snapshot)
+{
+	bool is_shown = geteuid() == 0;
+	FOR_EACH (queue, &snapshot->queues)
+		is_shown |= config_value(queue, "resources_default.neednodes") != NULL;
+	struct strings managers =
+	    strings_split(a, config_text(&snapshot->settings, "managers"), ",");
+	FOR_EACH (manager, &managers)
+		is_shown |= owner_named(a, text_before(a, *manager, "@")).id == geteuid();
+	return is_shown;
+}
+
+/* Any property, except that no site ties its default queue to one that most nodes lack. */
+static void suspect_properties(struct arena *a, struct snapshot *snapshot)
+{
+	struct config counts = { 0 };
+	FOR_EACH (node, &snapshot->nodes)
+		FOR_EACH (property, &node->properties)
+			if (!strchr(*property, '='))
+				config_add_number(a, &counts, *property, 1);
+	struct strings all = { 0 };
+	struct strings common = { 0 };
+	FOR_EACH (count, &counts) {
+		strings_add(a, &all, count->name);
+		if (2 * (size_t)config_number(&counts, count->name, 0) >= snapshot->nodes.count)
+			strings_add(a, &common, count->name);
+	}
+	const char *usual = config_text(&snapshot->settings, "default_queue");
+	FOR_EACH (queue, &snapshot->queues)
+		config_set(a, queue, MAUI_SUSPECTS,
+		    strings_join(a, string_equals(queue->name, usual) ? &common : &all, ","));
+}
+
+/* The queue has a job on the node, so it needs no property that the node lacks. */
+static void clear_suspects(
+    struct prober *p, struct arena *scratch, struct config *queue, const struct node *node)
+{
+	struct strings suspects = strings_split(scratch, config_text(queue, MAUI_SUSPECTS), ",");
+	struct strings left = { 0 };
+	FOR_EACH (property, &suspects)
+		if (node_has_property(node, *property))
+			strings_add(scratch, &left, *property);
+	if (left.count < suspects.count)
+		config_set(p->arena, queue, MAUI_SUSPECTS,
+		    arena_strdup(p->arena, strings_join(scratch, &left, ",")));
+}
+
 /* Torque books no memory, but Maui does. */
 static void take_running_job(void *prober, const struct listed_job *job)
 {
@@ -139,6 +188,8 @@ static void take_running_job(void *prober, const struct listed_job *job)
 	FOR_EACH (slot, &slots) {
 		struct node *node = name_set_get(&p->nodes_by_host, text_before(a, *slot, "/"));
 		struct capacity *ram = node ? node_capacity(node, NODE_RAM) : NULL;
+		if (node)
+			clear_suspects(p, a, configs_find(&p->snapshot->queues, job->queue), node);
 		if (ram)
 			ram->free = larger_of(
 			    ram->free - amount_times(each_bytes, usage_count_pbs_cores(*slot)), 0);
@@ -206,6 +257,8 @@ void maui_probe(struct arena *a, const struct site *site, struct snapshot *snaps
 	}
 	FOR_EACH (node, &snapshot->nodes)
 		name_set_put(&p.nodes_by_host, node->hosts, node);
+	if (!is_shown_neednodes(a, snapshot))
+		suspect_properties(a, snapshot);
 	if (!maui_read_config(a, site, &snapshot->limits))
 		snapshot_add_unjudged(a, snapshot,
 		    "Maui's limits are not judged: maui.cfg was not found; set MAUIHOMEDIR");

@@ -11,6 +11,9 @@
  * Entries such as "used MAXJOB" say what is in use.
  */
 #define MAUI_USED "used "
+#define MAUI_DEFAULT_FEATURES "DEFAULT.FEATURES"
+/* An entry of each queue, if the caller is not shown neednodes: the properties that it may be. */
+#define MAUI_SUSPECTS "possible neednodes"
 
 /* Adds those configs. False if the file was not found. */
 bool maui_read_config(struct arena *a, const struct site *site, struct configs *limits);

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "backends/pbs/assess.h"
+#include "backends/pbs/maui_class.h"
 #include "backends/pbs/maui_policy.h"
 #include "backends/pbs/needs.h"
 #include "backends/pbs/nodes.h"
@@ -36,16 +37,17 @@ static void need_maui_memory(
 	}
 }
 
-/* Even "1:ppn=1" is a list of properties to Maui, so they are one cause. */
+/* Maui ignores a bare count, but "1:ppn=1" is a list of properties to it, and so one cause. */
 static void need_neednodes(const struct pbs_job *job, bool is_maui, struct queue_fit *fit)
 {
 	struct assessment *s = job->assessment;
 	const struct scheduler_option *neednodes =
 	    pbs_inherited(s, job->queue, "resources_default.neednodes");
 	struct strings words = strings_split(s->arena, neednodes ? neednodes->value : "", ":");
-	if (!neednodes || (!is_maui && request_find(&job->request, "nodes")))
+	if (!neednodes || string_is_made_of(neednodes->value, DIGITS) ||
+	    (!is_maui && request_find(&job->request, "nodes")))
 		return;
-	if (strchr(neednodes->value, '=') || string_is_made_of(neednodes->value, DIGITS)) {
+	if (strchr(neednodes->value, '=')) {
 		if (is_maui && setting_is(&job->request.site->pbs_scheduler, "maui"))
 			fit_add_cause(s, fit, VERDICT_NEVER, neednodes->origin,
 			    arena_printf(
@@ -230,6 +232,7 @@ static void add_maui_needs(const struct pbs_job *job, struct queue_fit *fit, boo
 	fit->wants_idle_nodes |= string_equals(access, "SINGLEJOB");
 	if (access && *access && !word_is_among(access, "SHARED SINGLEJOB"))
 		fit_doubt(s, fit, "NODEACCESSPOLICY %s is not judged", access);
+	maui_class_confine(job, fit);
 	apply_ncpus(job, fit);
 	need_reported(job, fit);
 	need_software(job, fit);
@@ -238,6 +241,7 @@ static void add_maui_needs(const struct pbs_job *job, struct queue_fit *fit, boo
 		cores = smaller_of(cores + amount_times(group->needs.items[0].amount, group->count),
 		    CAPACITY_UNBOUNDED);
 	maui_check_policies(job, fit, cores);
+	maui_class_doubt_hidden(job, fit);
 }
 
 void torque_add_needs(const struct pbs_job *job, struct queue_fit *fit)

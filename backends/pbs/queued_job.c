@@ -6,6 +6,7 @@
 #include "backends/common/commands.h"
 #include "backends/pbs/listing.h"
 #include "backends/pbs/maui.h"
+#include "backends/pbs/maui_class.h"
 #include "base/name_set.h"
 #include "base/units.h"
 
@@ -136,6 +137,11 @@ static void take_maui_job(
 		maui_list_planned(a, request->site, &starts);
 	int64_t start_epoch_s = config_number(&starts, job->number, 0);
 	request->is_planned = config_value(&starts, job->number);
+	if (account.features)
+		request_add(a, request, MAUI_FEATURES, account.features,
+		    (struct origin){ NOWHERE,
+		        arena_printf(a, "Features: %s, as checkjob shows", account.features),
+		        "change the queue's neednodes, and restart Maui" });
 	request->comment = account.conclusion ? account.conclusion : "the job is idle";
 	if (job->list == MAUI_BLOCKED || account.violation)
 		request->comment = tell_block(a, job, &account);

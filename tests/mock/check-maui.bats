@@ -24,6 +24,19 @@ judged() {
     exiting '0 1' cebatch check --json "${@:2}" 2>/dev/null | jq -r "$1"
 }
 
+# server LINE...: the recorded one without its neednodes, and with these lines of qmgr.
+server() {
+    { grep -v neednodes "$MAUI/qmgr_-c_p_s.out" && printf '%s\n' "$@"; } >qmgr.txt
+    stand_in qmgr "cat '$PWD/qmgr.txt'"
+}
+
+# ordinary ARGUMENT...: check, by an account that is no manager of Torque.
+ordinary() {
+    local as_nobody=()
+    ((EUID != 0)) || as_nobody=(unshare --map-user 65534)
+    "${as_nobody[@]}" cebatch check "$@" 2>/dev/null
+}
+
 short_job() {
     job "$@" 'CERequirements = "other.GlueCEPolicyMaxWallClockTime > 30";'
 }
@@ -90,10 +103,46 @@ Maui holds a request of several parts'
 }
 
 @test "a queue's access list is judged for the account that is named" {
-    stand_in qmgr "cat '$MAUI/qmgr_-c_p_s.out'; printf 'set queue batch %s\n' 'acl_user_enable = True' 'acl_users = daemon@ce'"
+    server 'set queue batch acl_user_enable = True' 'set queue batch acl_users = daemon@ce'
     short_job
     equals "$(judged .verdict --user daemon job.jdl)" now
     equals "$(judged '.causes[].cause' --user nobody job.jdl)" 'nobody has no access to queue batch'
+}
+
+@test "acl_hosts and DEFAULT.FEATURES keep a queue to some nodes, and a neednodes that is a count does not" {
+    short_job 'HostNumber = 2;'
+    server 'set queue batch resources_default.neednodes = 1'
+    equals "$(judged .verdict job.jdl)" now
+    server 'set queue batch acl_hosts = wn1'
+    equals "$(judged .verdict job.jdl)" never
+    server 'set queue batch acl_hosts = wn1' 'set queue batch acl_hosts += wn2'
+    equals "$(judged .verdict job.jdl)" now
+    server 'set queue batch acl_hosts = wn1' 'set queue batch acl_host_enable = True'
+    equals "$(judged .verdict job.jdl)" now
+    server 'set queue batch acl_hosts = wn1.example.org'
+    equals "$(judged .verdict job.jdl)" unknown
+    server
+    echo 'CLASSCFG[batch] DEFAULT.FEATURES=GPU' >maui.cfg
+    equals "$(judged .verdict job.jdl)" never
+}
+
+@test "a hidden neednodes makes cannot tell of the jobs that it could stop, and checkjob shows it for a queued one" {
+    ((EUID != 0)) || unshare --map-user 65534 true || skip 'root cannot pose as another account here'
+    server
+    short_job 'QueueName = "small";'
+    equals "$(ordinary job.jdl)" 'job.jdl: can start now, in queue small'
+    short_job 'QueueName = "small"; HostNumber = 3;'
+    contains "$(ordinary --json job.jdl | jq -r '.verdict, .doubts[]')" $'unknown\nthe neednodes of queue small may'
+    short_job 'HostNumber = 2;'
+    equals "$(ordinary --json job.jdl | jq -r .verdict)" now
+    equals "$(exiting 1 ordinary --json --job 0 | jq -r '.causes[].cause')" \
+        'the job needs 3 nodes with 2 cores, the property nonGPU, and queue small has room for 2'
+
+    mkdir -m 1777 state
+    site '[rule wall]' 'default_wall_seconds = 1h'
+    equals "$(ordinary --config)" 'the site file may not fit this pbs cluster'
+    server "set server managers += $(id -nu "$((EUID == 0 ? 65534 : EUID))")@ce"
+    equals "$(ordinary --config)" 'the site file fits this pbs cluster'
 }
 
 @test "status says why Maui keeps a job waiting, and does without where Maui is away" {
