@@ -18,6 +18,14 @@ struct caller *caller_new(struct arena *a)
 	return arena_copy(a, &(struct caller){ .arena = a }, sizeof(struct caller));
 }
 
+struct caller *caller_named(struct arena *a, const char *user, struct strings groups)
+{
+	if (!groups.count)
+		strings_add(a, &groups, "");
+	return arena_copy(
+	    a, &(struct caller){ a, user, groups.items[0], groups }, sizeof(struct caller));
+}
+
 const char *caller_user(struct caller *caller)
 {
 	if (!caller->user) {

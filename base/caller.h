@@ -8,6 +8,8 @@ struct caller;
 
 /* Looks nothing up yet. */
 struct caller *caller_new(struct arena *a);
+/* Stands for another account. Of its groups, the first is the primary one. */
+struct caller *caller_named(struct arena *a, const char *user, struct strings groups);
 
 /* An id that has no name is given as its number. */
 const char *caller_user(struct caller *caller);

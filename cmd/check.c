@@ -20,6 +20,7 @@ struct checker {
 	const struct invocation *call;
 	const struct site *site;
 	const struct identity *identity;
+	struct owner user; /* of --user; without a name otherwise */
 	struct {
 		VECTOR_OF(const struct snapshot *);
 	} snapshots; /* more than one only for a site with several back ends */
@@ -65,8 +66,10 @@ static enum outcome check_job(struct checker *c, const char *subject, const stru
 	struct prepared_job prepared = { .submit_key = { .key = "check", .fingerprint = "" },
 		.is_dry_run = true };
 	const struct submission *submission;
+	const struct site *site =
+	    c->user.name ? site_as_seen_by(call->arena, c->site, &c->user) : c->site;
 	enum outcome outcome =
-	    translate_job(call->arena, c->site, job, &choices, &prepared, &submission, call->diags);
+	    translate_job(call->arena, site, job, &choices, &prepared, &submission, call->diags);
 	if (outcome != OUTCOME_OK)
 		return outcome;
 	const struct snapshot *snapshot = snapshot_for(c, prepared.plan->backend, &outcome);
@@ -78,11 +81,8 @@ static enum outcome check_job(struct checker *c, const char *subject, const stru
 	    request_from_submission(call->arena, prepared.plan, submission);
 	if (saved_pbs_is_given(call)) /* another site's, where the caller is nobody */
 		request.owner = (struct owner){ .id = -1 };
-	if (option_is_given(call, "user"))
-		request.owner = owner_named(call->arena, option_text(call, "user"));
-	if (option_is_given(call, "user") && request.owner.id < 0)
-		return usage_error(call, "there is no account %s",
-		    string_excerpt(call->arena, request.owner.name));
+	if (c->user.name)
+		request.owner = c->user;
 	return outcome_of_check(c, snapshot, subject, &request);
 }
 
@@ -169,13 +169,16 @@ static void audit_config(
     const struct checker *c, const struct snapshot *snapshot, struct diags *findings)
 {
 	const struct backend *backend = backend_named(snapshot->backend);
+	struct strings limited_users = { 0 };
 	struct audit audit = { c->call->arena, c->site, snapshot, findings,
-		backend_has(backend, BACKEND_HAS_QUEUE_PROPERTIES) };
+		backend_has(backend, BACKEND_HAS_QUEUE_PROPERTIES), &limited_users };
+	if (!saved_pbs_is_given(c->call))
+		strings_add(audit.arena, &limited_users, caller_user(c->site->caller));
 	if (backend->audit)
 		backend->audit(&audit);
 	audit_site(&audit);
 	if (!snapshot->dialect || setting_is(&c->site->pbs_dialect, snapshot->dialect))
-		check_trials(c->call->arena, c->site, snapshot, findings);
+		check_trials(&audit);
 }
 
 /* A note on a name that the cluster lacks concerns only jobs that ask for it. */
@@ -240,6 +243,11 @@ static enum outcome check(struct invocation *call)
 		return usage_error(call, "--live goes with --config, on the cluster itself");
 
 	struct checker c = { .call = call };
+	if (option_is_given(call, "user"))
+		c.user = owner_named(call->arena, option_text(call, "user"));
+	if (c.user.id < 0)
+		return usage_error(
+		    call, "there is no account %s", string_excerpt(call->arena, c.user.name));
 	const char *backend = call->site->site_backend.text;
 	if (ids->count && !is_of_cluster && !call->operands.count)
 		backend = backend_of_id(call, ids->items[0], backend);

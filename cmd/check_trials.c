@@ -10,6 +10,7 @@ struct trials {
 	const struct site *site;
 	const struct snapshot *snapshot;
 	struct diags *findings;
+	struct owner owner; /* of the made-up jobs; at first nobody in particular */
 	struct strings queues;
 	struct name_set told;
 };
@@ -41,13 +42,20 @@ struct judgement trial_judgement(struct arena *a, const struct site *site,
 	return judgement_of(a, snapshot, &request, backend_named(snapshot->backend)->assess);
 }
 
+struct site *site_as_seen_by(struct arena *a, const struct site *site, const struct owner *owner)
+{
+	struct site *copy = arena_copy(a, site, sizeof *site);
+	copy->caller = caller_named(a, owner->name, owner->groups);
+	return copy;
+}
+
 static struct judgement judge_bare_job(
     const struct trials *t, const struct site *site, const char *queue)
 {
 	struct arena *a = t->arena;
 	const struct job *job =
 	    trial_job(a, site, "Executable = \"/bin/true\";", queue, &(struct diags){ .arena = a });
-	return trial_judgement(a, site, t->snapshot, job, (struct owner){ .id = -1 });
+	return trial_judgement(a, site, t->snapshot, job, t->owner);
 }
 
 static bool is_the_sites_doing(const struct cause *cause)
@@ -153,10 +161,27 @@ static void try_rule(struct trials *t, const struct rule *rule, bool takes_maxim
 		report(t, &best, subject, rule->queue.text);
 }
 
-void check_trials(struct arena *a, const struct site *site, const struct snapshot *snapshot,
-    struct diags *findings)
+/* Whom the scheduler shuts out anyway is not the site file's doing. */
+static void try_user(struct trials *t, const char *name, const char *queue)
 {
-	struct trials t = { a, site, snapshot, findings, .told.arena = a };
+	t->owner = owner_named(t->arena, name);
+	struct site *site = site_as_seen_by(t->arena, t->site, &t->owner);
+	struct judgement judgement = judge_bare_job(t, site, queue);
+	site->rules.count = 0;
+	if (judgement.verdict == VERDICT_NEVER &&
+	    judge_bare_job(t, site, queue).verdict != VERDICT_NEVER)
+		report(t, &judgement,
+		    arena_printf(t->arena, "under the site's rules, a job of %s%s%s", name,
+		        queue ? " in queue " : "", queue ? queue : ""),
+		    !queue);
+}
+
+void check_trials(const struct audit *audit)
+{
+	struct arena *a = audit->arena;
+	const struct site *site = audit->site;
+	const struct snapshot *snapshot = audit->snapshot;
+	struct trials t = { a, site, snapshot, audit->diags, .owner.id = -1, .told.arena = a };
 	FOR_EACH (queue, &snapshot->queues)
 		if (!strchr(queue->name, QUEUE_VARIANT_MARK))
 			strings_add(a, &t.queues, queue->name);
@@ -170,4 +195,9 @@ void check_trials(struct arena *a, const struct site *site, const struct snapsho
 			try_rule(&t, *rule, true);
 	}
 	try_queues(&t);
+	FOR_EACH (user, audit->limited_users) {
+		try_user(&t, *user, NULL);
+		FOR_EACH (queue, &t.queues)
+			try_user(&t, *user, *queue);
+	}
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "backends/backend.h"
+#include "translators/cluster/advice.h"
 #include "translators/cluster/judgement.h"
 
 /* A job from JDL text, for `queue`, which may be NULL. NULL if the text is refused. */
@@ -13,5 +14,7 @@ struct job *trial_job(
 struct judgement trial_judgement(struct arena *a, const struct site *site,
     const struct snapshot *snapshot, const struct job *job, struct owner owner);
 
-void check_trials(struct arena *a, const struct site *site, const struct snapshot *snapshot,
-    struct diags *findings);
+/* The site with that account as its caller, for rules that read user, group or an account's VO. */
+struct site *site_as_seen_by(struct arena *a, const struct site *site, const struct owner *owner);
+
+void check_trials(const struct audit *audit);

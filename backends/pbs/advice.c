@@ -210,5 +210,6 @@ void pbs_draft(struct text *out, const struct site *site, const struct snapshot 
 			draft_gpu_rule(out, snapshot);
 	}
 	draft_wall_times(out, snapshot, queue_wall_s,
-	    configs_find(&snapshot->queues, config_text(&snapshot->settings, "default_queue")));
+	    configs_find(&snapshot->queues, config_text(&snapshot->settings, "default_queue")),
+	    (struct user_walls){ 0 });
 }

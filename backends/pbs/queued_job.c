@@ -156,8 +156,8 @@ static void take_maui_job(
 		    "diagnose -q, as Maui's admin, tells which",
 		    account.failure
 		        ? "checkjob tells only the owner and Maui's admins which limit it is"
-		        : "it is at no limit on running jobs, which leaves those on idle ones, "
-		          "such as MAXIPROC");
+		        : "checkjob names no limit, so it is probably one on idle jobs, such as "
+		          "MAXIPROC");
 	} else if (request->is_planned) {
 		struct cause *cause = request_add_said(
 		    a, request, VERDICT_LATER, "wait", "Maui has reserved nodes for the job");

@@ -215,5 +215,5 @@ void sge_draft(struct text *out, const struct site *site, const struct snapshot 
 		text_add(out,
 		    "; max_reservation is 0, so the -R y on multicore jobs does nothing.\n"
 		    "; Raise it with qconf -msconf.\n");
-	draft_wall_times(out, snapshot, queue_wall_s, NULL);
+	draft_wall_times(out, snapshot, queue_wall_s, NULL, (struct user_walls){ 0 });
 }

@@ -1,9 +1,48 @@
 #include "backends/slurm/advice.h"
 
+#include "backends/slurm/limits.h"
 #include "backends/slurm/probe.h"
 #include "base/files.h"
 #include "base/units.h"
 #include "translators/cluster/advice.h"
+
+/* Of the user's default association and QOS; 0 if they set none. */
+static int64_t user_wall_s(struct arena *a, const struct snapshot *snapshot, const char *user)
+{
+	struct batch_request request = { .owner = { .name = user, .id = -1 } };
+	struct assessment s = { .arena = a, .snapshot = snapshot, .request = &request };
+	struct slurm_charge charge =
+	    slurm_charge_of(&s, assessment_add_fit(&s, ""), &(struct config){ .name = "" });
+	return slurm_most_wall_s(&charge);
+}
+
+static void add_user_wall(
+    struct arena *a, struct user_walls *walls, const char *user, int64_t most_s)
+{
+	FOR_EACH (wall, walls) {
+		if (wall->most_s == most_s) {
+			strings_add(a, &wall->users, user);
+			return;
+		}
+	}
+	struct user_wall wall = { .most_s = most_s };
+	strings_add(a, &wall.users, user);
+	VECTOR_PUSH(a, walls, wall);
+}
+
+static struct user_walls user_walls_of(struct arena *a, const struct snapshot *snapshot)
+{
+	struct user_walls walls = { 0 };
+	FOR_EACH (holder, &snapshot->limits) {
+		if (!string_starts_with(holder->name, "user "))
+			continue;
+		const char *user = holder->name + strlen("user ");
+		int64_t most_s = user_wall_s(a, snapshot, user);
+		if (most_s && string_is_made_of(user, LETTERS DIGITS "_.-"))
+			add_user_wall(a, &walls, user, most_s);
+	}
+	return walls;
+}
 
 void slurm_audit(const struct audit *audit)
 {
@@ -19,6 +58,9 @@ void slurm_audit(const struct audit *audit)
 		has_gpus |= node_total(node, name) > 0;
 	FOR_EACH (partition, &snapshot->queues)
 		has_default |= string_equals(config_value(partition, "Default"), "YES");
+	struct user_walls walls = user_walls_of(a, snapshot);
+	FOR_EACH (wall, &walls)
+		strings_add(a, audit->limited_users, wall->users.items[0]);
 	if (!has_gpus && (gpus->at.src || snapshot_gpu_capacity(snapshot)))
 		diag_error(d, gpus->at, "site-mismatch", "no node has the generic resource %s",
 		    gpus->text);
@@ -57,5 +99,6 @@ void slurm_draft(struct text *out, const struct site *site, const struct snapsho
 	FOR_EACH (partition, &snapshot->queues)
 		if (string_equals(config_value(partition, "Default"), "YES"))
 			usual = partition;
-	draft_wall_times(out, snapshot, partition_wall_s, usual);
+	draft_wall_times(
+	    out, snapshot, partition_wall_s, usual, user_walls_of(out->arena, snapshot));
 }

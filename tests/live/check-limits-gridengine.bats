@@ -66,6 +66,13 @@ occupy() {
     equals "$(grep -c 'slots=6 of quota each/slots' <<<"$output")" 1
 }
 
+@test "--config finds a default wall time that a quota forbids" {
+    quota time 'users {*} to h_rt=1:00:00'
+    site '[rule wall]' 'default_wall_seconds = 2h'
+    run -78 as alice cebatch check --config
+    contains "$output" 'a job of alice can never start'
+}
+
 @test "a reservation stops only a job that would run into it, until it ends" {
     start_s=$(date -d "$(date -d '+2 hours' '+%F %R')" +%s)
     as root qrsub -a "$(date -d "@$start_s" +%Y%m%d%H%M)" -d 3600 -pe mpi 24 -N repair

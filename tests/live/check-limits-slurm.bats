@@ -100,3 +100,20 @@ reserve() {
     equals "$(verdict_for root --user alice job.jdl)" unknown
     equals "$(verdict_for root --job "$id")" never
 }
+
+@test "init keeps each user's default wall time within their limit, and --config finds one that is not" {
+    CEBATCH_SITE=/dev/null as root cebatch init >draft.conf
+    job
+    for asked in alice:main:300 alice:quick:30 bob:main:2880; do
+        IFS=: read -r user queue wall_minutes <<<"$asked"
+        has_line "$(as "$user" cebatch submit --dry-run --site draft.conf --queue "$queue" job.jdl | head)" "#SBATCH --time=$wall_minutes"
+    done
+    run -0 as alice timeout 60 cebatch submit --site draft.conf --wait job.jdl
+    equals "$(verdict_for root --site draft.conf --user alice job.jdl)" now
+    run -0 as root cebatch check --config --site draft.conf --set "site.state_dir=$PWD/state"
+    contains "$output" 'the site file fits'
+
+    site '[rule wall]' 'default_wall_seconds = 6h'
+    run -78 as root cebatch check --config
+    contains "$output" 'a job of alice can never start: the job counts as 360 minutes, and MaxWall=300'
+}

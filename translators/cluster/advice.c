@@ -134,8 +134,37 @@ static int64_t default_wall_s(struct arena *a, const struct snapshot *snapshot,
 	return least_s == INT64_MAX ? 0 : least_s;
 }
 
+static const char *as_jdl_list(struct arena *a, const struct strings *names)
+{
+	return arena_printf(a, "{\"%s\"}", strings_join(a, names, "\", \""));
+}
+
+/* `own_s` has the queues whose default differs from the usual one. */
+static void draft_user_wall(
+    struct text *out, const struct user_wall *wall, int64_t usual_s, const struct config *own_s)
+{
+	struct arena *a = out->arena;
+	bool is_usual_too_long = usual_s > wall->most_s;
+	struct strings exceptions = { 0 };
+	FOR_EACH (queue, own_s)
+		if ((config_number(own_s, queue->name, 0) > wall->most_s) != is_usual_too_long)
+			strings_add(a, &exceptions,
+			    arena_printf(a, "queue %s \"%s\"", is_usual_too_long ? "isnt" : "is",
+			        queue->name));
+	if (!is_usual_too_long && !exceptions.count)
+		return;
+	text_printf(out, "\n[rule wall-time-of-%s]\nwhen = member(user, %s)", wall->users.items[0],
+	    as_jdl_list(a, &wall->users));
+	if (exceptions.count)
+		text_printf(out, " && (%s)",
+		    strings_join(a, &exceptions, is_usual_too_long ? " && " : " || "));
+	text_add(out, "\n");
+	draft_key(out, "default_wall_seconds", format_duration(a, wall->most_s),
+	    "The scheduler starts no longer job of theirs.");
+}
+
 void draft_wall_times(struct text *out, const struct snapshot *snapshot,
-    queue_wall_reader *wall_s_of, const struct config *usual)
+    queue_wall_reader *wall_s_of, const struct config *usual, struct user_walls user_walls)
 {
 	struct arena *a = out->arena;
 	int64_t usual_s = usual ? default_wall_s(a, snapshot, wall_s_of, usual) : 0;
@@ -152,15 +181,19 @@ void draft_wall_times(struct text *out, const struct snapshot *snapshot,
 	    "care.\n[rule wall-time]\n");
 	draft_key(out, "default_wall_seconds", format_duration(a, usual_s),
 	    "What the queue allows, or else 24 hours.");
+	struct config own_s = { 0 };
 	FOR_EACH (queue, &snapshot->queues) {
 		int64_t wall_s = default_wall_s(a, snapshot, wall_s_of, queue);
 		wall_s = wall_s ? wall_s : larger_of(usual_s, DAY_S);
-		if (wall_s != usual_s && string_is_made_of(queue->name, LETTERS DIGITS "_.-"))
-			text_printf(out,
-			    "\n[rule wall-time-%s]\nwhen = queue == \"%s\"\ndefault_wall_seconds = "
-			    "%s\n",
-			    queue->name, queue->name, format_duration(a, wall_s));
+		if (wall_s == usual_s || !string_is_made_of(queue->name, LETTERS DIGITS "_.-"))
+			continue;
+		config_add_number(a, &own_s, queue->name, wall_s);
+		text_printf(out,
+		    "\n[rule wall-time-%s]\nwhen = queue == \"%s\"\ndefault_wall_seconds = %s\n",
+		    queue->name, queue->name, format_duration(a, wall_s));
 	}
+	FOR_EACH (wall, &user_walls)
+		draft_user_wall(out, wall, usual_s, &own_s);
 }
 
 /* The size that most of the cores are in. */

@@ -9,7 +9,8 @@ struct audit {
 	const struct site *site;
 	const struct snapshot *snapshot;
 	struct diags *diags;
-	bool has_queue_properties; /* then it is enough that a property exists as a resource */
+	bool has_queue_properties;     /* then it is enough that a property exists as a resource */
+	struct strings *limited_users; /* a back end adds one for each limit that only some have */
 };
 
 /* Writes a scheduler's own section of the site file. */
@@ -36,8 +37,18 @@ void draft_given(struct text *out, const char *key, const char *value);
 /* The wall time that a queue gives to a job without one, else its limit; 0 for neither. */
 typedef int64_t queue_wall_reader(
     struct arena *a, const struct snapshot *snapshot, const struct config *queue);
+/* Those who may not ask for a longer wall time, whatever the queue allows. */
+struct user_wall {
+	int64_t most_s;
+	struct strings users;
+};
+
+struct user_walls {
+	VECTOR_OF(struct user_wall);
+};
+
 /* Rules for default wall times. `usual` is the queue of jobs that name none; NULL if any is. */
 void draft_wall_times(struct text *out, const struct snapshot *snapshot,
-    queue_wall_reader *wall_s_of, const struct config *usual);
+    queue_wall_reader *wall_s_of, const struct config *usual, struct user_walls user_walls);
 /* The shortest capacity of any node that has "gpu" in its name; or NULL. */
 const char *snapshot_gpu_capacity(const struct snapshot *snapshot);
