@@ -62,6 +62,18 @@ static bool runs_exact_layouts(const struct snapshot *snapshot)
 	    string_equals(maui_parameter(snapshot, "JOBNODEMATCHPOLICY"), "EXACTNODE");
 }
 
+static struct user_walls user_walls_of(struct arena *a, const struct snapshot *snapshot)
+{
+	struct user_walls walls = { 0 };
+	FOR_EACH (config, &snapshot->limits)
+		if (string_starts_with(config->name, "USERCFG[") &&
+		    !string_equals(config->name, "USERCFG[DEFAULT]"))
+			user_walls_add(a, &walls,
+			    text_before(a, config->name + strlen("USERCFG["), "]"),
+			    maui_most_wall_s(config));
+	return walls;
+}
+
 static void audit_maui(const struct audit *audit)
 {
 	const struct site *site = audit->site;
@@ -79,6 +91,7 @@ static void audit_maui(const struct audit *audit)
 		    "--live");
 	if (!maui_parameter(snapshot, ""))
 		return;
+	audit_user_walls(audit, user_walls_of(audit->arena, snapshot));
 	if (site->pbs_exact_layout.number && !runs_exact_layouts(snapshot))
 		diag_error(audit->diags, site->pbs_exact_layout.at, "site-mismatch",
 		    "maui.cfg lacks ENABLEMULTIREQJOBS TRUE or JOBNODEMATCHPOLICY EXACTNODE");
@@ -168,12 +181,23 @@ static int64_t limit_s_of(
 	return limit_s;
 }
 
-static int64_t own_wall_s(const struct snapshot *snapshot, const struct config *queue)
+/* Of two limits, where 0 is none. */
+static int64_t stricter_of(int64_t left_s, int64_t right_s)
+{
+	return left_s && right_s ? smaller_of(left_s, right_s) : larger_of(left_s, right_s);
+}
+
+static int64_t own_wall_s(
+    struct arena *a, const struct snapshot *snapshot, const struct config *queue)
 {
 	int64_t default_s = limit_s_of(snapshot, queue, "resources_default.walltime");
 	int64_t most_s = limit_s_of(snapshot, queue, "resources_max.walltime");
-	int64_t wall_s =
-	    default_s && most_s ? smaller_of(default_s, most_s) : larger_of(default_s, most_s);
+	int64_t wall_s = stricter_of(default_s, most_s);
+	const char *holders[] = { MAUI_CFG, "USERCFG[DEFAULT]", "GROUPCFG[DEFAULT]",
+		arena_printf(a, "CLASSCFG[%s]", queue->name) };
+	for (size_t i = 0; i < COUNT_OF(holders); i++)
+		wall_s = stricter_of(
+		    wall_s, maui_most_wall_s(configs_find(&snapshot->limits, holders[i])));
 	int64_t least_s = limit_s_of(snapshot, queue, "resources_min.walltime");
 	return larger_of(wall_s, wall_s || least_s > DAY_S ? least_s : 0);
 }
@@ -187,8 +211,8 @@ static int64_t queue_wall_s(
 	const struct config *first = destinations.count
 	    ? configs_find(&snapshot->queues, text_before(a, destinations.items[0], "@"))
 	    : NULL;
-	return own_wall_s(
-	    snapshot, first && !config_value(queue, "resources_default.walltime") ? first : queue);
+	return own_wall_s(a, snapshot,
+	    first && !config_value(queue, "resources_default.walltime") ? first : queue);
 }
 
 void pbs_draft(struct text *out, const struct site *site, const struct snapshot *snapshot)
@@ -211,5 +235,5 @@ void pbs_draft(struct text *out, const struct site *site, const struct snapshot 
 	}
 	draft_wall_times(out, snapshot, queue_wall_s,
 	    configs_find(&snapshot->queues, config_text(&snapshot->settings, "default_queue")),
-	    (struct user_walls){ 0 });
+	    user_walls_of(out->arena, snapshot));
 }

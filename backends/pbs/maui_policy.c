@@ -13,14 +13,40 @@ const char *maui_parameter(const struct snapshot *snapshot, const char *name)
 	return file ? config_text(file, name) : NULL;
 }
 
+static const char *wall_key_of(const struct config *config)
+{
+	return string_equals(config->name, MAUI_CFG) ? "SYSTEMMAXJOBWALLTIME" : "MAX.WCLIMIT";
+}
+
+int64_t maui_most_wall_s(const struct config *config)
+{
+	int64_t most_s = 0;
+	if (config)
+		pbs_parse_number(config_text(config, wall_key_of(config)), &most_s);
+	return most_s;
+}
+
+static void check_wall(struct assessment *s, struct queue_fit *fit, const struct config *config)
+{
+	int64_t most_s = maui_most_wall_s(config);
+	if (most_s && fit->wall_s > most_s)
+		fit_add_cause(s, fit, VERDICT_NEVER, (struct origin){ 0 },
+		    "ask for less, or raise that limit in maui.cfg",
+		    "%s of walltime is above %s=%s of %s", format_duration(s->arena, fit->wall_s),
+		    wall_key_of(config), config_text(config, wall_key_of(config)), config->name);
+}
+
 static void doubt_others(
     struct assessment *s, struct queue_fit *fit, const struct config *config, const char *judged)
 {
 	if (!config)
 		return;
+	bool is_wall_judged = fit->wall_s && maui_most_wall_s(config) &&
+	    (*judged || string_equals(config->name, MAUI_CFG));
 	FOR_EACH (entry, config)
 		if (strstr(entry->name, "MAX") && !string_starts_with(entry->name, MAUI_USED) &&
-		    !word_is_among(entry->name, judged))
+		    !word_is_among(entry->name, judged) &&
+		    !(is_wall_judged && string_equals(entry->name, wall_key_of(config))))
 			fit_doubt(s, fit, "%s=%s of %s is not judged", entry->name, entry->value,
 			    config->name);
 }
@@ -54,8 +80,10 @@ static void check_credential(const struct pbs_job *job, struct queue_fit *fit, c
 		if (quota.most > 0)
 			fit_check_quota(s, fit, &quota, is_of_cores ? cores : 1);
 	}
+	const struct config *usual = configs_find(limits, arena_printf(a, "%sCFG[DEFAULT]", kind));
+	check_wall(s, fit, maui_most_wall_s(own) ? own : usual);
 	doubt_others(s, fit, own, judged);
-	doubt_others(s, fit, configs_find(limits, arena_printf(a, "%sCFG[DEFAULT]", kind)), judged);
+	doubt_others(s, fit, usual, judged);
 }
 
 /* An entry such as USER==bob+ ends with a sign for its affinity. */
@@ -81,6 +109,9 @@ void maui_check_policies(const struct pbs_job *job, struct queue_fit *fit, int64
 	const struct scheduler_option *extensions = request_find(&job->request, "-Wx");
 	if (job->request.is_only_defaults)
 		return;
+	if (wall && pbs_parse_number(wall->value, &fit->wall_s))
+		fit->wall_s = smaller_of(fit->wall_s, INT32_MAX);
+	check_wall(s, fit, configs_find(&s->snapshot->limits, MAUI_CFG));
 	if (owner->name) {
 		check_credential(job, fit, "USER", owner->name, cores);
 		check_credential(job, fit, "GROUP", owner_primary_group(owner), cores);
@@ -94,8 +125,6 @@ void maui_check_policies(const struct pbs_job *job, struct queue_fit *fit, int64
 		        request_find(&job->request, "-A")))
 			doubt_others(s, fit, config, "");
 
-	if (wall && pbs_parse_number(wall->value, &fit->wall_s))
-		fit->wall_s = smaller_of(fit->wall_s, INT32_MAX);
 	if (extensions && strcasestr(extensions->value, "ADVRES"))
 		fit_doubt(s, fit, "the reservation that -W x=%s asks for is not judged",
 		    extensions->value);

@@ -16,20 +16,6 @@ static int64_t user_wall_s(struct arena *a, const struct snapshot *snapshot, con
 	return slurm_most_wall_s(&charge);
 }
 
-static void add_user_wall(
-    struct arena *a, struct user_walls *walls, const char *user, int64_t most_s)
-{
-	FOR_EACH (wall, walls) {
-		if (wall->most_s == most_s) {
-			strings_add(a, &wall->users, user);
-			return;
-		}
-	}
-	struct user_wall wall = { .most_s = most_s };
-	strings_add(a, &wall.users, user);
-	VECTOR_PUSH(a, walls, wall);
-}
-
 static struct user_walls user_walls_of(struct arena *a, const struct snapshot *snapshot)
 {
 	struct user_walls walls = { 0 };
@@ -37,9 +23,7 @@ static struct user_walls user_walls_of(struct arena *a, const struct snapshot *s
 		if (!string_starts_with(holder->name, "user "))
 			continue;
 		const char *user = holder->name + strlen("user ");
-		int64_t most_s = user_wall_s(a, snapshot, user);
-		if (most_s && string_is_made_of(user, LETTERS DIGITS "_.-"))
-			add_user_wall(a, &walls, user, most_s);
+		user_walls_add(a, &walls, user, user_wall_s(a, snapshot, user));
 	}
 	return walls;
 }
@@ -58,9 +42,7 @@ void slurm_audit(const struct audit *audit)
 		has_gpus |= node_total(node, name) > 0;
 	FOR_EACH (partition, &snapshot->queues)
 		has_default |= string_equals(config_value(partition, "Default"), "YES");
-	struct user_walls walls = user_walls_of(a, snapshot);
-	FOR_EACH (wall, &walls)
-		strings_add(a, audit->limited_users, wall->users.items[0]);
+	audit_user_walls(audit, user_walls_of(a, snapshot));
 	if (!has_gpus && (gpus->at.src || snapshot_gpu_capacity(snapshot)))
 		diag_error(d, gpus->at, "site-mismatch", "no node has the generic resource %s",
 		    gpus->text);

@@ -92,6 +92,23 @@ Maui holds a request of several parts'
     equals "$(judged '.verdict, .doubts[]' job.jdl)" $'unknown\nMAXNODE=2 of CLASSCFG[batch] is not judged'
 }
 
+@test "maui.cfg's limits on wall time are judged, and init's defaults keep within them" {
+    printf '%s\n' 'SYSTEMMAXJOBWALLTIME 10:00:00' 'CLASSCFG[small] MAX.WCLIMIT=2:00:00' 'USERCFG[daemon] MAX.WCLIMIT=00:20:00' >maui.cfg
+    short_job
+    equals "$(judged .verdict --user nobody job.jdl)" now
+    equals "$(judged '.causes[].cause' --user daemon job.jdl)" '00:30:00 of walltime is above MAX.WCLIMIT=00:20:00 of USERCFG[daemon]'
+    job
+    equals "$(judged .verdict job.jdl)" unknown
+
+    mkdir -m 1777 state
+    site '[rule wall]' 'default_wall_seconds = 1h'
+    run -78 cebatch check --config
+    contains "$output" 'a job of daemon can never start'
+    cebatch init >draft.conf
+    run -0 cebatch check --config --site draft.conf --set "site.state_dir=$PWD/state"
+    equals "$(sed -n 's/^default_wall_seconds = //p' draft.conf | xargs)" '10:00:00 02:00:00 00:20:00'
+}
+
 @test "a reservation stops a job that would run into it, and is in doubt where its access list is hidden" {
     site '[rule a]' 'node_property = GPU'
     short_job

@@ -134,9 +134,25 @@ static int64_t default_wall_s(struct arena *a, const struct snapshot *snapshot,
 	return least_s == INT64_MAX ? 0 : least_s;
 }
 
-static const char *as_jdl_list(struct arena *a, const struct strings *names)
+void user_walls_add(struct arena *a, struct user_walls *walls, const char *user, int64_t most_s)
 {
-	return arena_printf(a, "{\"%s\"}", strings_join(a, names, "\", \""));
+	if (!most_s || !string_is_made_of(user, LETTERS DIGITS "_.-"))
+		return;
+	FOR_EACH (wall, walls) {
+		if (wall->most_s == most_s) {
+			strings_add(a, &wall->users, user);
+			return;
+		}
+	}
+	struct user_wall wall = { .most_s = most_s };
+	strings_add(a, &wall.users, user);
+	VECTOR_PUSH(a, walls, wall);
+}
+
+void audit_user_walls(const struct audit *audit, struct user_walls walls)
+{
+	FOR_EACH (wall, &walls)
+		strings_add(audit->arena, audit->limited_users, wall->users.items[0]);
 }
 
 /* `own_s` has the queues whose default differs from the usual one. */
@@ -153,8 +169,8 @@ static void draft_user_wall(
 			        queue->name));
 	if (!is_usual_too_long && !exceptions.count)
 		return;
-	text_printf(out, "\n[rule wall-time-of-%s]\nwhen = member(user, %s)", wall->users.items[0],
-	    as_jdl_list(a, &wall->users));
+	text_printf(out, "\n[rule wall-time-of-%s]\nwhen = member(user, {\"%s\"})",
+	    wall->users.items[0], strings_join(a, &wall->users, "\", \""));
 	if (exceptions.count)
 		text_printf(out, " && (%s)",
 		    strings_join(a, &exceptions, is_usual_too_long ? " && " : " || "));

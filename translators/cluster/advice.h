@@ -47,6 +47,9 @@ struct user_walls {
 	VECTOR_OF(struct user_wall);
 };
 
+/* 0 is no limit. */
+void user_walls_add(struct arena *a, struct user_walls *walls, const char *user, int64_t most_s);
+void audit_user_walls(const struct audit *audit, struct user_walls walls);
 /* Rules for default wall times. `usual` is the queue of jobs that name none; NULL if any is. */
 void draft_wall_times(struct text *out, const struct snapshot *snapshot,
     queue_wall_reader *wall_s_of, const struct config *usual, struct user_walls user_walls);
