@@ -13,6 +13,7 @@ struct trials {
 	struct owner owner; /* of the made-up jobs; at first nobody in particular */
 	struct strings queues;
 	struct name_set told;
+	struct name_set told_as_errors;
 };
 
 struct job *trial_job(
@@ -65,14 +66,16 @@ static bool is_the_sites_doing(const struct cause *cause)
 }
 
 /* The audit of names has told of a queue or a property that does not exist. */
-static bool is_told(struct trials *t, const struct cause *cause)
+static bool is_told(struct trials *t, const struct cause *cause, bool is_error)
 {
 	FOR_EACH (finding, t->findings)
 		if (finding->at.src && finding->at.src == cause->origin.from.src &&
 		    finding->at.begin == cause->origin.from.begin &&
 		    string_equals(finding->code, "site-mismatch"))
 			return true;
-	return name_set_put(&t->told, cause->text, t);
+	/* A note must not hide an error of the same cause. */
+	bool is_repeat = name_set_put(&t->told, cause->text, t);
+	return is_error ? name_set_put(&t->told_as_errors, cause->text, t) != NULL : is_repeat;
 }
 
 /* `subject` is "a job that names no queue", say. */
@@ -81,11 +84,12 @@ static void report(
 {
 	struct diags *d = t->findings;
 	FOR_EACH (cause, &judgement->best->causes) {
-		if (cause->verdict != VERDICT_NEVER || strstr(cause->text, "the job names no") ||
-		    is_told(t, cause))
-			continue;
 		struct span at = is_the_sites_doing(cause) ? cause->origin.from : NOWHERE;
-		if (is_needed || at.src)
+		bool is_error = is_needed || at.src;
+		if (cause->verdict != VERDICT_NEVER || strstr(cause->text, "the job names no") ||
+		    is_told(t, cause, is_error))
+			continue;
+		if (is_error)
 			diag_error(
 			    d, at, "never-starts", "%s can never start: %s", subject, cause->text);
 		else
@@ -181,7 +185,8 @@ void check_trials(const struct audit *audit)
 	struct arena *a = audit->arena;
 	const struct site *site = audit->site;
 	const struct snapshot *snapshot = audit->snapshot;
-	struct trials t = { a, site, snapshot, audit->diags, .owner.id = -1, .told.arena = a };
+	struct trials t = { a, site, snapshot, audit->diags, .owner.id = -1, .told.arena = a,
+		.told_as_errors.arena = a };
 	FOR_EACH (queue, &snapshot->queues)
 		if (!strchr(queue->name, QUEUE_VARIANT_MARK))
 			strings_add(a, &t.queues, queue->name);

@@ -104,6 +104,8 @@ Maui holds a request of several parts'
     site '[rule wall]' 'default_wall_seconds = 1h'
     run -78 cebatch check --config
     contains "$output" 'a job of daemon can never start'
+    run -78 cebatch check --config --set 'rule wall.default_wall_seconds=11h' --set 'rule wide.when=cores > 4'
+    contains "$output" 'error: a job that asks for nothing can never start'
     cebatch init >draft.conf
     run -0 cebatch check --config --site draft.conf --set "site.state_dir=$PWD/state"
     equals "$(sed -n 's/^default_wall_seconds = //p' draft.conf | xargs)" '10:00:00 02:00:00 00:20:00'
