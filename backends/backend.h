@@ -55,6 +55,7 @@ enum backend_capability {
 	BACKEND_STARTS_RANKS = 1 << 5,        /* on every host of a job, as `run` needs */
 	BACKEND_STARTS_NO_PROGRAMS = 1 << 6,  /* so none inherits signals that we have blocked */
 	BACKEND_PROVES_ABSENCE = 1 << 7,      /* `find` misses only a job that never ran */
+	BACKEND_HAS_GPU_TYPES = 1 << 9,       /* so its renderer takes the plan's gpu_model */
 	BACKEND_HAS_QUEUE_PROPERTIES = 1
 	    << 8, /* so a property is a resource, which no node need have */
 };

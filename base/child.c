@@ -88,7 +88,8 @@ static _Noreturn void become(const struct child *child, const char *program, cha
 	if (child->inherited_fd > STDERR_FILENO)
 		fcntl(child->inherited_fd, F_SETFD, 0);
 
-	execvpe(program, (char *const *)child->argv, environment);
+	if (!child->directory || chdir(child->directory) == 0)
+		execvpe(program, (char *const *)child->argv, environment);
 	int cause = errno;
 	file_write_all(failure_fd, &cause, sizeof cause);
 	_exit(127);

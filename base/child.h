@@ -8,7 +8,8 @@
 
 struct child {
 	const char *const *argv;
-	const char *bin_dir; /* where argv[0] is; NULL searches PATH */
+	const char *bin_dir;   /* where argv[0] is; NULL searches PATH */
+	const char *directory; /* where it starts; NULL for ours */
 	int64_t timeout_s;
 	const char *input;              /* all of standard input, or NULL for none */
 	const char *hidden_prefixes[2]; /* variables whose names start so are not passed on */

@@ -174,6 +174,19 @@ static void note_requeues(struct arena *a, struct evidence *e)
 	}
 }
 
+static void read_start_log(struct arena *a, struct evidence *e)
+{
+	const char *words = NULL;
+	for (int64_t number = 0; number < record_task_total(e->record); number++) {
+		struct task_evidence *task = &e->tasks[number];
+		if (task->has_started || (task_is_in_queue(task) && !task->report->status.is_stuck))
+			continue;
+		task->start_words = words = words ? words : start_log_last_words(a, e->record);
+		if (!words)
+			return;
+	}
+}
+
 /* `known` keeps each server's list. */
 static void note_dead_nodes(
     struct arena *a, const struct site *site, struct evidence *e, struct name_set *known)
@@ -238,6 +251,8 @@ void evidence_gather(struct arena *a, const struct site *site, const struct evid
 		index_reports(e);
 		if (backend_has(e->backend, BACKEND_NUMBERS_JOBS))
 			note_requeues(a, e);
+		if (e->record->is_shared && e->record->job_dir)
+			read_start_log(a, e);
 		if (e->wants_node_states && e->backend->list_dead_hosts)
 			note_dead_nodes(a, site, e, &dead_hosts);
 	}

@@ -12,7 +12,8 @@ struct task_evidence {
 	bool runs_in_second_copy;
 	bool was_requeued; /* though it may run only once */
 	bool is_on_dead_node;
-	bool is_cancelled; /* by us, before it had ended */
+	const char *start_words; /* set if a node took it up, but its wrapper never started */
+	bool is_cancelled;       /* by us, before it had ended */
 };
 
 struct evidence {

@@ -3,6 +3,11 @@
 #include "backends/common/cluster_file.h"
 #include "translators/policy/trust.h"
 
+static bool has_gpu_types(const char *backend)
+{
+	return backend_has(backend_named(backend), BACKEND_HAS_GPU_TYPES);
+}
+
 enum outcome translate_job(struct arena *a, const struct site *site, const struct job *job,
     const struct choices *choices, struct prepared_job *prepared,
     const struct submission **submission, struct diags *d)
@@ -10,7 +15,9 @@ enum outcome translate_job(struct arena *a, const struct site *site, const struc
 	const struct rule *verifying = job->identity ? trust_first_rule(a, site) : NULL;
 	if (verifying && !trust_check_directories(site, verifying, d))
 		return OUTCOME_BAD_SITE;
-	prepared->plan = policy_apply(a, site, job, choices, d);
+	struct choices informed = *choices;
+	informed.has_gpu_types = has_gpu_types;
+	prepared->plan = policy_apply(a, site, job, &informed, d);
 	if (!prepared->plan)
 		return OUTCOME_REFUSED;
 	const struct backend *backend = backend_named(prepared->plan->backend);

@@ -42,6 +42,8 @@ static const char *why_no_result(const struct record *record, const struct task_
 		return NULL;
 	if (record->remote_prefix)
 		return "the job left no result at output_uri: can the nodes write there?";
+	if (task->start_words)
+		return "it ended on its node before the wrapper started";
 	if (record->is_shared && !task->has_started)
 		return "the job left nothing in spool_dir: do the nodes see it?";
 	return record->is_shared ? "the job left no result in spool_dir" : NULL;
@@ -170,6 +172,10 @@ struct task_verdict verdict_of_task(
 	const struct task_evidence *task = &e->tasks[number];
 	struct task_verdict verdict = weigh(a, e, number, has_waited);
 	struct task_status *status = &verdict.status;
+	if (task->start_words && *task->start_words && !e->record->cancelled_epoch_s &&
+	    (job_state_is_final(status->state) || status->is_stuck))
+		status->reason = reason_join(
+		    a, status->reason, arena_printf(a, "the node printed: %s", task->start_words));
 	status->runs = count_runs(a, e, number);
 	status->has_result = task->result.weight != RESULT_NONE;
 	if (!status->host && job_state_is_final(status->state))

@@ -106,6 +106,7 @@ const char *site_key_expectation(struct arena *a, const struct site_key *key)
 		[KEY_WORDS] = "words",
 		[KEY_NAMES] = "names, separated by blanks",
 		[KEY_PATH] = "an absolute path",
+		[KEY_PATHS] = "paths that start with / or a variable, separated by blanks",
 		[KEY_FLAG] = "yes or no",
 		[KEY_COUNT] = "a whole number",
 		[KEY_POSITIVE] = "a whole number from 1",
@@ -174,6 +175,12 @@ static bool parse_value(struct arena *a, const struct site_key *key, struct sett
 		return parse_words(a, key, setting);
 	case KEY_NAMES:
 		setting->words = strings_split(a, text, "," BLANKS);
+		return true;
+	case KEY_PATHS:
+		setting->words = strings_split(a, text, "," BLANKS);
+		FOR_EACH (path, &setting->words)
+			if (**path != '/' && **path != '$')
+				return false;
 		return true;
 	case KEY_PATH:
 		return *text == '/' || string_equals(text, key->choices);

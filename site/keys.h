@@ -10,6 +10,7 @@ enum key_kind {
 	KEY_WORDS,
 	KEY_NAMES, /* like words, but of any characters */
 	KEY_PATH,
+	KEY_PATHS, /* on the nodes, so one may start with a variable */
 	KEY_FLAG,
 	KEY_COUNT,
 	KEY_POSITIVE,

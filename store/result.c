@@ -63,6 +63,22 @@ const char *task_file(struct arena *a, const struct record *record, int64_t task
 	return arena_printf(a, "%s/run/%" PRId64 "/%s", record->job_dir, task, name);
 }
 
+const char *start_log_last_words(struct arena *a, const struct record *record)
+{
+	enum { LINES_QUOTED = 3, LINE_QUOTED_BYTES = 200 };
+	const char *path = path_join(a, record->job_dir, START_LOG_NAME);
+	const char *log = file_read(a, path, MIB_BYTES, NULL);
+	if (!log)
+		return errno == EFBIG ? arena_printf(a, "see %s", path) : NULL;
+	struct strings lines = strings_split(a, log, "\r\n");
+	struct text words = { .arena = a };
+	for (size_t i = lines.count > LINES_QUOTED ? lines.count - LINES_QUOTED : 0;
+	     i < lines.count; i++)
+		text_add_item(
+		    &words, "; ", arena_printf(a, "%.*s", LINE_QUOTED_BYTES, lines.items[i]));
+	return string_printable(a, text_string(&words));
+}
+
 static const char *reason_limit(struct arena *a, const char *what, int64_t limit, const char *unit)
 {
 	if (!limit)

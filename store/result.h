@@ -40,6 +40,7 @@ struct result {
 
 struct result result_read(struct arena *a, const struct record *record, int64_t task);
 
+#define START_LOG_NAME "start.log" /* in the job's directory */
 #define REASON_REQUEUED "the scheduler requeued it, and the site allows no rerun (site.rerun = no)"
 
 /* The words for each limit, so that every back end gives the same. */
@@ -48,3 +49,5 @@ const char *reason_cpu_time(struct arena *a, const struct record *record);
 const char *reason_memory(struct arena *a, int64_t limit_mib);
 /* "exit code 3", or "killed by signal 9 (Killed)" for what a shell reports as 137. */
 const char *reason_exit(struct arena *a, int exit_code);
+/* The end of what was printed before the wrapper started. NULL if no node has opened that log. */
+const char *start_log_last_words(struct arena *a, const struct record *record);

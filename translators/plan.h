@@ -15,7 +15,9 @@ struct plan {
 	struct label project;
 	struct label pe;
 	struct label profile;
+	struct label gpu_model; /* unless a rule or a node property sees to it */
 	struct labels node_properties;
+	struct labels setup_files;
 	struct labels raw_directives;
 	struct amount rerun;       /* the scheduler may requeue the job */
 	struct amount reservation; /* a rule's yes or no; unset, the job's width decides */

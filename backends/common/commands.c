@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/files.h"
 #include "base/units.h"
 
 bool child_said_any(const struct child_result *result, const char *const *signs)
@@ -100,6 +101,8 @@ enum outcome outcome_of_submission(struct arena *a, const struct child_result *r
 enum outcome submit_with(struct arena *a, struct child command, const struct failure_signs *signs,
     const struct submit_call *submit_call, struct diags *d)
 {
+	/* No job needs our working directory, but qsub and sbatch fail if it has been removed. */
+	command.directory = *path_absolute(a, ".") == '/' ? NULL : "/";
 	command.input = submit_call->submission->text;
 	command.inherited_fd = submit_call->lock_fd;
 	struct child_result result = child_run(a, &command);

@@ -63,7 +63,7 @@ void submission_add_wrapper(
 void submission_finish_script(struct submission *s, const char *body)
 {
 	struct text script = { .arena = s->arena };
-	text_add(&script, "#!/bin/sh\n");
+	text_add(&script, "#!/bin/bash\n");
 	FOR_EACH (directive, &s->directives)
 		text_printf(&script, "%s%s\n", s->prefix, directive->text);
 	text_add(&script, "\n");

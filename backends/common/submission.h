@@ -7,7 +7,7 @@
 #define REASON_ARRAY "one task for each parameter; the wrapper maps a task's number to its value"
 #define REASON_HELD "--hold"
 #define REASON_TAG "tells this job from any other that gets its number"
-#define REASON_WRAPPER "the wrapper runs under sh, and keeps its own log"
+#define REASON_WRAPPER "the wrapper runs under bash, and keeps its own log"
 
 struct directive {
 	const char *text; /* without the scheduler's prefix */

@@ -117,7 +117,11 @@ static json_t *app_of(
 		json_object_set_new(app, "acceptedResourceRoles",
 		    json_pack("[o, s]", json_from_text(a, role), "*"));
 	}
-	json_object_set_new(app, "cmd", json_from_text(a, script));
+	if (plan->setup_files.count)
+		json_object_set_new(app, "args",
+		    json_pack("[s, s, o]", "/bin/bash", "-c", json_from_text(a, script)));
+	else
+		json_object_set_new(app, "cmd", json_from_text(a, script));
 	return app;
 }
 

@@ -146,7 +146,8 @@ static json_t *task_info(struct arena *a, const struct prepared_job *prepared,
 	add_pair(a, labels, "key", "cebatch_tag", prepared->tag);
 	add_pair(a, labels, "key", "cebatch_project", plan->project.text);
 	json_t *command = json_pack("{s:b, s:s, s:{s:o}, s:[s, s, o]}", "shell", false, "value",
-	    "/bin/sh", "environment", "variables", variables, "arguments", "sh", "-c",
+	    plan->setup_files.count ? "/bin/bash" : "/bin/sh", "environment", "variables",
+	    variables, "arguments", plan->setup_files.count ? "bash" : "sh", "-c",
 	    json_from_text(a, script));
 	json_t *limit = NULL;
 	if (plan->sizes.wall_s.is_set)

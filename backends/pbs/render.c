@@ -242,7 +242,7 @@ static void add_housekeeping(
 	/* OpenPBS refuses -r n for arrays; the wrapper's start marker covers them. */
 	const char *no_rerun = is_openpbs && is_array ? "" : " -r n";
 	submission_add_wrapper(s, prepared->plan, REASON_WRAPPER,
-	    arena_printf(s->arena, "-S /bin/sh%s -m n -j oe -o /dev/null",
+	    arena_printf(s->arena, "-S /bin/bash%s -m n -j oe -o /dev/null",
 	        prepared->plan->rerun.value ? " -r y" : no_rerun));
 }
 
@@ -276,6 +276,7 @@ const struct submission *pbs_render(
 	    wrapper_render(a, prepared,
 	        &(struct wrapper_host){
 	            .job_id = "${PBS_JOBID%%[!0-9]*}",
+	            .login = "",
 	            .submitter = "$PBS_O_MAIL",
 	            .array_index = is_openpbs ? "PBS_ARRAY_INDEX" : "PBS_ARRAYID",
 	        }));

@@ -2,7 +2,9 @@
 
 #include <string.h>
 
+#include "backends/common/start_log.h"
 #include "backends/sge/complexes.h"
+#include "backends/sge/options.h"
 #include "backends/sge/qconf.h"
 
 static const struct failure_signs signs = {
@@ -59,8 +61,11 @@ enum outcome sge_submit(struct arena *a, const struct submit_call *submit_call, 
 {
 	if (!check_gpu_counting(a, submit_call->prepared->plan, d))
 		return OUTCOME_BAD_SITE;
-	struct child qsub =
-	    sge_command(a, submit_call->prepared->plan->site, CHILD_ARGV("qsub", "-terse"));
+	/* -o takes a list with commas and colons, and expands $NAME. */
+	const char *log = start_log_path(a, submit_call, sge_read_options, "-o");
+	bool has_log = log && !strpbrk(log, ",$:");
+	struct child qsub = sge_command(a, submit_call->prepared->plan->site,
+	    CHILD_ARGV("qsub", "-terse", has_log ? "-o" : NULL, log));
 	return submit_with(a, qsub, &signs, submit_call, d);
 }
 

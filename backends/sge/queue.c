@@ -3,8 +3,10 @@
 #include <string.h>
 
 #include "backends/common/commands.h"
+#include "backends/common/start_log.h"
 #include "backends/sge/listing.h"
 #include "base/files.h"
+#include "store/result.h"
 
 #define IN_ERROR "in error state (Eqw): "
 
@@ -96,8 +98,9 @@ static void take_details(void *context, const struct listed_job *job)
 		query->is_in_doubt = !query_is_about(query, job, false);
 		FOR_EACH (report, &query->reports)
 			if (report->status.is_stuck && error)
-				report->status.reason =
-				    arena_printf(batch->arena, IN_ERROR "%s", error);
+				report->status.reason = arena_printf(batch->arena, IN_ERROR "%s%s",
+				    error,
+				    strstr(error, START_LOG_NAME) ? "; " HINT_SPOOL_UNSEEN : "");
 		if (query->reports.count || query->is_in_doubt)
 			continue;
 		query->has_left = is_only_retained(&job->attributes);

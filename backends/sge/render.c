@@ -266,7 +266,7 @@ static void add_housekeeping(struct submission *s, const struct prepared_job *pr
 	submission_add(s, NOWHERE, REASON_TAG, "-ac cebatch=%s", prepared->tag);
 	submission_add_wrapper(s, prepared->plan,
 	    REASON_WRAPPER "; a signal before a kill lets it end every process and save the output",
-	    arena_printf(s->arena, "-S /bin/sh -r %c -j y -o /dev/null -notify",
+	    arena_printf(s->arena, "-S /bin/bash -wd / -r %c -j y -o /dev/null -notify",
 	        prepared->plan->rerun.value ? 'y' : 'n'));
 }
 
@@ -293,6 +293,7 @@ const struct submission *sge_render(
 	    wrapper_render(a, prepared,
 	        &(struct wrapper_host){
 	            .job_id = "$JOB_ID",
+	            .login = "",
 	            .array_index = "SGE_TASK_ID",
 	            .setup = "trap '' USR1\n", /* the notice of a suspension may come at once */
 	            .submitter = "$SGE_O_MAIL",

@@ -1,9 +1,16 @@
 #include "backends/slurm/commands.h"
 
 #include <ctype.h>
+#include <errno.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
+#include "backends/common/start_log.h"
 #include "backends/slurm/array_limit.h"
+#include "backends/slurm/options.h"
+#include "backends/slurm/render.h"
+#include "base/files.h"
 
 static const struct failure_signs signs = {
 	.not_reached = CHILD_ARGV("connect failure", "Could not establish a configuration source",
@@ -46,12 +53,46 @@ struct child slurm_command_at(
 	return command;
 }
 
+/*
+ * Whatever --export says, variables whose names start with SLURM_ reach the job, and a submitter
+ * that is itself a job has many. Only those that lead sbatch to the controller are kept.
+ */
+static const char *const *settings_of_sbatch(struct arena *a)
+{
+	static const char *const kept[] = { "SLURM_CONF", "SLURM_CONF_SERVER", "SLURM_CLUSTERS",
+		"SLURM_JWT", "SLURM_SACK_SOCKET", "SLURM_SACK_KEY" };
+	struct strings settings = { 0 };
+	strings_add(a, &settings, "SLURM_CEBATCH_SUBMITTER=cebatch");
+	for (size_t i = 0; i < COUNT_OF(kept); i++)
+		if (getenv(kept[i]))
+			strings_add(
+			    a, &settings, arena_printf(a, "%s=%s", kept[i], getenv(kept[i])));
+	strings_add(a, &settings, NULL);
+	return settings.items;
+}
+
+/* NULL if there is none. A backslash in the name would turn off the meaning of each %. */
+static const char *output_option(struct arena *a, const struct submit_call *submit_call)
+{
+	const char *log = start_log_path(a, submit_call, slurm_read_options, "--output");
+	if (!log || strchr(log, '\\'))
+		return NULL;
+	return arena_printf(a, "--output=%s", string_replace(a, log, "%", "%%"));
+}
+
 enum outcome slurm_submit(struct arena *a, const struct submit_call *submit_call, struct diags *d)
 {
-	struct child sbatch =
-	    slurm_command(a, submit_call->prepared->plan->site, CHILD_ARGV("sbatch", "--parsable"));
-	/* With --export=NONE, only variables whose names start so reach the job. */
-	sbatch.settings = CHILD_ARGV("SLURM_CEBATCH_SUBMITTER=cebatch");
+	const struct prepared_job *prepared = submit_call->prepared;
+	const char *mark = path_join(a, prepared->job_dir, SLURM_SPOOL_MARK);
+	if (prepared->is_shared && !directory_make(a, mark, S_IRWXU)) {
+		diag_error(d, NOWHERE, "store", "cannot create %s: %s", mark, strerror(errno));
+		return OUTCOME_TRY_LATER;
+	}
+	struct child sbatch = slurm_command(a, prepared->plan->site,
+	    CHILD_ARGV(
+	        "sbatch", "--parsable", output_option(a, submit_call), "--open-mode=append"));
+	sbatch.hidden_prefixes[1] = "SLURM_";
+	sbatch.settings = settings_of_sbatch(a);
 	struct diags said = diags_scratch(d);
 	enum outcome outcome = submit_with(a, sbatch, &signs, submit_call, &said);
 	if (outcome == OUTCOME_TRY_LATER && slurm_array_never_fits(a, submit_call, &said, d))

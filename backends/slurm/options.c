@@ -20,6 +20,7 @@ static const struct {
 	{ "--nodes", "-N" },
 	{ "--ntasks", "-n" },
 	{ "--ntasks-per-node", "--tasks-per-node" },
+	{ "--output", "-o" },
 	{ "--overcommit", "-O" },
 	{ "--partition", "-p" },
 	{ "--qos", "-q" },

@@ -5,10 +5,11 @@
 #include <sys/wait.h>
 
 #include "backends/common/commands.h"
+#include "backends/common/start_log.h"
 #include "backends/slurm/listing.h"
 #include "store/result.h"
 
-enum { IDS_PER_QUERY = 2000, SHELL_SIGNAL_BASE = 128 };
+enum { IDS_PER_QUERY = 2000, SHELL_SIGNAL_BASE = 128, LAUNCH_FAILURE_SIGNAL = 53 };
 
 /* "CODE:SIGNAL", or the raw wait status that older versions of squeue print. */
 static int shell_exit_code(const char *text)
@@ -26,13 +27,16 @@ static struct task_report report_of_state(struct arena *a, const struct record *
 	static const char *const ends_by_slurm[] = { "NODE_FAIL", "BOOT_FAIL", "PREEMPTED",
 		"DEADLINE" };
 	int exit_code = shell_exit_code(exit_text);
+	bool is_launch_failure =
+	    strstr(reason, "Launch") || exit_code == SHELL_SIGNAL_BASE + LAUNCH_FAILURE_SIGNAL;
 	if (string_equals(state, "COMPLETED") ||
-	    (string_equals(state, "FAILED") && exit_code && !strstr(reason, "Launch")))
+	    (string_equals(state, "FAILED") && exit_code && !is_launch_failure))
 		return report_of_exit(exit_code);
 	if (string_equals(state, "FAILED"))
 		return report_of_verdict(STATE_FAILED,
-		    arena_printf(
-		        a, "Slurm could not run it: %s", *reason ? reason : "no reason is given"));
+		    arena_printf(a, "Slurm could not run it: %s%s",
+		        *reason ? reason : "no reason is given",
+		        is_launch_failure && record->is_shared ? "; " HINT_SPOOL_UNSEEN : ""));
 	if (string_starts_with(state, "CANCELLED"))
 		return report_of_verdict(
 		    STATE_CANCELLED, "cancelled from outside, as scancel does");

@@ -11,6 +11,8 @@
 
 #define JOB_NUMBER "${SLURM_ARRAY_JOB_ID:-$SLURM_JOB_ID}"
 
+extern const char embedded_backends_slurm_login_sh[];
+
 static void add_layout(struct submission *s, const struct layout *layout)
 {
 	if (layout->hosts)
@@ -31,19 +33,61 @@ static void add_layout(struct submission *s, const struct layout *layout)
 		submission_add(s, layout->whole_nodes.from, layout->whole_nodes.how, "--exclusive");
 }
 
+/* The narrowest host must get its memory too. */
+static struct amount ram_for_each_cpu(struct arena *a, const struct plan *plan, struct diags *d)
+{
+	const struct layout *layout = &plan->sizes.layout;
+	int64_t cores = layout->chunks[layout->chunk_count - 1].cores_each;
+	struct amount mib = plan->sizes.ram.per_host_mib;
+	if (mib.is_set && cores > 1) {
+		mib.value = divide_up(mib.value, cores);
+		mib.how = reason_join(a, mib.how,
+		    arena_printf(
+		        a, "/ %" PRId64 " CPUs = %" PRId64 " MiB for each", cores, mib.value));
+	}
+	if (mib.is_set && layout->whole_nodes.is_set && !layout->fills_hosts) {
+		diag_warning(d, mib.from, "charged-per-core",
+		    "a whole node is charged %" PRId64
+		    " MiB for each of its CPUs, which may be more than it has",
+		    mib.value);
+		diag_hint(d, "set site.cores_per_host");
+	}
+	mib = amount_larger(mib, plan->sizes.ram.per_core_mib);
+	mib.how = reason_join(
+	    a, mib.how, setting_cite(a, "slurm.memory_as", &plan->site->slurm_memory_as));
+	return mib;
+}
+
 static void add_ram(struct submission *s, const struct plan *plan, struct diags *d)
 {
 	const struct memory *ram = &plan->sizes.ram;
-	struct amount mib = memory_peak(s->arena, ram, &plan->sizes.layout);
-	/* Only where the hosts are unknown: --exclusive would multiply this by all a node's CPUs.
-	 */
-	bool is_per_cpu = !plan->sizes.layout.hosts && ram->per_core_mib.is_set;
-	if (is_per_cpu && ram->per_host_mib.value > ram->per_core_mib.value)
+	const struct layout *layout = &plan->sizes.layout;
+	bool must_be_per_cpu = setting_is(&plan->site->slurm_memory_as, "mem-per-cpu");
+	struct amount mib = must_be_per_cpu ? ram_for_each_cpu(s->arena, plan, d)
+	                                    : memory_peak(s->arena, ram, layout);
+	/* By choice only where the hosts are unknown: --exclusive multiplies it by all a node's
+	 * CPUs. */
+	bool is_per_cpu = must_be_per_cpu || (!layout->hosts && ram->per_core_mib.is_set);
+	if (is_per_cpu && !layout->hosts && ram->per_host_mib.value > ram->per_core_mib.value)
 		warn_charged_per_core(d, ram->per_host_mib, "MiB of RAM", "Slurm");
 	if (mib.is_set)
 		submission_add(s, mib.from,
 		    reason_for_ram(s->arena, plan, mib.how, "Slurm enforces it only with cgroups"),
 		    "--mem%s=%" PRId64 "M", is_per_cpu ? "-per-cpu" : "", mib.value);
+}
+
+static void add_gpus(struct submission *s, const struct plan *plan)
+{
+	const struct amount *gpus = &plan->sizes.gpus;
+	const char *resource = plan->site->slurm_gpu_resource.text;
+	const char *why = reason_join(s->arena, gpus->how, "GPUs on each host");
+	if (plan->gpu_model.text) {
+		resource = arena_printf(
+		    s->arena, "%s:%s", text_before(s->arena, resource, ":"), plan->gpu_model.text);
+		why = reason_join(s->arena, why, "GPUModel is their type");
+	}
+	if (gpus->is_set)
+		submission_add(s, gpus->from, why, "--gres=%s:%" PRId64, resource, gpus->value);
 }
 
 static void add_limits(struct submission *s, const struct plan *plan, struct diags *d)
@@ -61,10 +105,7 @@ static void add_limits(struct submission *s, const struct plan *plan, struct dia
 		diag_warning(d, vmem.from, "not-enforced",
 		    "Slurm has no request for virtual memory, so this is not used");
 	add_ram(s, plan, d);
-	if (sizes->gpus.is_set)
-		submission_add(s, sizes->gpus.from,
-		    reason_join(s->arena, sizes->gpus.how, "GPUs on each host"),
-		    "--gres=%s:%" PRId64, plan->site->slurm_gpu_resource.text, sizes->gpus.value);
+	add_gpus(s, plan);
 }
 
 static void add_placement(struct submission *s, const struct plan *plan, struct diags *d)
@@ -112,8 +153,10 @@ const struct submission *slurm_render(
 	if (prepared->starts_held)
 		submission_add(s, NOWHERE, REASON_HELD, "--hold");
 	submission_add(s, NOWHERE, REASON_TAG, "--comment=cebatch:%s", prepared->tag);
-	submission_add(s, NOWHERE, "the submitter's variables and ulimits stay out of the job",
-	    "--export=NONE --propagate=NONE");
+	submission_add(s, NOWHERE,
+	    "the submitter's variables and ulimits stay out of the job; unlike NONE, NIL serves "
+	    "accounts that may not log in",
+	    "--export=NIL --propagate=NONE");
 	submission_add_wrapper(s, plan, REASON_WRAPPER,
 	    arena_printf(
 	        a, "--%srequeue --chdir=/ --output=/dev/null", plan->rerun.value ? "" : "no-"));
@@ -128,8 +171,10 @@ const struct submission *slurm_render(
 	            .submitter = "$SLURM_CEBATCH_SUBMITTER",
 	            .restart_count = "${SLURM_RESTART_COUNT:-0}",
 	            .array_index = "SLURM_ARRAY_TASK_ID",
-	            .setup =
-	                "export SLURM_EXPORT_ENV=ALL\n", /* or srun would inherit --export=NONE */
+	            .login = embedded_backends_slurm_login_sh,
+	            /* Or srun would inherit --export=NIL, and what was meant for sbatch. */
+	            .setup = "export SLURM_EXPORT_ENV=ALL\nunset SLURM_CLUSTERS SLURM_JWT\n"
+	                     "cebatch_spool_mark=" SLURM_SPOOL_MARK "\n",
 	        }));
 	return s;
 }

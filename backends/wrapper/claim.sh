@@ -5,7 +5,7 @@
 # In a directory of this node's own, nobody would find the claim or the result.
 cebatch_await_spool() {
 	local waited_s=0
-	until [ "$cebatch_submitter" != cebatch ] || [ -d "$cebatch_job_dir" ]; do
+	until [ "$cebatch_submitter" != cebatch ] || [ -d "$cebatch_job_dir/${cebatch_spool_mark:-}" ]; do
 		[ "$((waited_s += 1))" -le 10 ] || return
 		sleep 1
 	done

@@ -131,7 +131,7 @@ cebatch_exec() {
 # For sites with shell_arguments = yes.
 cebatch_exec_in_shell() {
 	cebatch_find_program "$1"
-	exec ${cebatch_notice_s:+/usr/bin/setsid} /bin/sh -c "\"\$0\" $2" "$cebatch_program"
+	exec ${cebatch_notice_s:+/usr/bin/setsid} "${BASH:-/bin/sh}" -c "\"\$0\" $2" "$cebatch_program"
 }
 
 # They are for the program, and must not kill a transfer.
@@ -174,7 +174,7 @@ cebatch_run() {
 		unset CEBATCH_SUBMITTER SLURM_CEBATCH_SUBMITTER
 		# shellcheck disable=SC3045
 		[ -z "$cebatch_ulimit_kib" ] || ulimit -v "$cebatch_ulimit_kib"
-		cebatch_environment
+		cebatch_environment "$1"
 		"$1"
 	) </dev/null &
 	cebatch_child=$!
@@ -194,6 +194,7 @@ cebatch_run() {
 	kill -s KILL -- "-$guardian" "$guardian" ${watcher:+"$watcher"} 2>/dev/null
 	cebatch_is_last_run || exit 1
 	cebatch_take_verdict
+	! command -v cebatch_check_setup >/dev/null || cebatch_check_setup
 	cebatch_count_oom_kills
 	[ "$cebatch_oom_kills" = "$earlier_oom_kills" ] ||
 		cebatch_fail memory 'the kernel killed one of its processes'

@@ -12,6 +12,8 @@ enum { BASE64_LINE_INPUT_BYTES = 57 };
 
 extern const char embedded_backends_wrapper_job_sh[];
 extern const char embedded_backends_wrapper_claim_sh[];
+extern const char embedded_backends_wrapper_reset_sh[];
+extern const char embedded_backends_wrapper_setup_sh[];
 extern const char embedded_backends_wrapper_cgroup_sh[];
 extern const char embedded_backends_wrapper_notice_sh[];
 extern const char embedded_backends_wrapper_processes_sh[];
@@ -153,6 +155,19 @@ static bool needs_transfers(const struct prepared_job *prepared)
 	return is_needed;
 }
 
+/* The program starts from within this function, or what a file declares would end with it. */
+static void add_setup_files(struct shell *sh, const struct labels *files)
+{
+	if (files->count)
+		add(sh, "\tcebatch_step=$1\n\tshift\n");
+	FOR_EACH (file, files) {
+		struct word path = word_with_variables(sh->text.arena, file->text);
+		add(sh, "\tcebatch_begin_setup ");
+		shell_add_word(sh, &path);
+		add(sh, "\n\t. \"$cebatch_setup_file\"\n\tcebatch_end_setup $?\n");
+	}
+}
+
 static void add_environment(struct shell *sh, const struct plan *plan)
 {
 	add(sh, "\ncebatch_environment() {\n");
@@ -160,12 +175,14 @@ static void add_environment(struct shell *sh, const struct plan *plan)
 	text_printf(&sh->text, "\texport CEBATCH_CORES=%" PRId64 "\n", plan->sizes.layout.cores);
 	if (sh->has_parameter)
 		add(sh, "\texport ParameterValue=\"$cebatch_parameter\"\n");
+	add_setup_files(sh, &plan->setup_files);
 	FOR_EACH (variable, &plan->job->payload.environment) {
 		text_printf(&sh->text, "\texport %s=", variable->name);
 		shell_add_word(sh, &variable->value);
 		add(sh, "\n");
 	}
-	add(sh, "}\n");
+	add(sh, plan->setup_files.count ? "\t\"$cebatch_step\"\n}\n\n" : "}\n");
+	add(sh, plan->setup_files.count ? embedded_backends_wrapper_setup_sh : "");
 }
 
 static void add_stream(struct shell *sh, const char *path, bool expands_variables)
@@ -271,14 +288,17 @@ static void add_outputs(struct shell *sh, const struct payload *payload)
 }
 
 /* The code is most of a script, so its room is taken once: a collection has thousands of them. */
-static void add_code(struct shell *sh, const struct wrapper_host *host, bool has_outputs, bool has_limits, bool has_transfers)
+static void add_code(struct shell *sh, const struct wrapper_host *host, bool has_outputs,
+    bool has_limits, bool has_transfers)
 {
-	const char *parts[] = { embedded_backends_wrapper_job_sh, embedded_backends_wrapper_claim_sh,
-		embedded_backends_wrapper_processes_sh, embedded_backends_wrapper_cgroup_sh,
+	const char *parts[] = { embedded_backends_wrapper_job_sh,
+		embedded_backends_wrapper_claim_sh, embedded_backends_wrapper_processes_sh,
+		embedded_backends_wrapper_cgroup_sh,
 		host->gives_notice ? embedded_backends_wrapper_notice_sh : NULL,
 		has_outputs ? embedded_backends_wrapper_outputs_sh : NULL,
 		has_limits ? embedded_backends_wrapper_limits_sh : NULL,
-		has_transfers ? embedded_backends_wrapper_transfers_sh : NULL, "cebatch_main\n}\n" };
+		has_transfers ? embedded_backends_wrapper_transfers_sh : NULL,
+		"cebatch_main\n}\n" };
 	size_t length = 0;
 	for (size_t i = 0; i < COUNT_OF(parts); i++)
 		length += parts[i] ? strlen(parts[i]) + 1 : 0;
@@ -299,11 +319,17 @@ const char *wrapper_render(
 
 	text_printf(&sh.text, "# Written by cebatch for the job with the key %s.\n",
 	    prepared->submit_key.key);
+	add(&sh, host->login ? "\\unalias -a\n" : ""); /* they would act as the rest is read */
 	add(&sh, "{ # so that a script which was cut short fails, and runs nothing\n");
+	if (plan->setup_files.count)
+		add(&sh, "[ -n \"${BASH_VERSION:-}\" ] || exec /bin/bash \"$0\" \"$@\"\n");
+	add_if_set(&sh, host->login);
+	add(&sh, host->login || plan->setup_files.count ? embedded_backends_wrapper_reset_sh : "");
 	add(&sh, shell_preamble);
 	text_printf(&sh.text, "cebatch_job_id=%s\n", host->job_id);
 	text_printf(&sh.text, "cebatch_submitter=%s cebatch_restart_count=%s\n",
-	    host->submitter ? host->submitter : "''", host->restart_count ? host->restart_count : "0");
+	    host->submitter ? host->submitter : "''",
+	    host->restart_count ? host->restart_count : "0");
 	assign(&sh, "may_rerun", plan->rerun.value ? "yes" : "");
 	add(&sh, host->setup ? host->setup : "");
 	add_task(&sh, &plan->job->parameters, host);

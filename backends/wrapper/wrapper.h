@@ -5,10 +5,11 @@
 
 /* How one scheduler's jobs differ. All text here is shell source. */
 struct wrapper_host {
-	const char *job_id;             /* expands to the scheduler's number for the job */
-	const char *array_index;        /* expands to an array task's number, from 1 */
-	const char *setup;              /* lines that run first; may be NULL */
-	const char *submitter;          /* expands to "cebatch" if that submitted it; may be NULL */
+	const char *job_id;      /* expands to the scheduler's number for the job */
+	const char *array_index; /* expands to an array task's number, from 1 */
+	const char *login;     /* lines that complete the account's login; NULL if there is none */
+	const char *setup;     /* lines that run first; may be NULL */
+	const char *submitter; /* expands to "cebatch" if that submitted it; may be NULL */
 	const char *restart_count;      /* expands to the number of earlier runs; may be NULL */
 	const char *soft_signals;       /* warnings of a limit, which the job may survive */
 	const char *special_exit_codes; /* those that the scheduler would act on */

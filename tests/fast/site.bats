@@ -120,6 +120,47 @@ site_error() {
     contains "$stderr" 'LHCb has moved to ce02.'
 }
 
+@test "GPUModel is a type on Slurm, and elsewhere a value of the resource that the site names" {
+    job 'GPUNumber = 2; GPUModel = "a100";'
+    contains "$(directives --strict --backend slurm job.jdl)" '--gres=gpu:a100:2'
+    site '[site]' 'gpu_model_resource = gpu_type'
+    lacks "$(directives --strict --backend slurm job.jdl)" gpu_type
+    contains "$(directives --strict --backend sge job.jdl)" '-l gpu_type=a100'
+    contains "$(directives --strict --backend pbs --set pbs.dialect=openpbs job.jdl)" ':ngpus=2:gpu_type=a100'
+    contains "$(cebatch submit --dry-run --strict --backend marathon job.jdl | jq -c .constraints)" '["gpu_type","CLUSTER","a100"]'
+    site '[rule a100]' 'when = gpu_model == "a100"' 'node_property = fast'
+    contains "$(directives --strict --backend slurm job.jdl)" '--gres=gpu:2 --constraint=fast'
+}
+
+@test "a GPUModel cannot add to a directive, and is reported in a job without GPUs" {
+    site '[site]' 'gpu_model_resource = gpu_type'
+    for model in 'a100:1 --uid=0' 'a,h_rt=1' 'a\n#$ -V'; do
+        job "GPUNumber = 1; GPUModel = \"$model\";"
+        refused bad-name --backend slurm
+        refused bad-name --backend sge
+    done
+    job 'GPUModel = "a100";'
+    contains "$(remarks --backend slurm job.jdl)" 'GPUModel is not used: the job asks for no GPU'
+}
+
+@test "slurm.memory_as = mem-per-cpu gives each host at least its RAM, and never uses --mem" {
+    site '[site]' 'backend = slurm' '[slurm]' 'memory_as = mem-per-cpu'
+    while IFS='|' read -r shape expected; do
+        requires "$RAM > 8000" "$shape"
+        equals "$shape $(directives job.jdl | grep -oE -- '--mem[^ ]*')" "$shape --mem-per-cpu=$expected"
+    done <<'END'
+|8000M
+CpuNumber = 3;|2667M
+CpuNumber = 8; SMPGranularity = 4;|2000M
+CpuNumber = 5; SMPGranularity = 3;|4000M
+JobType = "MPICH"; CpuNumber = 4;|8000M
+END
+    contains "$(remarks job.jdl)" '[charged-per-core]'
+    requires "$RAM > 8000" 'WholeNodes = true;'
+    contains "$(remarks job.jdl)" 'set site.cores_per_host'
+    contains "$(directives --strict --set site.cores_per_host=16 job.jdl)" '--mem-per-cpu=500M'
+}
+
 @test "GPUModel is reported unless a rule uses it" {
     job 'GPUNumber = 1; GPUModel = "A100";'
     contains "$(remarks job.jdl)" 'GPUModel is not used'

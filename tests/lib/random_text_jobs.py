@@ -52,7 +52,7 @@ def check_once():
     for backend in ["sge", "pbs", "slurm"]:
         script = cebatch("--dry-run", "--backend", backend, b"--output-dir", out_dir)
         head, body = script.split(b"\n\n", 1)
-        assert re.fullmatch(rb"#!/bin/sh(\n#(\$|PBS|SBATCH) -[-\w =/:.]+)+", head), head
+        assert re.fullmatch(rb"#!/bin/bash(\n#(\$|PBS|SBATCH) -[-\w =/:.]+)+", head), head
         assert not re.search(rb"^\s*#(\$|PBS|SBATCH|BSUB)|\r|^.{32000}", body, re.M)
         script.decode("utf-8")
     cebatch("--wait", b"--output-dir", out_dir)

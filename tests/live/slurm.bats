@@ -47,3 +47,18 @@ teardown() {
     await_state "$waiting" cancelled
     await_state "$running" cancelled
 }
+
+@test "srun works in a job that was submitted from a job" {
+    script_job 'srun printenv SLURM_NTASKS; echo "${SLURM_MEM_PER_CPU-none} ${SLURM_ARRAY_JOB_ID-none}"'
+    requires "$RAM > 200" "$(<job.jdl)"
+    SLURM_MEM_PER_CPU=900 SLURM_ARRAY_JOB_ID=99999 SLURM_NTASKS_PER_NODE=9 SLURM_CPU_BIND=quiet,mask_cpu:0x8000 \
+        cebatch submit --wait --output-dir out job.jdl
+    equals "$(xargs <out/stdout)" '1 none none'
+}
+
+@test "with memory_as = mem-per-cpu the host gets the same memory" {
+    requires "$RAM > 8000" 'CpuNumber = 4;'
+    id=$(cebatch submit --strict --hold --set slurm.memory_as=mem-per-cpu job.jdl)
+    contains "$(scontrol show job "${id##*/}")" 'MinMemoryCPU=2000M'
+    contains "$(scontrol show job "${id##*/}")" 'TRES=cpu=4,mem=8000M'
+}

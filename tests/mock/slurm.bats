@@ -91,6 +91,34 @@ END
     is_in_state slurm/20261225/7 unknown
 }
 
+@test "a full limit of any kind is 75, in Slurm 25.11's words" {
+    site '[slurm]' "bin_dir = $PWD/bin"
+    job
+    stand_in sbatch "cat >/dev/null; cat $PWD/refusal >&2; exit 1"
+    for limit in AssocGrpSubmitJobsLimit QOSGrpSubmitJobsLimit QOSMaxSubmitJobPerUserLimit AssocMaxSubmitJobLimit; do
+        grep -m 1 -A 1 "$limit" "$ROOT/tests/recorded/slurm25/sbatch-limits.txt" | sed 's/^  err: //' >refusal
+        run -75 cebatch submit job.jdl
+        contains "$output" "$limit"
+    done
+    sed -i 's/AssocMaxSubmitJobLimit/QOSMaxWallDurationPerJobLimit/' refusal
+    run -65 cebatch submit job.jdl
+}
+
+@test "Slurm 25.11's reasons reach status whole" {
+    stand_in squeue "sed -n 's/^  out: \([0-9]*|N.A|PENDING\)/\1/p' $ROOT/tests/recorded/slurm25/{maintenance,nologin}.txt"
+    run -0 cebatch status --json --set "slurm.bin_dir=$PWD/bin" slurm/20261229/{11,9}
+    has_line "$(jq -r '"\(.state): \(.reason)"' <<<"$output")" 'pending: ReqNodeNotAvail, Reserved for maintenance' \
+        'held: user env retrieval failed requeued held'
+}
+
+@test "sbatch gets only those SLURM_ variables that lead to the controller" {
+    site '[slurm]' "bin_dir = $PWD/bin"
+    job
+    stand_in sbatch "cat >/dev/null; env | grep ^SLURM_ | sort >$PWD/variables; echo 7"
+    SLURM_CONF=/x SLURM_JWT=t SLURM_NTASKS=9 SLURM_MEM_PER_CPU=1 cebatch submit job.jdl
+    equals "$(xargs <variables)" 'SLURM_CEBATCH_SUBMITTER=cebatch SLURM_CONF=/x SLURM_JWT=t'
+}
+
 @test "BLAH's id does not stand for a job that got its number on a later day" {
     site '[slurm]' "bin_dir = $PWD/bin"
     stand_in squeue "echo '7|N/A|PENDING|0|n/a|None|$(id -un)|$(date -ud '2026-03-05 12:00' +%s)|0|(null)|pilot'"

@@ -95,6 +95,7 @@ static void apply_rule(struct grant *g, const struct rule *rule)
 	    g, &plan->project, &plan->job->project, label_from_setting(&rule->project, how));
 	replace_label(g, &plan->pe, &(struct label){ 0 }, label_from_setting(&rule->pe, how));
 	add_labels(g->arena, &plan->node_properties, &rule->node_property, how);
+	add_labels(g->arena, &plan->setup_files, &rule->setup_files, how);
 	add_labels(g->arena, &plan->raw_directives, &rule->directive, how);
 	replace_amount(&plan->rerun, &rule->rerun, how);
 	replace_amount(&plan->reservation, &rule->reservation, how);
@@ -128,7 +129,6 @@ static bool matches(struct grant *g, const struct rule *rule, const struct jdl_a
 
 static void apply_rules(struct grant *g, struct jdl_ad *fields)
 {
-	const struct label *gpu_model = &g->plan.job->gpu_model;
 	bool has_used_gpu_model = false;
 	bool is_stale = true;
 
@@ -146,9 +146,8 @@ static void apply_rules(struct grant *g, struct jdl_ad *fields)
 			return;
 		is_stale = true; /* the next rule sees what this one did */
 	}
-	if (gpu_model->text && !has_used_gpu_model)
-		diag_warning(g->diags, gpu_model->from, "not-supported",
-		    "GPUModel is not used: no rule of this site maps it to nodes");
+	if (!has_used_gpu_model)
+		g->plan.gpu_model = g->plan.job->gpu_model;
 }
 
 /* A name that a job or its submitter gives goes into a directive. */
@@ -162,6 +161,32 @@ static void check_name(struct diags *d, struct label name, const char *what)
 		diag_error(d, name.from, "bad-name", "\"%s\" cannot name a %s",
 		    string_excerpt(d->arena, name.text), what);
 		diag_hint(d, "use letters, digits and _ . @ + -; an array's tasks all share one");
+	}
+}
+
+static void place_gpu_model(struct grant *g, bool has_gpu_types)
+{
+	struct plan *plan = &g->plan;
+	struct label model = plan->gpu_model;
+	const struct setting *resource = &plan->site->site_gpu_model_resource;
+	if (!model.text)
+		return;
+	plan->gpu_model = (struct label){ 0 };
+	if (!plan->sizes.gpus.is_set) {
+		diag_warning(g->diags, model.from, "not-supported",
+		    "GPUModel is not used: the job asks for no GPU");
+	} else if (has_gpu_types) {
+		check_name(g->diags, model, "GPU model");
+		plan->gpu_model = model;
+	} else if (resource->text) {
+		check_name(g->diags, model, "GPU model");
+		VECTOR_PUSH(g->arena, &plan->node_properties,
+		    (struct label){ arena_printf(g->arena, "%s=%s", resource->text, model.text),
+		        model.from, "GPUModel, as site.gpu_model_resource" });
+	} else {
+		diag_warning(g->diags, model.from, "not-supported",
+		    "GPUModel is not used: no rule of this site maps it to nodes");
+		diag_hint(g->diags, "a site can also set site.gpu_model_resource");
 	}
 }
 
@@ -252,6 +277,8 @@ static struct plan try_demand(struct arena *a, const struct plan *asked,
 	if (!g.plan.project.text)
 		g.plan.project = label_from_setting(&site->site_project, "site.project");
 
+	add_labels(a, &g.plan.setup_files, &site->site_setup_files, "site.setup_files");
+
 	grant_resolve(&g);
 	if (choices->profile.text) {
 		grant_take_profile(&g, choices->profile);
@@ -259,6 +286,7 @@ static struct plan try_demand(struct arena *a, const struct plan *asked,
 	}
 	apply_rules(&g, fields);
 	grant_enforce_limits(&g);
+	place_gpu_model(&g, choices->has_gpu_types && choices->has_gpu_types(g.plan.backend));
 	return g.plan;
 }
 

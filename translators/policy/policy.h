@@ -8,6 +8,7 @@ struct choices {
 	const char *backend; /* overrides the job's BatchSystem */
 	struct label queue;
 	struct label profile;
+	bool (*has_gpu_types)(const char *backend); /* whether it can ask for a model by itself */
 };
 
 /* NULL means that d says why the job is refused. */

@@ -46,7 +46,9 @@ const struct known_attribute known_attributes[] = {
 	APPLIED("HostNumber", "Hosts."),
 	APPLIED("WholeNodes", "Exclusive hosts."),
 	APPLIED("GPUNumber", "GPUs on each host."),
-	APPLIED("GPUModel", "Reaches the scheduler only through a site rule that tests gpu_model."),
+	APPLIED("GPUModel",
+	    "The type of GPU on Slurm. Elsewhere it needs site.gpu_model_resource, or a rule that "
+	    "tests gpu_model."),
 	APPLIED("Type", "Job or Collection. A DAG is refused."),
 	APPLIED("JobType", "Normal, MPICH (or MPI) or Parametric."),
 	APPLIED("JobName", "The name in the scheduler, changed only as far as that demands."),
