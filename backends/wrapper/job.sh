@@ -191,7 +191,10 @@ cebatch_run() {
 		cebatch_end_processes "$cebatch_child"
 		wait "$cebatch_child"
 	fi
-	kill -s KILL -- "-$guardian" "$guardian" ${watcher:+"$watcher"} 2>/dev/null
+	{ # or bash would tell the log of their end
+		kill -s KILL -- "-$guardian" "$guardian" ${watcher:+"$watcher"}
+		wait "$guardian" ${watcher:+"$watcher"}
+	} 2>/dev/null
 	cebatch_is_last_run || exit 1
 	cebatch_take_verdict
 	! command -v cebatch_check_setup >/dev/null || cebatch_check_setup
