@@ -66,7 +66,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		    options);
 		const struct backend *backend = backend_named(snapshot->backend);
 		struct audit audit = { a, site, snapshot, &d,
-			backend_has(backend, BACKEND_HAS_QUEUE_PROPERTIES) };
+			backend_has(backend, BACKEND_HAS_QUEUE_PROPERTIES),
+			&(struct strings){ 0 } };
 		if (backend->audit)
 			backend->audit(&audit);
 		audit_site(&audit);

@@ -134,9 +134,9 @@ Maui holds a request of several parts'
     equals "$(judged .verdict job.jdl)" now
     server 'set queue batch acl_hosts = wn1'
     equals "$(judged .verdict job.jdl)" never
-    server 'set queue batch acl_hosts = wn1' 'set queue batch acl_hosts += wn2'
+    server "set server managers += $(id -nu)@ce" 'set queue batch acl_hosts = wn1' 'set queue batch acl_hosts += wn2'
     equals "$(judged .verdict job.jdl)" now
-    server 'set queue batch acl_hosts = wn1' 'set queue batch acl_host_enable = True'
+    server "set server managers += $(id -nu)@ce" 'set queue batch acl_hosts = wn1' 'set queue batch acl_host_enable = True'
     equals "$(judged .verdict job.jdl)" now
     server 'set queue batch acl_hosts = wn1.example.org'
     equals "$(judged .verdict job.jdl)" unknown
