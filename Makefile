@@ -28,9 +28,9 @@ LINK_FLAGS = $(CFLAGS) $(SANITIZER_FLAGS) -Wl,-z,relro,-z,now,-z,noexecstack,--a
 LINK = $(CC) -pie $(LINK_FLAGS)
 # Silent under make -s, whose one-letter options are the first word of MAKEFLAGS.
 SHOW_PROGRESS = $(if $(findstring s,$(firstword -$(MAKEFLAGS))),:,echo)
-PROGRAM_LIBS = $(shell $(PKG_CONFIG) --libs $(PROGRAM_PACKAGES))
+PROGRAM_LIBS = $(shell $(PKG_CONFIG) --libs $(PROGRAM_PACKAGES)) -ldl
 # Thanks to --as-needed, each module depends only on those that it calls.
-MODULE_LIBS = $(shell $(PKG_CONFIG) --libs $(MODULE_PACKAGES)) -lvomsapi
+MODULE_LIBS = $(shell $(PKG_CONFIG) --libs $(MODULE_PACKAGES)) -lvomsapi -ldl
 
 SOURCE_DIRS := $(wildcard base jdl site translators store backends jobs gateway cron cmd)
 SOURCES := $(sort $(shell find $(SOURCE_DIRS) -name '*.c'))

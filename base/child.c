@@ -6,11 +6,10 @@
 #include <poll.h>
 #include <signal.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/compat.h"
 #include "base/files.h"
 #include "base/units.h"
 
@@ -18,7 +17,7 @@ enum {
 	OUTPUT_MAX_BYTES = 512 * 1024 * 1024,
 	QUOTED_MAX_BYTES = 1000,
 	PIECE_BYTES = 64 * 1024,
-	EXIT_POLL_MS = 5, /* only on kernels without pidfd_open */
+	EXIT_POLL_MS = 5, /* only on kernels without pidfds */
 	ALARM_MARGIN_S = 1,
 };
 
@@ -66,7 +65,7 @@ static char **build_environment(struct arena *a, const struct child *child)
 /* A file, not a pipe: qsub must never read half a script because we died. */
 static int open_input(const char *input)
 {
-	int fd = memfd_create("input", MFD_CLOEXEC);
+	int fd = compat_anonymous_file();
 	if (fd >= 0 && input &&
 	    (!file_write_all(fd, input, strlen(input)) || lseek(fd, 0, SEEK_SET) != 0))
 		close_if_open(&fd);
@@ -122,7 +121,7 @@ static int start(struct arena *a, struct running *run, const char *program)
 	if (read(failure[READ_END], &cause, sizeof cause) > 0)
 		waitpid(run->pid, NULL, 0);
 	else
-		run->watched[WATCH_EXIT].fd = (int)syscall(SYS_pidfd_open, run->pid, 0);
+		run->watched[WATCH_EXIT].fd = compat_open_process(run->pid);
 out:
 	run->watched[WATCH_OUT].fd = out[READ_END];
 	run->watched[WATCH_ERR].fd = err[READ_END];

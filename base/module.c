@@ -2,14 +2,25 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <limits.h>
 #include <stdlib.h>
+#include <sys/auxv.h>
 
 #include "base/files.h"
 #include "base/outcome.h"
 
+/* Where the program was given to the loader as an argument, the kernel knows only the loader. */
+static const char *own_path(struct arena *a)
+{
+	char path[PATH_MAX];
+	if (getauxval(AT_BASE))
+		return file_read_link(a, "/proc/self/exe");
+	return realpath(program_invocation_name, path) ? arena_strdup(a, path) : NULL;
+}
+
 const char *libexec_path(struct arena *a, const char *name, struct diags *d)
 {
-	const char *program = file_read_link(a, "/proc/self/exe");
+	const char *program = own_path(a);
 	if (!program) {
 		diag_error(d, NOWHERE, "installation", "cannot find %s without /proc/self/exe: %s",
 		    name, strerror(errno));

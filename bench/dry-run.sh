@@ -13,6 +13,6 @@ for _ in {1..21}; do
 done | awk '{ print $2 / $1, $2, $1 }' | sort -g >rounds
 read -r ratio ours_ms true_ms < <(sed -n 11p rounds)
 
-judge 'dry run, beside /bin/true' "$(calculate "$ratio")" '<=' 2 times \
+judge 'dry run, beside /bin/true' "$(calculate "$ratio")" '<=' "${DRY_RUN_TARGET:-2}" times \
     "$(calculate "$ours_ms") ms and $(calculate "$true_ms") ms"
 judge 'dry run, resident memory' "$(peak_mb "${dry_run[@]}")" '<' 4 MB

@@ -3,9 +3,9 @@
 #include <inttypes.h>
 #include <string.h>
 #include <strings.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
+#include "base/compat.h"
 #include "base/files.h"
 #include "gateway/accounting.h"
 #include "gateway/ad.h"
@@ -213,7 +213,7 @@ const struct blahp_command *blahp_command_named(const struct site *site, const c
 /* In memory, so that no copy of the key is left behind. It lasts as long as the worker. */
 static const char *as_file(struct arena *a, const char *contents)
 {
-	int fd = memfd_create("proxy", MFD_CLOEXEC);
+	int fd = compat_anonymous_file();
 	return fd >= 0 && file_write_all(fd, contents, strlen(contents))
 	    ? arena_printf(a, "/proc/self/fd/%d", fd)
 	    : NULL;

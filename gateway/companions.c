@@ -7,6 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/compat.h"
 #include "base/files.h"
 #include "base/units.h"
 
@@ -33,7 +34,7 @@ static _Noreturn void become(const char *program, const struct site *site)
 	int null_fd = open("/dev/null", O_RDWR);
 	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
 		dup2(null_fd, fd);
-	closefrom(STDERR_FILENO + 1);
+	compat_close_from(STDERR_FILENO + 1);
 	signal(SIGPIPE, SIG_DFL);
 	/* No session of its own: BUpdaterSGE exits unless ps -d, which hides leaders, lists it. */
 	setpgid(0, 0);

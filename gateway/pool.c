@@ -7,6 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/compat.h"
 #include "base/files.h"
 #include "base/outcome.h"
 #include "base/units.h"
@@ -98,7 +99,7 @@ static _Noreturn void be_worker(const struct pool *pool, const struct task *task
 	int null_fd = open("/dev/null", O_RDWR);
 	dup2(null_fd, STDIN_FILENO);
 	dup2(null_fd, STDERR_FILENO);
-	closefrom(STDERR_FILENO + 1);
+	compat_close_from(STDERR_FILENO + 1);
 	struct arena *a = task->arena;
 	const char *requests = answers_ask_for_receipt(a, pool->site, task->requests.data);
 	const char *results = *task->account

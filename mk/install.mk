@@ -5,7 +5,7 @@ TARGET = $(DESTDIR)$(PREFIX)
 GUIDES := $(BUILD)/share/cebatch.1 $(BUILD)/share/cebatch.conf.5 $(BUILD)/share/completion.bash
 DIST_NAME := cebatch-$(VERSION)
 
-.PHONY: guides install uninstall dist deb check-install
+.PHONY: guides install uninstall dist deb rpm check-install check-rpm
 
 guides: $(GUIDES)
 
@@ -51,6 +51,20 @@ deb:
 	rm -rf $(BUILD)/deb && mkdir $(BUILD)/deb
 	tar -xf $(BUILD)/$(DIST_NAME).tar.gz -C $(BUILD)/deb
 	cd $(BUILD)/deb/$(DIST_NAME) && env -u MAKEFLAGS -u BUILD dpkg-buildpackage --no-sign
+
+# Debian's rpm knows no installed packages, neither hardens nor strips, and compresses only under bash.
+RPM_ELSEWHERE := --nodeps --define 'optflags $(CFLAGS)' --define 'build_ldflags -s' \
+	--define '__brp_compress bash /usr/lib/rpm/brp-compress'
+
+rpm:
+	@tools/install-packages tools/packages/build.txt tools/packages/rpm.txt
+	@$(MAKE) --no-print-directory dist
+	rm -rf $(BUILD)/rpm
+	env -u MAKEFLAGS -u BUILD rpmbuild -ba $(if $(wildcard /etc/debian_version),$(RPM_ELSEWHERE)) \
+		--define '_topdir $(abspath $(BUILD))/rpm' --define '_sourcedir $(abspath $(BUILD))' rpm/cebatch.spec
+
+check-rpm: rpm
+	@tests/check-rpm $(BUILD)/rpm
 
 check-install:
 	@tools/install-packages tools/packages/build.txt tools/packages/install.txt

@@ -3,10 +3,10 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <string.h>
-#include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/compat.h"
 #include "base/files.h"
 #include "base/name_set.h"
 #include "base/units.h"
@@ -35,8 +35,7 @@ bool key_can_be_chosen(const char *key)
 const char *key_generate(struct arena *a)
 {
 	uint64_t random[2] = { (uint64_t)monotonic_ms(), (uint64_t)getpid() };
-	while (getrandom(random, sizeof random, 0) < 0 && errno == EINTR)
-		continue;
+	compat_fill_randomly(random, sizeof random);
 	return arena_printf(a, "%016" PRIx64 "%08" PRIx32, random[0], (uint32_t)random[1]);
 }
 

@@ -5,6 +5,7 @@
 #include <signal.h>
 #include <string.h>
 
+#include "base/compat.h"
 #include "base/files.h"
 #include "base/units.h"
 
@@ -119,7 +120,7 @@ const char *reason_exit(struct arena *a, int exit_code)
 	if (!is_signal_code(exit_code))
 		return arena_printf(a, "exit code %d", exit_code);
 	int number = exit_code - SHELL_SIGNAL_BASE;
-	const char *name = sigabbrev_np(number);
+	const char *name = compat_signal_name(number);
 	return arena_printf(a, "killed by signal %d (SIG%s)", number, name ? name : "RT");
 }
 

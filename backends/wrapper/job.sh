@@ -125,6 +125,12 @@ cebatch_exec() {
 	if [ "${cebatch_program#*=}" = "$cebatch_program" ] && /usr/bin/env --default-signal=INT /bin/true 2>/dev/null; then
 		exec ${cebatch_notice_s:+/usr/bin/setsid} /usr/bin/env --default-signal=INT,QUIT "$cebatch_program" "$@"
 	fi
+	if [ -x /usr/bin/perl ]; then # before coreutils 8.31
+		# shellcheck disable=SC2016
+		PERL_BADLANG=0 exec ${cebatch_notice_s:+/usr/bin/setsid} /usr/bin/perl -e \
+			'$SIG{INT} = $SIG{QUIT} = "DEFAULT"; delete $ENV{PERL_BADLANG}; exec { $ARGV[0] } @ARGV; die "$ARGV[0]: $!\n"' \
+			-- "$cebatch_program" "$@"
+	fi
 	exec ${cebatch_notice_s:+/usr/bin/setsid} "$cebatch_program" "$@"
 }
 

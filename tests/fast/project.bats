@@ -66,6 +66,12 @@ outside_of() {
     equals "$(grep -E 'xml|curl|ssl|crypto|voms|sqlite|pcre|libm\.' <<<"$libraries" || true)" ''
 }
 
+@test "only base/compat.c calls what glibc 2.17 lacks, and the RPM has the program's version" {
+    equals "$(grep -rnE '\b(closefrom|close_range|sigabbrev_np|memfd_create|getrandom|getentropy|explicit_bzero|reallocarray|statx|renameat2|copy_file_range|gettid|strl(cpy|cat)|syscall)\(' \
+        "${FOLDERS[@]}" | grep -v '^base/compat.c:' || true)" ''
+    equals "cebatch $(sed -n 's/^Version: *//p' rpm/cebatch.spec)" "$(cebatch --version)"
+}
+
 @test "the manual's tables and examples are what the program prints (make docs rewrites them)" {
     tools/update-docs --check
 }

@@ -187,6 +187,13 @@ ends_of() {
     job 'OutputSandbox = "a"; OutputSandboxDestURI = "gsiftp://localhost/..";' && refused bad-uri
 }
 
+@test "the job's program can be interrupted where env is older than coreutils 8.31" {
+    script_job 'echo "$*${PERL_BADLANG-}"; kill -INT $$; echo survived' 'Arguments = "-e a;b";'
+    cebatch submit --dry-run --id k --output-dir out job.jdl 2>/dev/null | sed 's/--default-signal/--unknown/' >script
+    run -130 sh script
+    equals "$(<out/stdout)" '-e a;b'
+}
+
 @test "the job's program can be interrupted" {
     script_job 'kill -INT $$; echo survived'
     run -1 cebatch submit --wait job.jdl

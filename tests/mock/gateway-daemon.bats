@@ -181,6 +181,19 @@ END
     renders sge 'More="other.X > 7"' '#$ -ac ,,7,,,,,'
 }
 
+@test "on a kernel as old as 3.10, jobs get their scripts, their proxies and keys of their own" {
+    cc -o old_kernel "$ROOT/tests/lib/old_kernel.c"
+    make_credential proxy alice 1
+    start_daemon ./old_kernel
+    say "BLAH_SET_SUDO_ID $(id -un)"
+    for _ in 1 2; do
+        renders sge 'x509UserProxy="proxy";SMPGranularity=2;NodeNumber=2' '#$ -pe smp 2'
+    done
+    copies=(state/*/spool/*/proxy)
+    equals "${#copies[@]}" 2
+    cmp proxy "${copies[0]}"
+}
+
 @test "a proxy is renewed in the job's copy, also in sudo mode" {
     make_credential old Ann 1 && make_credential new Ann 2 && make_credential foreign Bob 2
     start_daemon

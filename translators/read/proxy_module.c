@@ -8,6 +8,7 @@
 #include <time.h>
 #include <voms/voms_apic.h>
 
+#include "base/compat.h"
 #include "base/files.h"
 #include "base/units.h"
 
@@ -210,7 +211,7 @@ static const struct identity *read_proxy(
 		diag_error(d, NOWHERE, "bad-proxy",
 		    "%s is not a proxy: it lacks a certificate or that certificate's key", path);
 	}
-	explicit_bzero(pem, length);
+	compat_wipe(pem, length);
 	sk_X509_pop_free(proxy.chain, X509_free);
 	return identity;
 }

@@ -117,6 +117,27 @@ static void set_request(struct transfer *t)
 	curl_easy_setopt(t->easy, CURLOPT_USERAGENT, "cebatch/" CEBATCH_VERSION);
 }
 
+/* The portable build's libcurl was not made for this system, and looks where nothing is. */
+static void find_system_certificates(CURL *easy)
+{
+#if CURL_AT_LEAST_VERSION(7, 84, 0)
+	static const char *const bundles[] = { "/etc/pki/tls/certs/ca-bundle.crt",
+		"/etc/ssl/certs/ca-certificates.crt", "/etc/ssl/ca-bundle.pem" };
+	char *built_in = NULL;
+	curl_easy_getinfo(easy, CURLINFO_CAINFO, &built_in);
+	if (!built_in || file_exists(built_in))
+		return;
+	for (size_t i = 0; i < COUNT_OF(bundles); i++) {
+		if (file_exists(bundles[i])) {
+			curl_easy_setopt(easy, CURLOPT_CAINFO, bundles[i]);
+			return;
+		}
+	}
+#else
+	(void)easy;
+#endif
+}
+
 static void set_connection(struct transfer *t)
 {
 	long timeout_s = (long)t->service->timeout_s;
@@ -133,6 +154,8 @@ static void set_connection(struct transfer *t)
 	if (t->service->ca_file) {
 		curl_easy_setopt(t->easy, CURLOPT_CAINFO, t->service->ca_file);
 		curl_easy_setopt(t->easy, CURLOPT_CAPATH, NULL);
+	} else {
+		find_system_certificates(t->easy);
 	}
 	curl_easy_setopt(t->easy, CURLOPT_ERRORBUFFER, t->error);
 	curl_easy_setopt(t->easy, CURLOPT_HEADERFUNCTION, take_header);
