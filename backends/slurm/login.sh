@@ -6,9 +6,9 @@
 cebatch_save_login() (
 	export CEBATCH_LOGIN_FILE=$1
 	export CEBATCH_LOGIN='{ export -f module ml _module_raw; export -p; export -pf; } >|"$CEBATCH_LOGIN_FILE" 2>/dev/null'
-	case $SHELL in
-	*csh | *ksh | *zsh) shell=$SHELL command='/bin/bash -c "$CEBATCH_LOGIN"' ;;
-	*) shell=/bin/bash command='eval "$CEBATCH_LOGIN"' ;;
+	case $SHELL in # csh takes -l only by itself
+	*csh | *ksh | *zsh) set -- -c 'exec -a "-${0##*/}" "$0" -c "$1"' "$SHELL" '/bin/bash -c "$CEBATCH_LOGIN"' ;;
+	*) set -- -l -c "$CEBATCH_LOGIN" ;;
 	esac
 	[ ! -r /etc/environment ] || while IFS='=' read -r name value; do
 		value=${value#[\"\']}
@@ -16,7 +16,7 @@ cebatch_save_login() (
 		export "$name=${value%[\"\']}"
 	done </etc/environment 2>/dev/null
 	cd 2>/dev/null || cd /
-	timeout -s KILL 120 /bin/bash -c 'exec -a "-${0##*/}" "$0" -c "$1"' "$shell" "$command" </dev/null
+	timeout -s KILL 120 /bin/bash "$@" </dev/null
 )
 
 # Releases before 23.02 do not know NIL, and have logged in already if they could.

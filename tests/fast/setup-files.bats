@@ -42,7 +42,7 @@ END
 echo 'no such module' >&2; false|1: no such module
 exit 0|0
 exec /bin/true|0
-if then|2: 
+return 4|4
 |1: it is missing or unreadable
 END
     [[ ! -e ran ]]

@@ -52,7 +52,7 @@ collect() {
     equals "$reply" 'E expected\ 0\ parameters,\ 1\ found'
     say 'BLAH_SET_GLEXEC_DN a b 0'
     [[ $reply == 'F '* ]]
-    renders sge '' '#!/bin/sh'
+    renders sge '' '#!/bin/bash'
 }
 
 @test "a backslash escapes blanks, line ends and itself, and is kept before anything else" {
@@ -146,7 +146,7 @@ END
     submit slurm ''
     equals "$(shape "$reply")" '1 1 4'
     contains "$reply" 'outcome\ is\ unknown'
-    renders sge '' '#!/bin/sh'
+    renders sge '' '#!/bin/bash'
 }
 
 @test "one ClientJobId is one job, also when its requests run at once" {
@@ -219,7 +219,7 @@ END
     renders sge NodeNumber=2 '#$ -pe smp 2'
     grep -x "sudo -H -u ann $LIBEXEC/cebatch-full blahpd --worker .*" calls
     say BLAH_SET_SUDO_OFF
-    renders sge '' '#!/bin/sh'
+    renders sge '' '#!/bin/bash'
     say 'BLAH_SET_SUDO_ID -s'
     refuses '' 'did not name an account'
     has_calls sudo 1

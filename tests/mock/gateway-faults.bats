@@ -17,7 +17,7 @@ wall_time() {
 }
 
 no_wall_time() {
-    renders sge "CERequirements=\"$1\"" '#!/bin/sh'
+    renders sge "CERequirements=\"$1\"" '#!/bin/bash'
     lacks "$(<script)" _rt=
     contains "$(<log)" '[no-request]'
 }
@@ -69,7 +69,7 @@ job_prints() {
     site '[glue]' 'Software = {"C"}'
     start_daemon
     never_submits 'CERequirements=!Member("C", other.Software)' Member
-    renders sge 'CERequirements=!Member("D", other.Software)' '#!/bin/sh'
+    renders sge 'CERequirements=!Member("D", other.Software)' '#!/bin/bash'
 }
 
 @test "arithmetic, fractions, brackets and lower case count, and an upper bound is reported" {
@@ -161,7 +161,7 @@ job_prints() {
 
 @test "Member with one argument is an error, and the daemon lives on" {
     never_submits 'CERequirements="Member(\"SW1\")"' 'cannot take 1 argument'
-    renders sge '' '#!/bin/sh'
+    renders sge '' '#!/bin/bash'
 }
 
 @test "arguments and environments of any length are safe" {
