@@ -22,3 +22,10 @@ bool backend_has(const struct backend *backend, enum backend_capability capabili
 {
 	return backend && (backend->capabilities & capability);
 }
+
+bool backend_reaches_spool(const struct backend *backend, const struct site *site)
+{
+	return site->site_shared_filesystem.number ||
+	    backend_has(backend, BACKEND_RUNS_ON_THIS_HOST) ||
+	    (backend_has(backend, BACKEND_STAGES) && setting_is(&site->site_staging, "scp"));
+}

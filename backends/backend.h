@@ -56,6 +56,8 @@ enum backend_capability {
 	BACKEND_STARTS_NO_PROGRAMS = 1 << 6,  /* so none inherits signals that we have blocked */
 	BACKEND_PROVES_ABSENCE = 1 << 7,      /* `find` misses only a job that never ran */
 	BACKEND_HAS_GPU_TYPES = 1 << 9,       /* so its renderer takes the plan's gpu_model */
+	BACKEND_STAGES = 1 << 10,             /* its wrapper_host names the submit host */
+	BACKEND_WATCHES_ALL_HOSTS = 1 << 11,  /* so enforce_ram holds on each host of a job */
 	BACKEND_HAS_QUEUE_PROPERTIES = 1
 	    << 8, /* so a property is a resource, which no node need have */
 };
@@ -132,3 +134,5 @@ extern const struct backend *const backends[];
 const struct backend *backend_named(const char *name);
 /* False for NULL. */
 bool backend_has(const struct backend *backend, enum backend_capability capability);
+/* Whether its jobs get to spool_dir at this site, directly or by staging. */
+bool backend_reaches_spool(const struct backend *backend, const struct site *site);

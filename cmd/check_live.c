@@ -112,7 +112,7 @@ static void report_job(
 		if (run->site->site_shared_filesystem.number)
 			diag_hint(d,
 			    "the nodes must see and write the spool %s, and site.scratch_dir if "
-			    "that is set; or set site.shared_filesystem = no",
+			    "that is set; or they need ssh to this host, for site.staging = scp",
 			    store_of_caller(a, run->site)->spool_dir);
 	}
 }

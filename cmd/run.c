@@ -171,7 +171,9 @@ static bool check_plan(
     const struct invocation *call, const struct request *r, const struct prepared_job *prepared)
 {
 	const struct layout *layout = &prepared->plan->sizes.layout;
-	if (!prepared->is_shared)
+	if (!prepared->is_shared ||
+	    (backend_has(backend_named(prepared->plan->backend), BACKEND_STAGES) &&
+	        setting_is(&call->site->site_staging, "scp")))
 		return diag_error(call->diags, call->site->site_shared_filesystem.at,
 		    "not-supported", "run needs a spool_dir that the nodes share with this host");
 	if (r->nodes > 1 &&

@@ -120,9 +120,49 @@ static void check_store(
 	diag_hint(d, "as root, run: install -d -o root -m 1777 %s", dir->text);
 }
 
-static void check_directories(const struct gateway_audit *audit)
+/* With staging = scp there is none: jobs then copy their files as they do under BLAH. */
+static void check_sharing(const struct gateway_audit *audit, const struct setting *spool)
 {
 	struct diags *d = audit->findings;
+	const struct site *site = audit->site;
+	const struct setting *shared_dirs = &site->gateway_shared_dirs;
+	bool may_stage = setting_is(&site->site_staging, "auto");
+	if (!site->site_shared_filesystem.number)
+		diag_warning(d, site->site_shared_filesystem.at, "gateway-site",
+		    "without a shared spool, a job gets only a proxy that its node can read in "
+		    "place");
+	else if (!may_stage && !spool->text)
+		diag_warning(d, NOWHERE, "gateway-site",
+		    "each job's files will be kept in its account's home, which the nodes must "
+		    "see");
+	else if (!may_stage && shared_dirs->text &&
+	    !staging_is_shared(audit->arena, site, spool->text))
+		diag_error(d, spool->at, "gateway-site",
+		    "the nodes must see %s, but it is not among the shared directories",
+		    spool->text);
+	else if (!may_stage && !shared_dirs->text)
+		diag_warning(d, NOWHERE, "gateway-site",
+		    "BLAH copies files to and from the nodes, but cebatch will take it that they "
+		    "see the gateway's sandboxes");
+	else if (shared_dirs->text && serves_cream(site) &&
+	    !staging_is_shared(audit->arena, site, "/"))
+		diag_warning(d, shared_dirs->at, "gateway-site",
+		    "outputs for places that the nodes do not see wait for a status query, which "
+		    "CREAM does not send");
+	else if (may_stage &&
+	    !staging_is_shared(audit->arena, site, spool->text ? spool->text : "/"))
+		diag_note(d, NOWHERE, "gateway-site",
+		    "a node that does not see the spool or the gateway's sandboxes will copy files "
+		    "by sftp");
+	else
+		return;
+	diag_hint(d,
+	    "set site.staging = scp if the nodes have ssh to this host, as BLAH needs; or share "
+	    "site.spool_dir and the gateway's sandboxes, and list them in blah_shared_directories");
+}
+
+static void check_directories(const struct gateway_audit *audit)
+{
 	const struct site *site = audit->site;
 	const struct setting *spool =
 	    site->site_spool_dir.text ? &site->site_spool_dir : &site->site_state_dir;
@@ -130,37 +170,8 @@ static void check_directories(const struct gateway_audit *audit)
 		check_store(audit, "site.state_dir", &site->site_state_dir);
 	if (site->site_spool_dir.text)
 		check_store(audit, "site.spool_dir", &site->site_spool_dir);
-	if (!site->site_shared_filesystem.number) {
-		diag_warning(d, site->site_shared_filesystem.at, "gateway-site",
-		    "without a shared spool, a job gets only a proxy that its node can read in "
-		    "place");
-		diag_hint(d, "put site.spool_dir on a file system that the nodes see");
-	} else if (!spool->text) {
-		diag_warning(d, NOWHERE, "gateway-site",
-		    "each job's files will be kept in its account's home, which the nodes must "
-		    "see");
-		diag_hint(d, "if they do not, set site.spool_dir");
-	} else if (site->gateway_shared_dirs.text &&
-	    !staging_is_shared(audit->arena, site, spool->text)) {
-		diag_error(d, spool->at, "gateway-site",
-		    "the nodes must see %s, but it is not among the shared directories",
-		    spool->text);
-		diag_hint(d, "move site.spool_dir, or add it to blah_shared_directories");
-	}
-	if (!site->gateway_shared_dirs.text && site->site_shared_filesystem.number) {
-		diag_warning(d, NOWHERE, "gateway-site",
-		    "BLAH copies files to and from the nodes, but cebatch will take it that they "
-		    "see "
-		    "the gateway's sandboxes");
-		diag_hint(
-		    d, "list what the nodes see in blah_shared_directories; / stands for all");
-	} else if (serves_cream(site) && !staging_is_shared(audit->arena, site, "/")) {
-		diag_warning(d, site->gateway_shared_dirs.at, "gateway-site",
-		    "outputs for places that the nodes do not see wait for a status query, which "
-		    "CREAM "
-		    "does not send");
-		diag_hint(d, "make sure that CREAM's sandbox directory is among the shared ones");
-	}
+	if (!setting_is(&site->site_staging, "scp"))
+		check_sharing(audit, spool);
 }
 
 static void check_files(const struct gateway_audit *audit)

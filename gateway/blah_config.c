@@ -329,8 +329,10 @@ const struct site *blah_config_take(struct arena *a, const struct site *site, st
 			apply_mapping(a, filled, &mappings[i], value, d);
 	}
 	/* BLAH has one parallel environment for jobs of every width. */
-	if (!site->sge_pe.text && !site->sge_pe_multi_host.text)
+	if (!site->sge_pe.text && !site->sge_pe_multi_host.text && filled->sge_pe.text) {
 		filled->sge_pe_multi_host = filled->sge_pe;
+		strings_add(a, &filled->sge_pe_multi_host.words, filled->sge_pe.text);
+	}
 	if (!site->gateway_log_parsers.words.count && !filled->gateway_job_registry.text)
 		take_log_parsers(a, filled, &values);
 	take_cell_settings(a, filled, &values);

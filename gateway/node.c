@@ -35,9 +35,8 @@ static const char *code_before_inputs(
 {
 	struct arena *a = r->arena;
 	struct shell sh = { .text.arena = a };
-	const char *proxy = request_path(r, "x509UserProxy").text;
-	if (proxy)
-		add_call(&sh, CHILD_ARGV("cebatch_take_newest_proxy", proxy));
+	if (request_path(r, "x509UserProxy").text)
+		add_call(&sh, CHILD_ARGV("cebatch_take_newest_proxy"));
 	for (size_t i = 0; i < staging->directories.count; i++) {
 		const char *path = staging->directories.items[i];
 		/* As in HTCondor, a slash at the end stands for the contents. */
@@ -54,7 +53,7 @@ static const char *code_before_inputs(
 			    CHILD_ARGV("cebatch_go_without", *url,
 			        "only http, https and gsiftp can be fetched"));
 	}
-	add_call(&sh, CHILD_ARGV("cebatch_start_sampler", proxy));
+	add_call(&sh, CHILD_ARGV("cebatch_start_sampler"));
 	return text_string(&sh.text);
 }
 
@@ -78,6 +77,26 @@ static void pass_odd_variables(
 		arguments, NULL };
 }
 
+/* A node that lacks one of these directories stages, even if it sees the spool. */
+static void add_places(struct shell *sh, const struct staging *staging)
+{
+	text_add(&sh->text, "cebatch_sees_places() {\n\ttrue");
+	FOR_EACH (directory, &staging->assumed_directories) {
+		text_add(&sh->text, " && [ -d ");
+		shell_add_quoted(sh, *directory);
+		text_add(&sh->text, " ]");
+	}
+	text_add(&sh->text, "\n}\n");
+}
+
+static void add_explanation(struct shell *sh, const struct payload *payload, const char *err)
+{
+	text_add(&sh->text, "\tcebatch_explain ");
+	shell_add_path(sh, *err == '/' ? err : path_join(sh->text.arena, ".", err),
+	    strings_contain(&payload->streams_on_submit_host, err));
+	text_add(&sh->text, "\n");
+}
+
 void node_add_code(const struct attribute_reader *r, const struct staging *staging,
     const char *site_lines, struct payload *payload)
 {
@@ -86,6 +105,10 @@ void node_add_code(const struct attribute_reader *r, const struct staging *stagi
 	struct shell environment = { .text.arena = a };
 	struct shell ending = { .text.arena = a };
 	text_printf(&definitions.text, "\n%s", embedded_gateway_node_sh);
+	text_add(&definitions.text, "cebatch_gateway_proxy=");
+	shell_add_quoted(&definitions, request_path(r, "x509UserProxy").text);
+	text_add(&definitions.text, "\n");
+	add_places(&definitions, staging);
 	if (site_lines) {
 		text_add(&definitions.text, "cebatch_become_bash\n");
 		add_call(&environment, CHILD_ARGV("cebatch_run_site_lines", site_lines));
@@ -96,13 +119,12 @@ void node_add_code(const struct attribute_reader *r, const struct staging *stagi
 	const char *err = payload->std_error.text;
 	add_call(&ending, CHILD_ARGV("cebatch_stop_sampler"));
 	if (err)
-		add_call(&ending,
-		    CHILD_ARGV("cebatch_explain", *err == '/' ? err : path_join(a, ".", err)));
+		add_explanation(&ending, payload, err);
 	/* Once more, for a job that never had a working directory, or whose outputs failed. */
 	if (err && *err == '/') {
-		text_add(&definitions.text, "cebatch_at_exit() {\n");
-		add_call(&definitions, CHILD_ARGV("cebatch_explain", err));
-		text_add(&definitions.text, "}\ntrap cebatch_at_exit EXIT\n");
+		text_add(&definitions.text, "cebatch_before_result() {\n");
+		add_explanation(&definitions, payload, err);
+		text_add(&definitions.text, "}\n");
 	}
 	payload->additions = (struct additions){
 		.definitions = definitions.text.data,

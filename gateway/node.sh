@@ -1,7 +1,7 @@
 # shellcheck shell=dash disable=SC2154,SC2034
 # What a gateway's job needs on its node, beyond what every job does.
 
-cebatch_sampler='' cebatch_is_over=''
+cebatch_sampler='' cebatch_is_over='' cebatch_looked_at_s=0
 
 # Prints the subject, without the parts that delegation adds, and then the expiry in seconds.
 cebatch_describe_proxy() {
@@ -21,8 +21,8 @@ cebatch_is_better_proxy() {
 	[ "${new%[!0-9]*}" = "${old%[!0-9]*}" ] && [ "${new##*[!0-9]}" -gt "${old##*[!0-9]}" ]
 }
 
-# cebatch_take_newest_proxy FILE: CREAM renews a proxy by overwriting its file, and tells nobody.
-cebatch_take_newest_proxy() {
+# cebatch_take_proxy_if_better FILE
+cebatch_take_proxy_if_better() {
 	local copy="$cebatch_job_dir/proxy" new="$cebatch_run_dir/proxy.new"
 	[ -r "$1" ] && ! cmp -s "$1" "$copy" || return 0
 	# shellcheck disable=SC3013
@@ -32,6 +32,44 @@ cebatch_take_newest_proxy() {
 		[ -z "$cebatch_is_over" ] && mv -f "$new" "$copy" && export X509_USER_PROXY="$copy"
 	fi
 	rm -f "$new"
+}
+
+# CREAM renews a proxy by overwriting its file, and tells nobody. HTCondor has it renewed in the spool.
+cebatch_take_newest_proxy() {
+	if [ -z "$cebatch_spool_dir" ]; then
+		cebatch_take_proxy_if_better "$cebatch_gateway_proxy"
+	else
+		cebatch_take_proxy_if_better "$cebatch_job_dir/proxy.spool"
+		cebatch_take_proxy_if_better "$cebatch_job_dir/proxy.gateway"
+	fi
+}
+
+cebatch_list_proxies() {
+	printf '%s\n' '-get proxy proxy.spool' "-get $(cebatch_sftp_word "$cebatch_gateway_proxy") proxy.gateway"
+}
+
+cebatch_list_more_inputs() {
+	echo '-get -R directories'
+	[ -z "$cebatch_gateway_proxy" ] || cebatch_list_proxies
+}
+
+cebatch_list_more_outputs() {
+	echo "-put run/$cebatch_task/usage run/$cebatch_task/usage"
+	[ ! -L explained ] || echo '-ln -s yes explained'
+}
+
+# cebatch_follow_proxy AGE_S. If the job stages, each look costs a connection. So looks become rare,
+# until the proxy nears its end.
+cebatch_follow_proxy() {
+	local since_s=$(($1 - cebatch_looked_at_s))
+	[ -n "$cebatch_gateway_proxy" ] && [ -f "$cebatch_job_dir/proxy" ] || return 0
+	if [ -n "$cebatch_spool_dir" ]; then
+		[ "$since_s" -gt $((cebatch_looked_at_s + 5)) ] || [ "$since_s" -ge 1800 ] ||
+			{ [ "$since_s" -ge 120 ] && ! openssl x509 -noout -checkend 3600 -in "$cebatch_job_dir/proxy"; } || return 0
+		cebatch_looked_at_s=$1
+		cebatch_sftp cebatch_list_proxies proxy
+	fi
+	cebatch_take_newest_proxy
 }
 
 # BLAH runs a job without such inputs, so one that cannot be had is only a remark.
@@ -72,10 +110,10 @@ cebatch_note_usage() {
 		mv -f "$file.new" "$file"
 }
 
-# cebatch_sample [PROXY]: often at first, for the sake of short jobs, and then every minute or so.
+# Often at first, for the sake of short jobs, and then every minute or so.
 # shellcheck disable=SC2046
 cebatch_sample() {
-	local pause_s=1
+	local pause_s=1 age_s=0
 	trap '' USR1 USR2 XCPU
 	trap 'cebatch_is_over=yes' TERM
 	while [ -z "$cebatch_is_over" ] && kill -0 $$; do
@@ -85,13 +123,13 @@ cebatch_sample() {
 			return
 		fi
 		cebatch_note_usage $(cebatch_measure)
-		[ $# = 0 ] || [ ! -f "$cebatch_job_dir/proxy" ] || cebatch_take_newest_proxy "$1"
+		cebatch_follow_proxy $((age_s += pause_s))
 		[ "$pause_s" -gt 60 ] || pause_s=$((pause_s * 2))
 	done
 }
 
 cebatch_start_sampler() {
-	cebatch_sample "$@" </dev/null >/dev/null 2>&1 &
+	cebatch_sample </dev/null >/dev/null 2>&1 &
 	cebatch_sampler=$!
 }
 

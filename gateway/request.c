@@ -180,6 +180,7 @@ static struct requirements read_requirements(const struct attribute_reader *r)
 static void read_names(const struct attribute_reader *r, struct job *job)
 {
 	job->name = attribute_text(r, "ClientJobId");
+	job->is_from_cream = job->name.text != NULL;
 	if (job->name.text && !strchr(job->name.text, '_'))
 		job->name.text = arena_printf(r->arena, "cream_%s", job->name.text);
 	job->queue = attribute_text(r, "Queue");

@@ -31,10 +31,30 @@ bool staging_is_shared(struct arena *a, const struct site *site, const char *pat
 	return false;
 }
 
-static bool nodes_see(const struct attribute_reader *r, const char *path)
+enum reach {
+	REACH_SHARED,    /* the nodes see it */
+	REACH_STAGED,    /* they see it or stage it, as each finds out */
+	REACH_DELIVERED, /* it stays in the spool until a status query */
+};
+
+static enum reach reach_of(const struct attribute_reader *r, const char *path)
 {
-	return string_equals(path, "/dev/null") || staging_is_shared(r->arena, r->site, path) ||
-	    (!r->site->gateway_shared_dirs.text && r->site->site_shared_filesystem.number);
+	const struct site *site = r->site;
+	if (string_equals(path, "/dev/null") || staging_is_shared(r->arena, site, path))
+		return REACH_SHARED;
+	bool may_be_shared = !site->gateway_shared_dirs.text && site->site_shared_filesystem.number;
+	return may_be_shared || setting_is(&site->site_staging, "scp") ? REACH_STAGED
+	                                                               : REACH_DELIVERED;
+}
+
+static void assume_directory(
+    const struct attribute_reader *r, struct staging *staging, const char *path)
+{
+	enum { ENOUGH = 4 };
+	const char *directory = path_directory(r->arena, path);
+	if (staging->assumed_directories.count < ENOUGH &&
+	    !strings_contain(&staging->assumed_directories, directory) && file_exists(directory))
+		strings_add(r->arena, &staging->assumed_directories, directory);
 }
 
 /* Returns the file's name on the node. */
@@ -55,11 +75,16 @@ static bool keeps_names(const char *name, const char *destination)
 }
 
 static void add_output(const struct attribute_reader *r, struct payload *payload, const char *name,
-    struct label destination, struct strings *deliveries)
+    struct label destination, struct staging *staging)
 {
+	struct strings *deliveries = &staging->deliveries;
+	enum reach reach = reach_of(r, destination.text);
 	struct output output = { .pattern = name, .from = destination.from };
 	bool is_many = keeps_names(name, destination.text);
-	if (nodes_see(r, destination.text)) {
+	if (reach == REACH_STAGED)
+		assume_directory(r, staging, destination.text);
+	if (reach != REACH_DELIVERED) {
+		output.is_on_submit_host = reach == REACH_STAGED;
 		output.is_directory = is_many;
 		output.destination =
 		    is_many ? path_directory(r->arena, destination.text) : destination.text;
@@ -90,31 +115,43 @@ static void read_command(const struct attribute_reader *r, struct payload *paylo
 }
 
 static struct label place_stream(const struct attribute_reader *r, struct payload *payload,
-    struct label path, const char *name_on_node, struct strings *deliveries)
+    struct label path, const char *name_on_node, struct staging *staging)
 {
-	if (path.text && !nodes_see(r, path.text)) {
-		add_output(r, payload, name_on_node, path, deliveries);
+	enum reach reach = path.text ? reach_of(r, path.text) : REACH_SHARED;
+	if (reach == REACH_STAGED) {
+		assume_directory(r, staging, path.text);
+		strings_add(r->arena, &payload->streams_on_submit_host, path.text);
+	} else if (reach == REACH_DELIVERED) {
+		add_output(r, payload, name_on_node, path, staging);
 		path.text = name_on_node;
 	}
 	return path;
 }
 
+static bool is_regular_file(const char *path)
+{
+	struct stat info;
+	return stat(path, &info) == 0 && S_ISREG(info.st_mode);
+}
+
 static void read_streams(
-    const struct attribute_reader *r, struct payload *payload, struct strings *deliveries)
+    const struct attribute_reader *r, struct payload *payload, struct staging *staging)
 {
 	struct label out = request_path(r, "Out");
 	struct label err = request_path(r, "Err");
 	payload->std_input = request_path(r, "In");
-	if (payload->std_input.text && !nodes_see(r, payload->std_input.text))
+	const char *in = payload->std_input.text;
+	enum reach reach = in ? reach_of(r, in) : REACH_SHARED;
+	if (reach == REACH_DELIVERED || (reach == REACH_STAGED && is_regular_file(in)))
 		payload->std_input.text = add_input(r, payload, payload->std_input);
-	payload->std_output = place_stream(r, payload, out, "_cebatch_stdout", deliveries);
+	payload->std_output = place_stream(r, payload, out, "_cebatch_stdout", staging);
 	payload->std_error = string_equals(out.text, err.text)
 	    ? payload->std_output
-	    : place_stream(r, payload, err, "_cebatch_stderr", deliveries);
+	    : place_stream(r, payload, err, "_cebatch_stderr", staging);
 }
 
 static void read_outputs(
-    const struct attribute_reader *r, struct payload *payload, struct strings *deliveries)
+    const struct attribute_reader *r, struct payload *payload, struct staging *staging)
 {
 	struct arena *a = r->arena;
 	struct name_set new_names = { .arena = a };
@@ -136,7 +173,7 @@ static void read_outputs(
 		destination.text = request_resolve(r, new_name ? new_name : output->text);
 		output->how = arena_printf(a, "the output %s", string_excerpt(a, output->text));
 		if (sandbox_check_relative(r, *output))
-			add_output(r, payload, output->text, destination, deliveries);
+			add_output(r, payload, output->text, destination, staging);
 	}
 }
 
@@ -159,11 +196,11 @@ void staging_read(
     const struct attribute_reader *r, struct payload *payload, struct staging *staging)
 {
 	read_command(r, payload);
-	read_streams(r, payload, &staging->deliveries);
+	read_streams(r, payload, staging);
 	struct labels inputs = request_list(r, "TransferInput", ",");
 	FOR_EACH (input, &inputs)
 		read_input(r, payload, *input, staging);
-	read_outputs(r, payload, &staging->deliveries);
+	read_outputs(r, payload, staging);
 }
 
 bool staging_capture(struct arena *a, const struct prepared_job *prepared,

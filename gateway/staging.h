@@ -9,6 +9,8 @@
 
 /* What the payload has no place for. */
 struct staging {
+	struct strings
+	    assumed_directories;    /* some that the nodes see only if the site shares them */
 	struct strings deliveries;  /* destinations that the nodes do not see */
 	struct strings directories; /* among the inputs */
 	struct strings urls;

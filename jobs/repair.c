@@ -38,11 +38,11 @@ static enum search rebuild_from_traces(
 	record->fingerprint = "";
 	record->tag = arena_printf(a, "%s-", record->key);
 	record->output_dir = output_link ? output_link : path_join(a, record->job_dir, "out");
-	record->is_shared = site->site_shared_filesystem.number;
 	/* Only the wrapper still knows. If it may not run again, it will say so. */
 	record->may_rerun = true;
 	if (!id_link_find(a, record) || !backend_named(record->backend))
 		return SEARCH_ABSENT;
+	record->is_shared = backend_reaches_spool(backend_named(record->backend), site);
 	record->submitted_epoch_s = record->accepted_epoch_s - site->site_timeout_seconds.number;
 
 	struct start_marker marker;

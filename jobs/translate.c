@@ -23,8 +23,7 @@ enum outcome translate_job(struct arena *a, const struct site *site, const struc
 	const struct backend *backend = backend_named(prepared->plan->backend);
 	if (!prepared->store)
 		prepared->store = store_of_caller(a, site);
-	prepared->is_shared =
-	    site->site_shared_filesystem.number || backend_has(backend, BACKEND_RUNS_ON_THIS_HOST);
+	prepared->is_shared = backend_reaches_spool(backend, site);
 	prepared->stays_on_node =
 	    !prepared->is_shared && !site->site_output_uri.text && backend->fetch_outputs;
 	enum outcome outcome = prepared_job_complete(a, prepared, d);

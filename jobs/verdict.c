@@ -2,9 +2,13 @@
 
 #include <inttypes.h>
 
+#include "base/files.h"
 #include "base/units.h"
 
 #define REASON_ON_REQUEST "cancelled on request"
+#define REASON_NO_SPOOL \
+	"it did not run: its node does not see spool_dir, and cannot reach it by sftp; the " \
+	"node's syslog says why"
 #define REASON_LOST "the scheduler lost it"
 
 static struct task_verdict settled(enum job_state state, const char *reason)
@@ -70,6 +74,9 @@ static struct task_verdict verdict_from_report(
 		if (!has_waited)
 			return waiting(STATE_UNKNOWN, "it has ended; waiting for its result");
 		status = (struct task_status){ .state = STATE_FAILED, .reason = lack };
+	} else if (record->is_shared && !task->has_started && status.has_exit_code &&
+	    status.exit_code == WRAPPER_EXIT_NO_SPOOL) {
+		status = (struct task_status){ .state = STATE_FAILED, .reason = REASON_NO_SPOOL };
 	} else if (status.state == STATE_CANCELLED && status.host && lack && !task->has_started) {
 		status.reason = reason_join(
 		    a, status.reason, "a node that cannot launch a job may do that too");
@@ -126,8 +133,11 @@ static struct task_verdict verdict_without_report(
 		    "killed before it could record a result; there is no accounting record");
 	if (query->has_left)
 		return settled(STATE_CANCELLED, "removed from the queue before it started");
-	return settled(
-	    STATE_FAILED, REASON_LOST " before it started, or keeps no record of its removal");
+	struct task_verdict lost = settled(STATE_FAILED,
+	    REASON_LOST " before it started, or keeps no record of its removal, or its node cannot "
+	                "reach spool_dir");
+	lost.may_still_run = true;
+	return lost;
 }
 
 static struct task_verdict weigh(
@@ -166,6 +176,27 @@ static int64_t count_runs(struct arena *a, const struct evidence *e, int64_t num
 	return runs;
 }
 
+/* A job that stages says at its start where it would leave its output, and takes that back once it
+ * has sent it. */
+static void name_unsent_output(
+    struct arena *a, const struct record *record, int64_t number, struct task_status *status)
+{
+	const char *place = file_read_link(a, task_file(a, record, number, "unsent"));
+	if (!place)
+		return;
+	if (status->has_result) {
+		status->reason =
+		    reason_join(a, status->reason, arena_printf(a, "the output is in %s", place));
+	} else if (status->has_exit_code && status->exit_code == WRAPPER_EXIT_UNSENT) {
+		status->has_exit_code = false;
+		status->reason =
+		    arena_printf(a, "its output could not be sent back, and is in %s", place);
+	} else {
+		status->reason = reason_join(a, status->reason,
+		    arena_printf(a, "output that it could not send back would be in %s", place));
+	}
+}
+
 struct task_verdict verdict_of_task(
     struct arena *a, const struct evidence *e, int64_t number, bool has_waited)
 {
@@ -178,6 +209,8 @@ struct task_verdict verdict_of_task(
 		    a, status->reason, arena_printf(a, "the node printed: %s", task->start_words));
 	status->runs = count_runs(a, e, number);
 	status->has_result = task->result.weight != RESULT_NONE;
+	if (task->has_started && job_state_is_final(status->state) && status->state != STATE_DONE)
+		name_unsent_output(a, e->record, number, status);
 	if (!status->host && job_state_is_final(status->state))
 		status->host = task->report && task->report->status.host ? task->report->status.host
 		                                                         : task->result.status.host;

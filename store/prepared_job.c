@@ -66,7 +66,8 @@ static void load_inline(
 		    "with %s the local inputs pass the %" PRId64 " KiB that can travel in a script",
 		    staged->path, limit->number);
 		diag_hint(f->diags,
-		    "the nodes share no file system with this host; give an https or gsiftp URI");
+		    "the nodes share no file system with this host; give an https or gsiftp URI, "
+		    "or set site.staging = scp");
 	} else if (memmem(staged->contents, staged->length, "PRIVATE KEY-----",
 	               strlen("PRIVATE KEY-----"))) {
 		staged->contents = NULL;
@@ -250,8 +251,8 @@ enum outcome prepared_job_complete(struct arena *a, struct prepared_job *prepare
 
 bool prepared_job_needs_notice(const struct prepared_job *prepared)
 {
-	bool is_on_node = (!prepared->is_shared && !prepared->stays_on_node) ||
-	    prepared->plan->site->site_scratch_dir.text;
+	bool is_on_node =
+	    (!prepared->is_shared && !prepared->stays_on_node) || prepared->plan->scratch_dir.text;
 	FOR_EACH (output, &prepared->plan->job->payload.outputs)
 		if (is_on_node || output->destination)
 			return true;

@@ -15,7 +15,7 @@ struct staged_input {
 	const char *name;     /* in the working directory */
 	int64_t task;         /* or EVERY_TASK */
 	const char *contents; /* only if it travels in the script */
-	size_t length; /* in bytes, when it was found */
+	size_t length;        /* in bytes, when it was found */
 	bool is_executable;
 };
 
@@ -37,7 +37,7 @@ struct prepared_job {
 
 	/* Filled in by translate_job. */
 	const struct plan *plan;
-	bool is_shared;     /* the nodes see job_dir */
+	bool is_shared;     /* the nodes see job_dir, or stage to and from it */
 	bool stays_on_node; /* if they do not, and the site names no server: a Mesos agent keeps the
 	                       files */
 

@@ -213,7 +213,12 @@ struct result result_read(struct arena *a, const struct record *record, int64_t 
 	result.status.has_result = true;
 	if (!parse_integer(value_of(&lines, "run"), &result.status.runs))
 		result.status.runs = 1;
-	weigh(a, record, value_of(&lines, "cause"), string_trim(a, value_of(&lines, "detail")),
+	/* On several hosts, the limit followed the cores that the job got. */
+	struct record limits = *record;
+	int64_t ram_mib;
+	if (parse_integer(value_of(&lines, "ram_mib"), &ram_mib))
+		limits.ram_mib = ram_mib;
+	weigh(a, &limits, value_of(&lines, "cause"), string_trim(a, value_of(&lines, "detail")),
 	    &result);
 	if (result.status.state == STATE_DONE)
 		result.status.reason = remarks_on_outputs(a, &lines);

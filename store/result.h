@@ -3,6 +3,9 @@
 
 #include "store/record.h"
 
+/* The wrapper's exit codes for when it can leave no result. */
+enum { WRAPPER_EXIT_UNSENT = 74, WRAPPER_EXIT_NO_SPOOL = 78 };
+
 struct start_marker {
 	const char *native_id;
 	const char *tag;

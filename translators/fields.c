@@ -108,6 +108,7 @@ struct plan plan_as_asked(const struct site *site, const struct job *job)
 		.backend = site->site_backend.text,
 		.sizes = job->sizes,
 		.rerun = amount_from_setting(&site->site_rerun, "site.rerun"),
+		.scratch_dir.text = site->site_scratch_dir.text,
 		.queue = job->queue,
 		.project = job->project,
 	};

@@ -135,7 +135,8 @@ struct output {
 	const char
 	    *destination;  /* a URI or a path on the node; NULL for the job's output directory */
 	bool is_directory; /* `destination` receives files under their base names */
-	const char *name;  /* a new name in the job's output directory */
+	bool is_on_submit_host; /* the path is that host's, which the node may reach by staging */
+	const char *name;       /* a new name in the job's output directory */
 	const char *subject;
 	struct span from;
 };
@@ -161,6 +162,7 @@ struct payload {
 	struct label std_input; /* variables in it expand on the node */
 	struct label std_output;
 	struct label std_error;
+	struct strings streams_on_submit_host; /* as struct output has it */
 	struct {
 		VECTOR_OF(struct input);
 	} inputs;
@@ -224,6 +226,7 @@ struct job {
 	struct label queue;
 	struct label project;
 	bool project_is_account; /* a name for the accounting, which no admin need have created */
+	bool is_from_cream;
 	struct label claimed_vo;
 	struct label gpu_model;
 	const struct identity *identity; /* NULL without a proxy */

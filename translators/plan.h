@@ -16,6 +16,7 @@ struct plan {
 	struct label pe;
 	struct label profile;
 	struct label gpu_model; /* unless a rule or a node property sees to it */
+	struct label scratch_dir;
 	struct labels node_properties;
 	struct labels setup_files;
 	struct labels raw_directives;

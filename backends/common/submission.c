@@ -4,6 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "backends/backend.h"
 #include "base/files.h"
 
 enum { NAME_MAX_BYTES = 64 };
@@ -121,10 +122,16 @@ const char *reason_join(struct arena *a, const char *how, const char *more)
 const char *reason_for_ram(
     struct arena *a, const struct plan *plan, const char *how, const char *scheduler_role)
 {
-	return arena_printf(a, "%s; %s, and the wrapper %s", how, scheduler_role,
-	    plan->site->site_enforce_ram.number
-	        ? "ends a job that exceeds it (site.enforce_ram = yes)"
-	        : "does not enforce it (site.enforce_ram = no)");
+	if (!plan->site->site_enforce_ram.number)
+		return arena_printf(a,
+		    "%s; %s, and the wrapper does not enforce it (site.enforce_ram = no)", how,
+		    scheduler_role);
+	const char *where = backend_has(backend_named(plan->backend), BACKEND_WATCHES_ALL_HOSTS)
+	    ? " on any host, for the cores it got there"
+	    : " on its first host, for the cores it got there; the other hosts are not watched";
+	return arena_printf(a,
+	    "%s; %s, and the wrapper ends a job that exceeds it%s (site.enforce_ram = yes)", how,
+	    scheduler_role, plan->sizes.layout.hosts == 1 ? "" : where);
 }
 
 void warn_charged_per_core(

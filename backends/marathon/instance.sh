@@ -37,7 +37,7 @@ cebatch_serve() {
 	if cebatch_claim_rank; then
 		if [ "$CEBATCH_NODE_RANK" = 0 ]; then
 			cebatch_await_instances
-			cebatch_write_host_file
+			cebatch_write_node_file
 			cebatch_job
 			# If the wrapper itself was killed, only this instance's end can tell.
 			[ -e "$cebatch_shared_dir/result" ] || exit 1

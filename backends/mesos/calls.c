@@ -25,7 +25,7 @@ struct task_scripts mesos_scripts(struct arena *a, const struct prepared_job *pr
 	const struct wrapper_host host = {
 		.job_id = "$CEBATCH_FRAMEWORK_ID",
 		.array_index = "CEBATCH_ARRAY_TASK + 1",
-		.setup = arena_printf(a, "%scebatch_write_host_file\n", code),
+		.setup = arena_printf(a, "%scebatch_write_node_file\n", code),
 		.enforces_nothing = true,
 		.sandbox_dir = "$cebatch_sandbox/job",
 	};

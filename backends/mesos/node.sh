@@ -10,11 +10,15 @@ cebatch_set_account() {
 }
 
 # From the HOST:CORES words of CEBATCH_HOSTS: a line for each core, as PBS writes it.
-cebatch_write_host_file() {
-	export CEBATCH_HOSTFILE="$cebatch_sandbox/hosts" PBS_NODEFILE="$cebatch_sandbox/hosts"
+cebatch_write_node_file() {
+	export PBS_NODEFILE="$cebatch_sandbox/hosts"
 	printf '%s\n' "$CEBATCH_HOSTS" | tr ' ' '\n' |
-		awk -F : '{ cores = $NF; sub(/:[0-9]+$/, ""); while (cores-- > 0) print }' >"$CEBATCH_HOSTFILE"
+		awk -F : '{ cores = $NF; sub(/:[0-9]+$/, ""); while (cores-- > 0) print }' >"$PBS_NODEFILE"
 	[ -z "$cebatch_shared_dir" ] || export CEBATCH_SPAWN_FILE="$cebatch_shared_dir/spawn"
+}
+
+cebatch_list_cores() {
+	cat "$cebatch_sandbox/hosts"
 }
 
 cebatch_idle() {

@@ -12,7 +12,7 @@
 
 const struct backend pbs_backend = {
 	.name = "pbs",
-	.capabilities = BACKEND_SERVES_BLAH | BACKEND_NUMBERS_JOBS,
+	.capabilities = BACKEND_SERVES_BLAH | BACKEND_NUMBERS_JOBS | BACKEND_STAGES,
 	.directive_prefix = "#PBS",
 	.queue_option = "-q",
 	.stamp_format = "%Y%m%d",

@@ -10,6 +10,8 @@
 #include "backends/wrapper/wrapper.h"
 #include "base/units.h"
 
+extern const char embedded_backends_pbs_hosts_sh[];
+
 struct renderer {
 	struct arena *arena;
 	struct diags *diags;
@@ -277,6 +279,8 @@ const struct submission *pbs_render(
 	        &(struct wrapper_host){
 	            .job_id = "${PBS_JOBID%%[!0-9]*}",
 	            .login = "",
+	            .submit_host = "$PBS_O_HOST",
+	            .hosts_code = embedded_backends_pbs_hosts_sh,
 	            .submitter = "$PBS_O_MAIL",
 	            .array_index = is_openpbs ? "PBS_ARRAY_INDEX" : "PBS_ARRAYID",
 	        }));

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 #include "backends/sge/commands.h"
 #include "base/name_set.h"
@@ -146,6 +147,29 @@ static struct task_report report_of_run(struct arena *a, const struct site *site
 	        a, "Grid Engine failed it: %s", string_trim(a, value_of(lines, "failed"))));
 }
 
+/*
+ * Each qrsh -inherit has a record of its own, dated by its own start, which only some versions
+ * mark. One that may be such counts only once the job's own has had time to arrive.
+ */
+static bool may_be_of_another_host(struct arena *a, const struct site *site,
+    const struct status_query *query, const struct listed_job *job, const struct strings *lines)
+{
+	const struct record *record = query->record;
+	if (*value_of(lines, "pe_taskid"))
+		return !string_starts_with(value_of(lines, "pe_taskid"), "NONE");
+	if (number_of(lines, "slots") < 2 ||
+	    listed_epoch_s(string_trim(a, value_of(lines, "start_time"))) >
+	        job->submitted_epoch_s + 1)
+		return false;
+	if (job_match(record, job) == MATCH_LATER)
+		return true;
+	bool has_waited = !record->key ||
+	    (record->missing_epoch_s &&
+	        time(NULL) - record->missing_epoch_s >= site->site_settle_seconds.number);
+	return !number_of(lines, "failed") && !number_of(lines, "exit_status") &&
+	    (!has_waited || (query->reports.count && !record->task_count));
+}
+
 static void take_run(struct arena *a, const struct site *site, struct status_query *query,
     const struct strings *lines, struct name_set *rescheduled_tasks)
 {
@@ -159,7 +183,9 @@ static void take_run(struct arena *a, const struct site *site, struct status_que
 	/* A job that could not be started may have no time at all. */
 	if (job.submitted_epoch_s < DAY_S)
 		job.submitted_epoch_s = 0;
-	if (!*value_of(lines, "exit_status") || !query_is_about(query, &job, true))
+	if (!*value_of(lines, "exit_status") ||
+	    may_be_of_another_host(a, site, query, &job, lines) ||
+	    !query_is_about(query, &job, true))
 		return;
 
 	struct task_report report = report_of_run(a, site, record, lines);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "backends/sge/complexes.h"
+#include "backends/sge/slots.h"
 #include "base/units.h"
 #include "translators/cluster/advice.h"
 
@@ -33,11 +34,24 @@ static const struct config *audit_pe(const struct audit *audit, const struct set
 	return NULL;
 }
 
+static void audit_multi_host_pe(const struct audit *audit, const char *name)
+{
+	struct setting named = { .text = name, .at = audit->site->sge_pe_multi_host.at };
+	const struct config *pe = audit_pe(audit, &named);
+	if (pe && is_for_one_host(pe))
+		diag_error(audit->diags, named.at, "site-mismatch",
+		    "%s has allocation_rule $pe_slots, so it cannot span hosts", name);
+	else if (pe && string_equals(config_value(pe, "control_slaves"), "FALSE"))
+		diag_warning(audit->diags, named.at, "site-mismatch",
+		    "%s has control_slaves FALSE, so Grid Engine lets neither mpirun nor the "
+		    "wrapper onto a job's other hosts",
+		    name);
+}
+
 static void audit_environments(const struct audit *audit)
 {
 	const struct site *site = audit->site;
 	const struct config *one_host = audit_pe(audit, &site->sge_pe);
-	const struct config *multi_host = audit_pe(audit, &site->sge_pe_multi_host);
 	FOR_EACH (rule, &site->rules)
 		audit_pe(audit, &(*rule)->pe);
 	if (one_host && !is_for_one_host(one_host)) {
@@ -46,9 +60,13 @@ static void audit_environments(const struct audit *audit)
 		    one_host->name, config_text(one_host, "allocation_rule"));
 		diag_hint(audit->diags, "use one with allocation_rule $pe_slots");
 	}
-	if (multi_host && is_for_one_host(multi_host))
-		diag_error(audit->diags, site->sge_pe_multi_host.at, "site-mismatch",
-		    "%s has allocation_rule $pe_slots, so it cannot span hosts", multi_host->name);
+	FOR_EACH (name, &site->sge_pe_multi_host.words) {
+		audit_multi_host_pe(audit, *name);
+		FOR_EACH (width, &site->sge_pe_widths.words)
+			if (strstr(*name, WIDTH_MARK))
+				audit_multi_host_pe(
+				    audit, string_replace(audit->arena, *name, WIDTH_MARK, *width));
+	}
 	if (!site->sge_pe.text)
 		diag_warning(audit->diags, NOWHERE, "wildcard-pe",
 		    "sge.pe is not set, so multicore jobs ask for any parallel environment");
@@ -184,11 +202,47 @@ static int64_t queue_wall_s(
 	return hard_s > 0 && hard_s < INT32_MAX ? hard_s : soft_s;
 }
 
+/* "mpi{n}" for mpi4 with allocation_rule 4; otherwise NULL. */
+static const char *width_pattern(
+    struct arena *a, const struct snapshot *snapshot, const struct config *pe)
+{
+	const char *rule = config_text(pe, "allocation_rule");
+	const char *number = strstr(pe->name, rule);
+	if (!*rule || !string_is_made_of(rule, DIGITS) || !number ||
+	    !is_in_a_queue(a, snapshot, pe))
+		return NULL;
+	return arena_printf(
+	    a, "%.*s" WIDTH_MARK "%s", (int)(number - pe->name), pe->name, number + strlen(rule));
+}
+
+static void draft_multi_host_pes(struct text *out, const struct snapshot *snapshot)
+{
+	struct arena *a = out->arena;
+	const struct config *filling = choose_pe(a, snapshot, "$fill_up $round_robin", "mpi");
+	struct text names = { .arena = a };
+	struct text widths = { .arena = a };
+	const char *chosen = NULL;
+	FOR_EACH (pe, &snapshot->environments) {
+		const char *pattern = width_pattern(a, snapshot, pe);
+		chosen = chosen ? chosen : pattern;
+		if (pattern && string_equals(pattern, chosen))
+			text_add_item(&widths, " ", config_text(pe, "allocation_rule"));
+	}
+	if (filling)
+		text_add(&names, filling->name);
+	if (chosen)
+		text_add_item(&names, " ", chosen);
+	draft_key(out, "pe_multi_host", names.data,
+	    "For several hosts: one with $fill_up or $round_robin, and those with {n} slots on "
+	    "each host.");
+	if (chosen)
+		draft_key(out, "pe_widths", widths.data, "The numbers that {n} stands for.");
+}
+
 void sge_draft(struct text *out, const struct site *site, const struct snapshot *snapshot)
 {
 	struct arena *a = out->arena;
 	const struct config *one_host = choose_pe(a, snapshot, "$pe_slots", "smp");
-	const struct config *multi_host = choose_pe(a, snapshot, "$fill_up $round_robin", "mpi");
 	const struct config *gpu = find_consumable(snapshot, "gpu");
 	const struct config *ram = find_consumable(snapshot, "mem_free");
 	text_add(out, "\n[sge]\n");
@@ -197,8 +251,7 @@ void sge_draft(struct text *out, const struct site *site, const struct snapshot 
 	draft_given(out, "cell", site->sge_cell.text ? site->sge_cell.text : getenv("SGE_CELL"));
 	draft_key(out, "pe", one_host ? one_host->name : NULL,
 	    "For one host: a parallel environment with allocation_rule $pe_slots.");
-	draft_key(out, "pe_multi_host", multi_host ? multi_host->name : NULL,
-	    "For several hosts: one with $fill_up or $round_robin.");
+	draft_multi_host_pes(out, snapshot);
 	if (gpu)
 		draft_consumable(out, "gpu", gpu);
 	ram = ram ? ram : find_consumable(snapshot, "virtual_free");

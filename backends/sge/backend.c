@@ -13,7 +13,8 @@
 
 const struct backend sge_backend = {
 	.name = "sge",
-	.capabilities = BACKEND_SERVES_BLAH | BACKEND_NUMBERS_JOBS | BACKEND_HAS_QUEUE_PROPERTIES,
+	.capabilities = BACKEND_SERVES_BLAH | BACKEND_NUMBERS_JOBS | BACKEND_STAGES |
+	    BACKEND_HAS_QUEUE_PROPERTIES,
 	.directive_prefix = "#$",
 	.queue_option = "-q",
 	.stamp_format = "%Y%m%d%H%M%S",

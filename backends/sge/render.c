@@ -5,13 +5,15 @@
 
 #include "backends/common/directive_clash.h"
 #include "backends/sge/options.h"
+#include "backends/sge/slots.h"
 #include "backends/wrapper/wrapper.h"
 #include "base/units.h"
 
-#define WIDTH_MARK "{n}"
 #define RSS_ROLE \
 	"Open Cluster Scheduler multiplies it by the slots and enforces it; Son of Grid Engine " \
 	"ignores it"
+
+extern const char embedded_backends_sge_hosts_sh[];
 
 struct renderer {
 	struct arena *arena;
@@ -20,71 +22,8 @@ struct renderer {
 	const struct plan *plan;
 	const struct site *site;
 	const struct layout *layout;
-	int64_t slots;
-	int64_t slots_on_each_host; /* 0 where the parallel environment decides */
+	struct slots slots;
 };
-
-static struct label choose_pe(const struct renderer *r)
-{
-	const struct site *site = r->site;
-	bool is_one_host = r->layout->hosts == 1;
-	const struct setting *key = is_one_host ? &site->sge_pe : &site->sge_pe_multi_host;
-	if (r->plan->pe.text)
-		return r->plan->pe;
-	if (key->text)
-		return (struct label){ key->text, key->at,
-			setting_cite(r->arena, is_one_host ? "sge.pe" : "sge.pe_multi_host", key) };
-
-	if (!is_one_host && site->sge_pe.text) {
-		diag_error(r->diags, r->layout->from, "no-multi-host",
-		    "this site runs no jobs that span hosts");
-		diag_hint(r->diags, "ask for one host; or, for the site, set sge.pe_multi_host");
-	} else {
-		diag_warning(r->diags, r->layout->from, "wildcard-pe",
-		    "-pe * lets Grid Engine take any parallel environment, which may %s, and it "
-		    "cannot reserve slots well",
-		    is_one_host ? "scatter the cores over hosts" : "not span hosts");
-		diag_hint(r->diags,
-		    "name one in the site file: sge.pe for one host, sge.pe_multi_host for "
-		    "several");
-	}
-	return (struct label){ "*", NOWHERE, "sge.pe is not set" };
-}
-
-static void add_slots(struct renderer *r)
-{
-	const struct layout *layout = r->layout;
-	int64_t widest = layout->chunks[0].cores_each;
-	r->slots = layout->cores;
-	r->slots_on_each_host = layout->hosts == 1 || layout->fills_hosts ? widest : 0;
-	if (layout->cores == 1)
-		return;
-
-	struct label pe = choose_pe(r);
-	const char *why = reason_join(r->arena, layout->how, pe.how);
-	if (strstr(pe.text, WIDTH_MARK)) {
-		pe.text =
-		    string_replace(r->arena, pe.text, WIDTH_MARK, format_integer(r->arena, widest));
-		r->slots_on_each_host = widest;
-		r->slots = layout->hosts ? layout->hosts * widest : layout->cores;
-		if (r->slots > layout->cores) {
-			why = reason_join(r->arena, why, "rounded up, as every host gets the same");
-			diag_note(r->diags, layout->from, "layout-rounded",
-			    "the job takes %" PRId64 " slots instead of %" PRId64
-			    ", as %s gives every host the same",
-			    r->slots, layout->cores, pe.text);
-		}
-	} else if (layout->hosts > 1 && !layout->fills_hosts) {
-		diag_warning(r->diags, layout->from, "layout-not-expressed",
-		    "Grid Engine is asked for %" PRId64
-		    " slots, but the parallel environment decides how many hosts they are on",
-		    layout->cores);
-		diag_hint(r->diags,
-		    "a site with one parallel environment for each width can set sge.pe_multi_host "
-		    "= mpi" WIDTH_MARK);
-	}
-	submission_add(r->submission, layout->from, why, "-pe %s %" PRId64, pe.text, r->slots);
-}
 
 static struct amount for_each_slot(
     const struct renderer *r, struct amount total, int64_t slots, const char *unit)
@@ -101,9 +40,9 @@ static struct amount for_each_slot(
 static struct amount memory_for_each_slot(
     const struct renderer *r, const struct memory *memory, const char *what)
 {
-	if (!r->slots_on_each_host)
+	if (!r->slots.on_each_host)
 		warn_charged_per_core(r->diags, memory->per_host_mib, what, "Grid Engine");
-	int64_t slots = larger_of(r->slots_on_each_host, 1);
+	int64_t slots = larger_of(r->slots.on_each_host, 1);
 	if (memory->per_core_mib.is_set &&
 	    memory->per_core_mib.value * slots >= memory->per_host_mib.value)
 		return memory->per_core_mib;
@@ -207,15 +146,15 @@ static void add_gpus(const struct renderer *r)
 	if (setting_is(counting, "job") && r->layout->hosts != 1) {
 		diag_warning(r->diags, gpus.from, "layout-not-expressed",
 		    "Grid Engine books a per-job consumable on the first host only");
-	} else if (setting_is(counting, "slot") && !r->slots_on_each_host) {
+	} else if (setting_is(counting, "slot") && !r->slots.on_each_host) {
 		warn_charged_per_core(r->diags, gpus, "GPUs", "Grid Engine");
 	} else if (setting_is(counting, "slot")) {
-		gpus = for_each_slot(r, gpus, r->slots_on_each_host, "");
-		if (gpus.value * r->slots_on_each_host > asked) {
+		gpus = for_each_slot(r, gpus, r->slots.on_each_host, "");
+		if (gpus.value * r->slots.on_each_host > asked) {
 			diag_warning(r->diags, gpus.from, "gpus-rounded",
 			    "GPUs are counted for each slot here, so the job takes %" PRId64
 			    " on a host instead of %" PRId64,
-			    gpus.value * r->slots_on_each_host, asked);
+			    gpus.value * r->slots.on_each_host, asked);
 			diag_hint(r->diags,
 			    "a site avoids this with a HOST or JOB consumable, and sge.gpu_per to "
 			    "match");
@@ -275,14 +214,14 @@ const struct submission *sge_render(
 {
 	const struct plan *plan = prepared->plan;
 	struct submission *s = submission_new(a, "#$ ");
-	struct renderer r = { a, d, s, plan, plan->site, &plan->sizes.layout, 0, 0 };
+	struct renderer r = { a, d, s, plan, plan->site, &plan->sizes.layout, { 0 } };
 	struct label name = submission_job_name(a, plan->job);
 
 	submission_add(s, name.from, name.how, "-N %s", name.text);
-	add_slots(&r);
+	r.slots = sge_add_slots(s, plan, d);
 	add_placement(&r);
 	add_limit(&r, "rt", plan->sizes.wall_s, "", plan->site->sge_grace_seconds.number);
-	add_limit(&r, "cpu", for_each_slot(&r, plan->sizes.cpu_s, r.slots, " s"), "", 0);
+	add_limit(&r, "cpu", for_each_slot(&r, plan->sizes.cpu_s, r.slots.count, " s"), "", 0);
 	add_memory(&r);
 	add_gpus(&r);
 	add_housekeeping(s, prepared);
@@ -296,6 +235,8 @@ const struct submission *sge_render(
 	            .login = "",
 	            .array_index = "SGE_TASK_ID",
 	            .setup = "trap '' USR1\n", /* the notice of a suspension may come at once */
+	            .submit_host = "$SGE_O_HOST",
+	            .hosts_code = embedded_backends_sge_hosts_sh,
 	            .submitter = "$SGE_O_MAIL",
 	            .restart_count = "${RESTARTED:-0}",
 	            .soft_signals = "USR1 XCPU",

@@ -12,7 +12,8 @@
 
 const struct backend slurm_backend = {
 	.name = "slurm",
-	.capabilities = BACKEND_SERVES_BLAH | BACKEND_NUMBERS_JOBS | BACKEND_HAS_GPU_TYPES,
+	.capabilities = BACKEND_SERVES_BLAH | BACKEND_NUMBERS_JOBS | BACKEND_STAGES |
+	    BACKEND_WATCHES_ALL_HOSTS | BACKEND_HAS_GPU_TYPES,
 	.directive_prefix = "#SBATCH",
 	.queue_option = "--partition",
 	.stamp_format = "%Y%m%d",

@@ -9,21 +9,49 @@
 #include "backends/wrapper/wrapper.h"
 #include "base/units.h"
 
-#define JOB_NUMBER "${SLURM_ARRAY_JOB_ID:-$SLURM_JOB_ID}"
-
+extern const char embedded_backends_slurm_hosts_sh[];
 extern const char embedded_backends_slurm_login_sh[];
 
-static void add_layout(struct submission *s, const struct layout *layout)
+#define JOB_NUMBER "${SLURM_ARRAY_JOB_ID:-$SLURM_JOB_ID}"
+
+/* Slurm books as many CPUs on each host, and mpirun would use them all. */
+static void add_tasks_on_hosts(struct submission *s, const struct layout *layout, struct diags *d)
 {
+	int64_t widest = layout->chunks[0].cores_each;
+	int64_t tasks = layout->hosts * widest;
+	submission_add(s, layout->from,
+	    tasks > layout->cores
+	        ? "one task for each core; rounded up, as every host gets the same"
+	        : "one task for each core",
+	    "--ntasks=%" PRId64, tasks);
+	if (layout->hosts > 1)
+		submission_add(s, layout->from, "the cores of the widest host",
+		    "--ntasks-per-node=%" PRId64, widest);
+	if (tasks > layout->cores)
+		diag_note(d, layout->from, "layout-rounded",
+		    "the job takes %" PRId64 " cores instead of %" PRId64
+		    ", as Slurm gives every host the same",
+		    tasks, layout->cores);
+}
+
+static void add_layout(struct submission *s, const struct plan *plan, struct diags *d)
+{
+	const struct layout *layout = &plan->sizes.layout;
+	const struct setting *cores_as = &plan->site->slurm_cores_as;
+	bool wants_tasks =
+	    cores_as->text ? setting_is(cores_as, "tasks") : plan->job->is_from_cream;
 	if (layout->hosts)
 		submission_add(s, layout->from, layout->how, "--nodes=%" PRId64, layout->hosts);
-	if (layout->is_tasks) {
+	if (!layout->hosts) {
+		submission_add(s, layout->from, layout->how, "--ntasks=%" PRId64, layout->cores);
+	} else if (layout->is_tasks) {
+		add_tasks_on_hosts(s, layout, d);
+	} else if (wants_tasks && layout->cores > 1) {
 		submission_add(s, layout->from,
-		    layout->hosts ? "one task for each core" : layout->how, "--ntasks=%" PRId64,
-		    layout->cores);
-		if (layout->hosts > 1)
-			submission_add(s, layout->from, "the cores of the widest host",
-			    "--ntasks-per-node=%" PRId64, layout->chunks[0].cores_each);
+		    reason_join(s->arena, "one task for each core",
+		        cores_as->text ? setting_cite(s->arena, "slurm.cores_as", cores_as)
+		                       : "CREAM's users run MPI so, and slurm.cores_as is not set"),
+		    "--ntasks=%" PRId64, layout->cores);
 	} else {
 		submission_add(s, layout->from, "one process, which may use threads", "--ntasks=1");
 		submission_add(
@@ -144,7 +172,7 @@ const struct submission *slurm_render(
 	struct label name = submission_job_name(a, plan->job);
 
 	submission_add(s, name.from, name.how, "--job-name=%s", name.text);
-	add_layout(s, &plan->sizes.layout);
+	add_layout(s, plan, d);
 	add_limits(s, plan, d);
 	add_placement(s, plan, d);
 	if (parameters->task_count > 1)
@@ -168,6 +196,8 @@ const struct submission *slurm_render(
 	    wrapper_render(a, prepared,
 	        &(struct wrapper_host){
 	            .job_id = s->place ? JOB_NUMBER "@$SLURM_CLUSTER_NAME" : JOB_NUMBER,
+	            .submit_host = "$SLURM_SUBMIT_HOST",
+	            .hosts_code = embedded_backends_slurm_hosts_sh,
 	            .submitter = "$SLURM_CEBATCH_SUBMITTER",
 	            .restart_count = "${SLURM_RESTART_COUNT:-0}",
 	            .array_index = "SLURM_ARRAY_TASK_ID",

@@ -1,14 +1,51 @@
 # shellcheck shell=dash disable=SC2154,SC2034
 # Claiming the task, so that it runs once: or once more, if it is requeued and the site allows that.
 
+cebatch_sees_spool() {
+	[ -d "$cebatch_job_dir/${cebatch_spool_mark:-}" ]
+}
+
 # cebatch has made the job's directory, unless this is a dry run's script that went in by hand.
 # In a directory of this node's own, nobody would find the claim or the result.
 cebatch_await_spool() {
 	local waited_s=0
-	until [ "$cebatch_submitter" != cebatch ] || [ -d "$cebatch_job_dir/${cebatch_spool_mark:-}" ]; do
-		[ "$((waited_s += 1))" -le 10 ] || return
+	until [ "$cebatch_submitter" != cebatch ] || cebatch_sees_spool; do
+		[ "$((waited_s += 1))" -le 10 ] && cebatch_may_go_on || return
 		sleep 1
 	done
+}
+
+cebatch_must_stage() {
+	[ "$cebatch_submitter" = cebatch ] || return
+	case $cebatch_staging in
+	scp) return 0 ;;
+	auto) ! cebatch_sees_spool || ! cebatch_call_if_defined cebatch_sees_places ;;
+	*) return 1 ;;
+	esac
+}
+
+# Stages, or makes sure of the spool. With neither, the exit code is all that can tell cebatch why.
+cebatch_reach_spool() {
+	if cebatch_must_stage; then
+		cebatch_stage_in
+		case $? in
+		0) return 0 ;;
+		1) return 1 ;;
+		esac
+	fi
+	if [ "$cebatch_staging$cebatch_submitter" = scpcebatch ] || ! cebatch_await_spool; then
+		logger -t cebatch "job $cebatch_job_id cannot reach $cebatch_job_dir${cebatch_words:+: sftp: $cebatch_words}"
+		cebatch_exit_code=$cebatch_no_spool_code
+		cebatch_exit
+	fi
+	[ "$cebatch_submitter" != cebatch ] || [ ! -e "$cebatch_job_dir/lost" ]
+}
+
+# cebatch_make_private_dir PARENT: prints its path. An empty PARENT stands for the usual place.
+cebatch_make_private_dir() {
+	local parent="${1:-${TMPDIR:-/tmp}}"
+	cebatch_call_if_defined cebatch_move_out_of_tmpdir
+	mktemp -d "$parent/cebatch.XXXXXX"
 }
 
 cebatch_forget_earlier_run() {
@@ -50,10 +87,9 @@ cebatch_claim() {
 	umask 077
 	cebatch_run_number=1
 	if [ -n "$cebatch_job_dir" ]; then
-		cebatch_await_spool || return
-		[ "$cebatch_submitter" != cebatch ] || [ ! -e "$cebatch_job_dir/lost" ] || return
+		cebatch_reach_spool || return
 	else
-		cebatch_job_dir=$(mktemp -d "${cebatch_scratch_dir:-${TMPDIR:-/tmp}}/cebatch.XXXXXX") || return
+		cebatch_job_dir=$(cebatch_make_private_dir "$cebatch_scratch_dir") || return
 		cebatch_scratch_dir=''
 		# With no spool, only the scheduler knows of earlier runs.
 		cebatch_run_number=$((cebatch_restart_count + 1))

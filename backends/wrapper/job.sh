@@ -4,7 +4,14 @@
 
 cebatch_cause='' cebatch_detail='' cebatch_exit_code='' cebatch_missing='' cebatch_renamed=''
 cebatch_stop_signal='' cebatch_soft_signal='' cebatch_signal='' cebatch_notice_s=''
-cebatch_child='' cebatch_keeps_work=''
+cebatch_child='' cebatch_keeps_work='' cebatch_launcher='' cebatch_words=''
+cebatch_spool_dir='' cebatch_root='' # set if the job stages
+cebatch_unsent_code=74 cebatch_no_spool_code=78 # as in store/result.h
+
+# For the parts that only some jobs have.
+cebatch_call_if_defined() {
+	! command -v "$1" >/dev/null || "$@"
+}
 
 # The first failure is the job's.
 cebatch_fail() {
@@ -44,7 +51,7 @@ cebatch_trap() {
 cebatch_enter_work_dir() {
 	cebatch_work_dir=$cebatch_run_dir/work
 	if [ -n "$cebatch_scratch_dir" ]; then
-		cebatch_work_dir=$(mktemp -d "$cebatch_scratch_dir/cebatch.XXXXXX")
+		cebatch_work_dir=$(cebatch_make_private_dir "$cebatch_scratch_dir")
 	fi
 	if [ -z "$cebatch_work_dir" ] || ! mkdir -p "$cebatch_work_dir" || ! cd "$cebatch_work_dir"; then
 		cebatch_fail setup 'the working directory cannot be created'
@@ -53,10 +60,11 @@ cebatch_enter_work_dir() {
 
 # cebatch_copy_input NUMBER NAME ORIGINAL BYTES. A dry run's script, submitted by hand, has no copies.
 cebatch_copy_input() {
-	local copy="$cebatch_job_dir/in/$1" wanted_bytes="$4" bytes
+	local copy="$cebatch_job_dir/in/$1" wanted_bytes="$4" bytes take='cp'
 	cebatch_may_go_on || return
+	[ -z "$cebatch_spool_dir" ] || take='mv'
 	[ "$cebatch_submitter" = cebatch ] || [ -d "$cebatch_job_dir/in" ] || copy=$3 wanted_bytes=0
-	cp -f -- "$copy" "./$2" && bytes=$(stat -c %s "./$2") ||
+	"$take" -f -- "$copy" "./$2" && bytes=$(stat -c %s "./$2") ||
 		cebatch_fail transfer "the input $2 cannot be copied" || return
 	[ "$bytes" -ge "$wanted_bytes" ] ||
 		cebatch_fail transfer "the input $2 has only $bytes of its $wanted_bytes bytes"
@@ -118,9 +126,25 @@ cebatch_find_program() {
 	exit 127
 }
 
+# Empties cebatch_launcher for a program that is one, or whose arguments or script name one.
+cebatch_skip_needless_launcher() {
+	[ -n "$cebatch_launcher" ] || return 0
+	if { printf '%s\n' "$@" && [ "$(command -p head -c 4 "$cebatch_program")" != "$(printf '\177ELF')" ] &&
+		command -p sed '/^[[:blank:]]*#/d' "$cebatch_program"; } 2>/dev/null |
+		command -p grep -aqwiE "mpirun|mpiexec|srun|mpi-start|I2G_MPI_START"; then
+		cebatch_launcher=''
+	fi
+}
+
 cebatch_exec() {
 	cebatch_find_program "$1"
+	cebatch_skip_needless_launcher "$@"
 	shift
+	if [ -n "$cebatch_launcher" ]; then
+		eval "set -- $cebatch_launcher \"\$cebatch_program\" \"\$@\""
+		cebatch_find_program "$1"
+		shift
+	fi
 	# What a shell starts in the background ignores these two signals, and so do all its children.
 	if [ "${cebatch_program#*=}" = "$cebatch_program" ] && /usr/bin/env --default-signal=INT /bin/true 2>/dev/null; then
 		exec ${cebatch_notice_s:+/usr/bin/setsid} /usr/bin/env --default-signal=INT,QUIT "$cebatch_program" "$@"
@@ -137,7 +161,8 @@ cebatch_exec() {
 # For sites with shell_arguments = yes.
 cebatch_exec_in_shell() {
 	cebatch_find_program "$1"
-	exec ${cebatch_notice_s:+/usr/bin/setsid} "${BASH:-/bin/sh}" -c "\"\$0\" $2" "$cebatch_program"
+	cebatch_skip_needless_launcher "$@"
+	exec ${cebatch_notice_s:+/usr/bin/setsid} "${BASH:-/bin/sh}" -c "$cebatch_launcher \"\$0\" $2" "$cebatch_program"
 }
 
 # They are for the program, and must not kill a transfer.
@@ -203,7 +228,7 @@ cebatch_run() {
 	} 2>/dev/null
 	cebatch_is_last_run || exit 1
 	cebatch_take_verdict
-	! command -v cebatch_check_setup >/dev/null || cebatch_check_setup
+	cebatch_call_if_defined cebatch_check_setup
 	cebatch_count_oom_kills
 	[ "$cebatch_oom_kills" = "$earlier_oom_kills" ] ||
 		cebatch_fail memory 'the kernel killed one of its processes'
@@ -246,7 +271,9 @@ cebatch_run_hook() {
 cebatch_run_programs() {
 	cebatch_run_hook prologue
 	cebatch_may_go_on || return
-	cebatch_run cebatch_payload missing_executable
+	cebatch_call_if_defined cebatch_enter_other_hosts
+	cebatch_may_go_on && cebatch_run cebatch_payload missing_executable
+	cebatch_call_if_defined cebatch_leave_other_hosts
 	[ -z "$cebatch_stop_signal" ] || return
 	cebatch_exit_code=$cebatch_status
 	if [ "$cebatch_status" -gt 128 ] || { [ "$cebatch_status" != 0 ] && [ -n "$cebatch_soft_signal" ]; }; then
@@ -257,7 +284,8 @@ cebatch_run_programs() {
 
 cebatch_write_result() {
 	{
-		printf '%s %s\n' format 1 job_id "$cebatch_job_id" run "$cebatch_run_number" host "$(uname -n)" \
+		printf '%s %s\n' format 1 job_id "$cebatch_job_id" run "$cebatch_run_number" host "$cebatch_host" \
+			ram_mib "$cebatch_ram_mib" \
 			exit_code "$cebatch_exit_code" cause "$cebatch_cause" \
 			detail "$(printf %s "$cebatch_detail" | tr '\n' ' ')" \
 			missing "$(printf %s "$cebatch_missing" | tr '\n' ' ')" \
@@ -281,12 +309,31 @@ cebatch_exit() {
 	esac
 }
 
+# cebatch_print_cores HOST COUNT
+cebatch_print_cores() {
+	local left="$2"
+	while [ "$((left -= 1))" -ge 0 ]; do
+		echo "$1"
+	done
+}
+
+# A line for each core. The first host is this one.
+cebatch_write_host_file() {
+	local file="$cebatch_run_dir/hosts"
+	cebatch_call_if_defined cebatch_list_cores >"$file"
+	[ -s "$file" ] || cebatch_print_cores "$cebatch_host" "$cebatch_cores" >"$file"
+	export CEBATCH_HOSTFILE="$file"
+}
+
 cebatch_main() {
-	cebatch_claim || exit 1
+	read -r cebatch_host </proc/sys/kernel/hostname
 	cebatch_trap cebatch_stop_signal HUP INT TERM USR2
 	cebatch_ignore_soft_signals
+	cebatch_claim || exit 1
 	cebatch_find_cgroup
-	! command -v cebatch_read_notice >/dev/null || cebatch_read_notice
+	cebatch_call_if_defined cebatch_read_notice
+	cebatch_write_host_file
+	cebatch_call_if_defined cebatch_fit_ram_to_host ''
 	if [ -f "$cebatch_job_dir/proxy" ]; then
 		export X509_USER_PROXY="$cebatch_job_dir/proxy"
 		[ -s "$X509_USER_PROXY" ] || cebatch_fail transfer 'the proxy has arrived empty'
@@ -306,7 +353,9 @@ cebatch_main() {
 		cd / && [ -z "$cebatch_keeps_work" ] && chmod -R u+rwX "$cebatch_work_dir" && rm -rf "$cebatch_work_dir"
 	fi
 	[ -n "$cebatch_is_array$cebatch_may_rerun" ] || rm -f "$cebatch_job_dir/proxy"
+	cebatch_call_if_defined cebatch_before_result
 	cebatch_write_result
+	[ -z "$cebatch_spool_dir" ] || cebatch_stage_out || cebatch_exit_code=$cebatch_unsent_code
 	[ -n "$cebatch_output_dir" ] || cebatch_report_remotely
 	cebatch_exit
 }

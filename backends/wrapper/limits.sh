@@ -8,6 +8,17 @@ cebatch_is_enforced() {
 	return 1
 }
 
+# cebatch_fit_ram_to_host HOST: on several hosts, the limit follows the cores that this one really
+# got. cebatch_ram_mib was meant for cebatch_planned_cores. An empty HOST is the first.
+cebatch_fit_ram_to_host() {
+	local cores
+	[ -n "$cebatch_planned_cores" ] && [ -n "$cebatch_ram_mib" ] || return 0
+	cores=$(awk -v host="$1" 'host == "" { host = $0 } $0 == host { n++ } END { print n + 0 }' "$CEBATCH_HOSTFILE")
+	[ "$cores" -gt 0 ] || return 0
+	cebatch_ram_mib=$((cores > cebatch_planned_cores ? cebatch_host_ram_mib * cores / cebatch_planned_cores : cebatch_host_ram_mib))
+	cebatch_ram_mib=$((cebatch_core_ram_mib * cores > cebatch_ram_mib ? cebatch_core_ram_mib * cores : cebatch_ram_mib))
+}
+
 # Sets cebatch_shm_kib: what this account's files in /dev/shm hold.
 cebatch_note_shared_memory() {
 	cebatch_is_enforced ram && [ -z "$cebatch_cgroup" ] || return 0

@@ -18,7 +18,10 @@ cebatch_choose_name() {
 
 # cebatch_copy_output FILE DIRECTORY: never through a link that someone has left there.
 cebatch_copy_output() {
-	mkdir -p "$2" && cp -RHT --remove-destination -- "$1" "$2/$cebatch_name"
+	mkdir -p "$2" || return
+	# sftp is about to copy it anyway.
+	[ -z "$cebatch_spool_dir" ] || ! cp -RHTl -- "$1" "$2/$cebatch_name" 2>/dev/null || return 0
+	cp -RHT --remove-destination -- "$1" "$2/$cebatch_name"
 }
 
 # The submitter has created the output directory and linked to it, so a broken link means that
@@ -42,7 +45,7 @@ cebatch_keep() {
 		printf %s "$1" >"$cebatch_run_dir/kept/$cebatch_name"
 	else
 		cebatch_keeps_work=yes
-		cebatch_fail transfer "the output $cebatch_name cannot be saved; it is in $cebatch_work_dir on $(uname -n)"
+		cebatch_fail transfer "the output $cebatch_name cannot be saved; it is in $cebatch_work_dir on $cebatch_host"
 	fi
 }
 

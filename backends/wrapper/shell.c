@@ -105,3 +105,10 @@ void shell_add_word(struct shell *sh, const struct word *word)
 			    piece->kind == PIECE_VARIABLE ? "\"${%s}\"" : "${%s}", piece->text);
 	}
 }
+
+void shell_add_path(struct shell *sh, const char *path, bool is_on_submit_host)
+{
+	if (is_on_submit_host)
+		text_add(&sh->text, "\"$cebatch_root\"");
+	shell_add_quoted(sh, path);
+}

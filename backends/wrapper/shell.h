@@ -14,6 +14,8 @@ struct shell {
 
 /* Each adds one shell word. */
 void shell_add_quoted(struct shell *sh, const char *text);
+/* A job that stages writes a file of the submit host into a copy of its own. */
+void shell_add_path(struct shell *sh, const char *path, bool is_on_submit_host);
 /* * ? and [] stay patterns. */
 void shell_add_pattern(struct shell *sh, const char *pattern);
 void shell_add_word(struct shell *sh, const struct word *word);

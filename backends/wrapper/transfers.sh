@@ -94,7 +94,11 @@ cebatch_send() {
 	fi
 	if [ "${target#/}" != "$target" ]; then
 		[ "$2" = file ] || target=${target%/}/$cebatch_name
-		cebatch_words=$({ mkdir -p "${target%/*}/" && cp -RHf -- "$1" "$target"; } 2>&1) && return
+		if [ "${target#"${cebatch_root:-none}"/}" != "$target" ]; then
+			cebatch_words=$(cebatch_name=${target##*/} cebatch_copy_output "$1" "${target%/*}" 2>&1) && return
+		else
+			cebatch_words=$({ mkdir -p "${target%/*}/" && cp -RHf -- "$1" "$target"; } 2>&1) && return
+		fi
 	else
 		[ "$2" = file ] || target=${target%/}/$(cebatch_encode "$cebatch_name" '')
 		cebatch_upload "$1" "$target" "$4" / && return

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "backends/backend.h"
 #include "backends/wrapper/shell.h"
 #include "base/units.h"
 #include "base/uri.h"
@@ -20,6 +21,18 @@ extern const char embedded_backends_wrapper_processes_sh[];
 extern const char embedded_backends_wrapper_outputs_sh[];
 extern const char embedded_backends_wrapper_limits_sh[];
 extern const char embedded_backends_wrapper_transfers_sh[];
+extern const char embedded_backends_wrapper_staging_sh[];
+extern const char embedded_backends_wrapper_hosts_sh[];
+extern const char embedded_backends_wrapper_other_host_sh[];
+
+/* Which of the wrapper's optional parts a job needs. */
+struct parts {
+	bool outputs;
+	bool limits;
+	bool transfers;
+	bool staging;
+	bool hosts;
+};
 
 static void add(struct shell *sh, const char *source)
 {
@@ -77,7 +90,7 @@ static void add_task(
 static void add_places(
     struct shell *sh, const struct prepared_job *prepared, const struct wrapper_host *host)
 {
-	const struct site *site = prepared->plan->site;
+	const char *scratch = prepared->plan->scratch_dir.text;
 	assign(sh, "tag", prepared->tag);
 	assign(sh, "job_dir", prepared->is_shared ? prepared->job_dir : "");
 	add(sh, "cebatch_output_dir=");
@@ -91,10 +104,60 @@ static void add_places(
 		    host->sandbox_dir,
 		    prepared->plan->job->parameters.task_count ? "/$cebatch_task" : "");
 	add(sh, "cebatch_scratch_dir=");
-	struct word scratch_dir = word_with_variables(
-	    sh->text.arena, site->site_scratch_dir.text ? site->site_scratch_dir.text : "");
+	struct word scratch_dir = word_with_variables(sh->text.arena, scratch ? scratch : "");
 	shell_add_word(sh, &scratch_dir);
 	add(sh, "\n");
+}
+
+/* Returns whether the job may stage. */
+static bool add_staging(
+    struct shell *sh, const struct prepared_job *prepared, const struct wrapper_host *host)
+{
+	const struct site *site = prepared->plan->site;
+	bool may_stage =
+	    host->submit_host && prepared->is_shared && !setting_is(&site->site_staging, "none");
+	assign(sh, "staging", may_stage ? site->site_staging.text : "");
+	if (!may_stage)
+		return false;
+	assign(sh, "has_proxy", prepared->plan->job->identity ? "yes" : "");
+	if (site->site_submit_host.text)
+		assign(sh, "submit_host", site->site_submit_host.text);
+	else
+		text_printf(&sh->text, "cebatch_submit_host=%s\n", host->submit_host);
+	return true;
+}
+
+/* On the first host. Where the cores may land anywhere, it may have them all. */
+static int64_t planned_cores(const struct layout *layout)
+{
+	return layout->hosts ? layout->chunks[0].cores_each : layout->cores;
+}
+
+/* Returns whether the scheduler must be asked which cores the job has. */
+static bool add_cores(struct shell *sh, const struct plan *plan, const struct wrapper_host *host)
+{
+	struct arena *a = sh->text.arena;
+	const struct layout *layout = &plan->sizes.layout;
+	const struct memory *ram = &plan->sizes.ram;
+	assign(sh, "cores", format_integer(a, layout->cores));
+	assign(sh, "planned_cores",
+	    layout->hosts != 1 ? format_integer(a, planned_cores(layout)) : "");
+	if (layout->hosts == 1 && !layout->whole_nodes.is_set)
+		return false;
+	assign(sh, "has_whole_nodes", layout->whole_nodes.is_set ? "yes" : "");
+	assign(sh, "host_ram_mib", format_integer(a, ram->per_host_mib.value));
+	assign(sh, "core_ram_mib", format_integer(a, ram->per_core_mib.value));
+	return host->hosts_code != NULL;
+}
+
+static void add_helper(struct shell *sh, bool watches_ram)
+{
+	assign(sh, "watches_other_hosts", watches_ram ? "yes" : "");
+	add(sh, "\ncebatch_print_helper() {\n\tcat <<'END_OF_HELPER'\n");
+	add(sh, watches_ram ? embedded_backends_wrapper_processes_sh : "");
+	add(sh, watches_ram ? embedded_backends_wrapper_limits_sh : "");
+	add(sh, embedded_backends_wrapper_other_host_sh);
+	add(sh, "END_OF_HELPER\n}\n");
 }
 
 /* Returns whether the wrapper has limits of its own to watch. */
@@ -102,9 +165,7 @@ static bool add_limits(struct shell *sh, const struct plan *plan, const struct w
 {
 	struct arena *a = sh->text.arena;
 	const struct sizes *sizes = &plan->sizes;
-	/* Where the cores may land anywhere, the first host may have them all. */
-	int64_t cores_here =
-	    sizes->layout.hosts ? sizes->layout.chunks[0].cores_each : sizes->layout.cores;
+	int64_t cores_here = planned_cores(&sizes->layout);
 	struct amount ram_mib = memory_on_host(a, &sizes->ram, cores_here);
 	struct amount ulimit_kib = memory_on_host(a, &sizes->vmem, cores_here);
 	ulimit_kib.is_set &= host->enforces_nothing;
@@ -128,7 +189,8 @@ static bool add_limits(struct shell *sh, const struct plan *plan, const struct w
 	return enforced.length > 0;
 }
 
-static void add_transfer_settings(struct shell *sh, const struct prepared_job *prepared)
+static void add_transfer_settings(
+    struct shell *sh, const struct prepared_job *prepared, bool meets_servers)
 {
 	const struct site *site = prepared->plan->site;
 	assign(sh, "remote_prefix", prepared->remote_prefix);
@@ -136,7 +198,7 @@ static void add_transfer_settings(struct shell *sh, const struct prepared_job *p
 	    format_integer(sh->text.arena, site->site_transfer_attempts.number));
 	assign(sh, "transfer_timeout_s",
 	    format_integer(sh->text.arena, site->site_transfer_timeout_seconds.number));
-	if (site->site_cert_dir.text) {
+	if (meets_servers && site->site_cert_dir.text) {
 		add(sh, "export X509_CERT_DIR=");
 		shell_add_quoted(sh, site->site_cert_dir.text);
 		add(sh, "\n");
@@ -185,9 +247,15 @@ static void add_environment(struct shell *sh, const struct plan *plan)
 	add(sh, plan->setup_files.count ? embedded_backends_wrapper_setup_sh : "");
 }
 
-static void add_stream(struct shell *sh, const char *path, bool expands_variables)
+static void add_stream(
+    struct shell *sh, const struct payload *payload, const char *path, bool expands_variables)
 {
 	path = path ? path : "/dev/null";
+	if (!expands_variables && strings_contain(&payload->streams_on_submit_host, path)) {
+		add(sh, " ");
+		shell_add_path(sh, path, true);
+		return;
+	}
 	add(sh, strchr(expands_variables ? "/$" : "/", *path) ? " " : " ./");
 	struct word word = expands_variables && *path == '$'
 	    ? word_with_variables(sh->text.arena, path)
@@ -203,10 +271,12 @@ static void add_program(
 		return;
 	text_printf(&sh->text, "\ncebatch_%s() {\n", name);
 	if (program == &payload->main) {
+		if (plan->job->shape.is_mpi.value && plan->site->site_mpi_launcher.text)
+			assign(sh, "launcher", plan->site->site_mpi_launcher.text);
 		add(sh, "\tcebatch_open_streams");
-		add_stream(sh, payload->std_input.text, true);
-		add_stream(sh, payload->std_output.text, false);
-		add_stream(sh, payload->std_error.text, false);
+		add_stream(sh, payload, payload->std_input.text, true);
+		add_stream(sh, payload, payload->std_output.text, false);
+		add_stream(sh, payload, payload->std_error.text, false);
 		add(sh, "\n");
 	}
 	bool uses_shell = plan->site->site_shell_arguments.number && program->arguments_text;
@@ -227,7 +297,7 @@ static void add_staged_input(struct shell *sh, const struct staged_input *input,
 	if (input->task != EVERY_TASK)
 		text_printf(&sh->text, "[ $cebatch_task != %" PRId64 " ] || ", input->task);
 	if (!input->contents) {
-		text_printf(&sh->text, "cebatch_copy_input %zu", number);
+		text_printf(&sh->text, "$1 %zu", number);
 		add_argument(sh, input->name);
 		add_argument(sh, input->path);
 		text_printf(&sh->text, " %zu\n", input->length);
@@ -248,13 +318,15 @@ static void add_staged_input(struct shell *sh, const struct staged_input *input,
 static void add_inputs(struct shell *sh, const struct prepared_job *prepared)
 {
 	bool has_parameter = sh->has_parameter;
-	add(sh, "\ncebatch_inputs() {\n\t:\n");
-	add_if_set(sh, prepared->plan->job->payload.additions.before_inputs);
+	add(sh, "\ncebatch_local_inputs() {\n\t:\n");
 	sh->has_parameter = false; /* these are real names already */
 	for (size_t i = 0; i < prepared->inputs.count; i++)
 		add_staged_input(sh, &prepared->inputs.items[i], i);
 	sh->has_parameter = has_parameter;
 
+	add(sh, "}\n\ncebatch_inputs() {\n");
+	add_if_set(sh, prepared->plan->job->payload.additions.before_inputs);
+	add(sh, "\tcebatch_local_inputs cebatch_copy_input\n");
 	FOR_EACH (input, &prepared->plan->job->payload.inputs) {
 		if (!input->is_remote)
 			continue;
@@ -278,7 +350,9 @@ static void add_outputs(struct shell *sh, const struct payload *payload)
 			add(sh, output->is_directory ? " directory" : " file");
 		else
 			add(sh, " keep");
-		add_argument(sh, output->destination ? output->destination : output->name);
+		add(sh, " ");
+		shell_add_path(sh, output->destination ? output->destination : output->name,
+		    output->is_on_submit_host);
 		add_argument(sh, output->subject);
 		add(sh, " ./");
 		shell_add_pattern(sh, output->pattern);
@@ -288,17 +362,18 @@ static void add_outputs(struct shell *sh, const struct payload *payload)
 }
 
 /* The code is most of a script, so its room is taken once: a collection has thousands of them. */
-static void add_code(struct shell *sh, const struct wrapper_host *host, bool has_outputs,
-    bool has_limits, bool has_transfers)
+static void add_code(struct shell *sh, const struct wrapper_host *host, struct parts needed)
 {
 	const char *parts[] = { embedded_backends_wrapper_job_sh,
 		embedded_backends_wrapper_claim_sh, embedded_backends_wrapper_processes_sh,
 		embedded_backends_wrapper_cgroup_sh,
 		host->gives_notice ? embedded_backends_wrapper_notice_sh : NULL,
-		has_outputs ? embedded_backends_wrapper_outputs_sh : NULL,
-		has_limits ? embedded_backends_wrapper_limits_sh : NULL,
-		has_transfers ? embedded_backends_wrapper_transfers_sh : NULL,
-		"cebatch_main\n}\n" };
+		needed.outputs ? embedded_backends_wrapper_outputs_sh : NULL,
+		needed.limits ? embedded_backends_wrapper_limits_sh : NULL,
+		needed.transfers ? embedded_backends_wrapper_transfers_sh : NULL,
+		needed.staging ? embedded_backends_wrapper_staging_sh : NULL,
+		needed.hosts ? embedded_backends_wrapper_hosts_sh : NULL,
+		needed.hosts ? host->hosts_code : NULL, "cebatch_main\n}\n" };
 	size_t length = 0;
 	for (size_t i = 0; i < COUNT_OF(parts); i++)
 		length += parts[i] ? strlen(parts[i]) + 1 : 0;
@@ -315,7 +390,8 @@ const char *wrapper_render(
 	const struct plan *plan = prepared->plan;
 	const struct payload *payload = &plan->job->payload;
 	struct shell sh = { .text.arena = a };
-	bool has_transfers = needs_transfers(prepared);
+	struct parts needed = { .outputs = payload->outputs.count > 0,
+		.transfers = needs_transfers(prepared) };
 
 	text_printf(&sh.text, "# Written by cebatch for the job with the key %s.\n",
 	    prepared->submit_key.key);
@@ -334,9 +410,14 @@ const char *wrapper_render(
 	add(&sh, host->setup ? host->setup : "");
 	add_task(&sh, &plan->job->parameters, host);
 	add_places(&sh, prepared, host);
-	bool has_limits = add_limits(&sh, plan, host);
-	if (has_transfers)
-		add_transfer_settings(&sh, prepared);
+	needed.staging = add_staging(&sh, prepared, host);
+	needed.hosts = add_cores(&sh, plan, host);
+	needed.limits = add_limits(&sh, plan, host);
+	add_transfer_settings(&sh, prepared, needed.transfers);
+	if (needed.hosts)
+		add_helper(&sh,
+		    needed.limits &&
+		        backend_has(backend_named(plan->backend), BACKEND_WATCHES_ALL_HOSTS));
 
 	sh.has_parameter = plan->job->parameters.task_count > 0;
 	add_if_set(&sh, payload->additions.definitions);
@@ -347,6 +428,6 @@ const char *wrapper_render(
 	add_program(&sh, plan, "epilogue", &payload->epilogue);
 	add_outputs(&sh, payload);
 
-	add_code(&sh, host, payload->outputs.count > 0, has_limits, has_transfers);
+	add_code(&sh, host, needed);
 	return text_string(&sh.text);
 }

@@ -14,8 +14,11 @@ struct wrapper_host {
 	const char *soft_signals;       /* warnings of a limit, which the job may survive */
 	const char *special_exit_codes; /* those that the scheduler would act on */
 	const char *sandbox_dir;        /* the job's directory, if its files stay on the node */
-	bool gives_notice;              /* of a suspension, by SIGUSR1 */
-	bool enforces_nothing;          /* so the wrapper enforces the times and virtual memory */
+	const char *submit_host;        /* expands to its name; NULL where jobs cannot stage */
+	const char
+	    *hosts_code;   /* defines cebatch_list_cores, and what hosts.sh needs; may be NULL */
+	bool gives_notice; /* of a suspension, by SIGUSR1 */
+	bool enforces_nothing; /* so the wrapper enforces the times and virtual memory */
 };
 
 const char *wrapper_render(

@@ -1,6 +1,7 @@
 """A private Grid Engine or Slurm, and the strangers' jobs in it."""
 import os
 import subprocess
+import time
 from pathlib import Path
 
 TOOLS = Path(__file__).resolve().parents[2] / "tools"
@@ -45,6 +46,13 @@ class GridEngine(Scheduler):
     submit_command = ["qsub", "-terse", "-N", JOB_NAME, "-j", "y", "-o", "/dev/null"]
     options = {"held": ["-h"], "waiting": ["-a", "203701010000"], "quick": []}
     remove_command = "qdel"
+
+    def tell(self, verb: str) -> None:
+        super().tell(verb)
+        # The master itself drops a new job whose number the node still holds, and that looks like a qdel.
+        deadline = time.monotonic() + 60
+        while verb == "wipe" and any(self.directory.glob("**/active_jobs/*")) and time.monotonic() < deadline:
+            time.sleep(0.2)
 
     def waiting_jobs(self) -> dict[str, str]:
         rows = [line.split() for line in run("qstat", "-s", "p", check=True).stdout.splitlines()[2:]]

@@ -1,13 +1,13 @@
 # shellcheck shell=bash disable=SC2154
 # For tests on the four hosts of tools/hosts-up. All hosts see the test's directory.
 
-# start_hosts gridengine|slurm: for setup_file.
+# start_hosts gridengine|slurm [--unshared]: for setup_file.
 start_hosts() {
     ((EUID == 0)) || return 0
     HOSTS=$(mktemp -d /tmp/cebatch-hosts.XXXXXX)
     export HOSTS
     chmod 755 "$HOSTS"
-    "$ROOT/tools/hosts-up" start "$HOSTS" "$1" 3>&- || return
+    "$ROOT/tools/hosts-up" start "$HOSTS" "$@" 3>&- || return
     # The build and the tests may lie where the accounts cannot reach them.
     mkdir "$HOSTS/build"
     cp -a "$BUILD"/{bin,lib*} "$HOSTS/build"
@@ -80,4 +80,24 @@ compare_random_jobs() {
     echo "# ${lines[-1]}" >&3
     jq -e --argjson count "$count" '.wrong == 0 and .unknown * 10 <= $count and .queued_unknown * 10 <= .queued
         and ([.now, .later, .never] | min) >= 4' <<<"${lines[-1]}"
+}
+
+# For files that list back ends. The workers see the test's directory, and neither /home nor /tmp of ce.
+start_unshared_hosts() {
+    local scheduler=${CONFORMANCE_BACKEND:-slurm}
+    start_hosts "${scheduler/sge/gridengine}" --unshared
+}
+
+unshared_hosts_setup() {
+    BACKEND=${CONFORMANCE_BACKEND:-slurm}
+    hosts_setup "$BACKEND"
+    site '[sge]' 'pe = smp' 'pe_multi_host = mpi mpi{n}' '[site]' 'cores_per_host = 8'
+    SPOOL=/home/alice/spool$BATS_TEST_NUMBER
+    # shellcheck disable=SC2317
+    cebatch() { as alice cebatch "$@"; }
+}
+
+# on HOST COMMAND...: as root.
+on() {
+    "$ROOT/tools/hosts-up" on "$HOSTS" "$@" 3>&-
 }

@@ -1,10 +1,12 @@
 #!/usr/bin/env bats
 # shellcheck disable=SC2016,SC2154
-# What every live back end must do. tests/run runs it for Grid Engine, Slurm and local.
+# What every live back end must do.
+# Back ends: slurm sge local
 #
 # By hand, against any scheduler whose nodes share /tmp with this host:
 #   CONFORMANCE_SITE=my.conf bats tests/live/conformance.bats
 #   CONFORMANCE_HOSTS=3           if it has several hosts with 4 free cores each
+#   CONFORMANCE_SPOOLS=/home/me   a directory for the spools, where jobs are to stage
 #   CONFORMANCE_DOWN='NAME=value' variables under which the scheduler's commands cannot reach it,
 #                                 or `cebatch --set ...` options that do the same
 # Tests at a time: 3
@@ -19,6 +21,7 @@ use_backend() {
     slurm) need_slurm ;;
     *) site 'backend = local' ;;
     esac
+    [[ -z ${CONFORMANCE_SPOOLS:-} ]] || site '[site]' "spool_dir = $(mktemp -d -p "$CONFORMANCE_SPOOLS")"
     job
     BACKEND=$(cebatch describe job.jdl | jq -r .backend)
 }
@@ -37,13 +40,10 @@ skip_for() {
 
 # Shell text that prints one line for each core that the scheduler granted, with its host.
 GRANTED='
-if [ -n "${PE_HOSTFILE:-}" ]; then awk "{ while (\$2--) print \$1 }" "$PE_HOSTFILE"
-elif [ -n "${SLURM_CPUS_ON_NODE:-}" ]; then yes "$SLURMD_NODENAME" | head -n "$SLURM_CPUS_ON_NODE"
-elif [ -n "${PBS_NODEFILE:-}" ] && [ "$(wc -l <"$PBS_NODEFILE")" = 1 ]; then yes "$(cat "$PBS_NODEFILE")" | head -n "${NCPUS:-1}"
-elif [ -n "${PBS_NODEFILE:-}" ]; then cat "$PBS_NODEFILE"
-elif [ -n "${CEBATCH_HOSTFILE:-}" ]; then cat "$CEBATCH_HOSTFILE"
-else yes here | head -n "$CEBATCH_CORES"
-fi'
+if [ -n "${PE_HOSTFILE:-}" ]; then granted=$(awk "{ n += \$2 } END { print n }" "$PE_HOSTFILE")
+elif [ "${SLURM_JOB_NUM_NODES:-}" = 1 ]; then granted=$SLURM_CPUS_ON_NODE
+fi
+[ "$(wc -l <"$CEBATCH_HOSTFILE")" = "${granted:-$(wc -l <"$CEBATCH_HOSTFILE")}" ] && cat "$CEBATCH_HOSTFILE"'
 
 @test "cores: a 4-core job gets 4 cores on one host" {
     script_job "$GRANTED" 'CpuNumber = 4;'

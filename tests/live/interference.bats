@@ -35,7 +35,9 @@ requeue() {
     else
         scontrol update "JobId=$number" Requeue=1
         scontrol requeue "$number"
-        eventually 60 scontrol update "JobId=$number" StartTime=now
+        # Only once the run has ended does Slurm put the next off by two minutes.
+        eventually 60 sh -c "squeue -h -t PD -j $number | grep -q ."
+        scontrol update "JobId=$number" StartTime=now
     fi
 }
 

@@ -80,7 +80,7 @@ logged() {
     rmdir accounting
     start_daemon
     renders sge "$(cream_attributes 1)"
-    grep 'lrmsID=4711.*\[not-accounted\]' log
+    contains "$(grep lrmsID=4711 log)" '[not-accounted]'
 }
 
 @test "the scripts leave the log to BLAH's daemon, and say nothing of it" {

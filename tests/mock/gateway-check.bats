@@ -32,7 +32,8 @@ finds() {
 @test "each error of blah.config is listed with its line and fix, also in JSON" {
     printf '%s\n' supported_lrms=sge,lsf blah_max_threaded_cmds=many blah_disable_limited_proxy=no job_registry=/db >>blah.config
     finds 78 'for the batch system lsf' 'blah.config:3' 'must be a whole number' 'does not limit proxies' \
-        'CREAM would submit nothing to sge' '[gateway-site]' 'jobs would fail'
+        'CREAM would submit nothing to sge' 'jobs would fail'
+    contains "$output" '[gateway-site]'
     run -78 cebatch check --gateway --json
     contains "$(jq -r 'select(.message | test("lsf")) | "\(.severity) \(.line) \(.fix)"' <<<"$output")" \
         "error $PWD/blah.config:3 if no job goes there"
@@ -59,12 +60,15 @@ finds() {
     finds 78 'does not exist'
     install -d -m 1777 state
     echo blah_shared_directories=/home >>blah.config
+    finds 0 'will copy files by sftp'
+    site '[site]' 'staging = none'
     finds 78 'not among the shared directories'
 }
 
 @test "what may go wrong without failing a job is a warning" {
     printf '%s\n' "BLAHPD_ACCOUNTING_INFO_LOG=$PWD/absent/log" bupdater_path=/absent/BUpdaterSGE >blah.config
     stand_in qstat 'echo unable to contact qmaster >&2; exit 1'
+    site '[site]' 'staging = none'
     finds 0 'no job would be accounted for' 'BUpdaterSGE cannot be started' 'sge does not answer' 'BLAH copies files'
     run -78 cebatch check --gateway --strict
 }

@@ -125,7 +125,7 @@ static struct granted read_sge(struct arena *a, const char *text)
 	(void)a;
 	const char *pe = strstr(text, "-pe ");
 	int64_t slots = pe ? number_after(pe + strlen("-pe "), " ") : 1;
-	int64_t width = number_after(text, "-pe mpi");
+	int64_t width = strstr(text, "-pe mpi ") ? 1 : number_after(text, "-pe mpi");
 	return (struct granted){ slots, width ? slots / width : 1, number_after(text, "h_rt="),
 		number_after(text, "h_cpu=") * slots, number_after(text, "h_rss=") * slots,
 		number_after(text, "gpu=") * slots, number_after(text, "h_vmem=") * slots };
@@ -210,7 +210,7 @@ static void grid_engine_grants_what_was_asked(void **state)
 {
 	(void)state;
 	check((struct scheduler){
-	    "sge.pe=smp sge.pe_multi_host=mpi{n}", read_sge, .has_equal_hosts = true });
+	    "sge.pe=smp sge.pe_multi_host=mpi{n},mpi", read_sge, .has_equal_hosts = true });
 }
 
 static void torque_grants_what_was_asked(void **state)
@@ -232,7 +232,8 @@ static void openpbs_grants_what_was_asked(void **state)
 static void slurm_grants_what_was_asked(void **state)
 {
 	(void)state;
-	check((struct scheduler){ "site.backend=slurm", .read = read_slurm });
+	check((struct scheduler){
+	    "site.backend=slurm", .read = read_slurm, .has_equal_hosts = true });
 }
 
 int main(void)

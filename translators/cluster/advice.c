@@ -252,7 +252,7 @@ const char *draft_site(struct arena *a, const struct site *site, const struct sn
 	    ";spool_dir = /shared/cebatch\n"
 	    "; init did not find out whether the nodes see the spool: cebatch check --config "
 	    "--live\n"
-	    "; does. If they do not, set shared_filesystem = no and output_uri.\n"
+	    "; does. If they do not, set staging = scp.\n"
 	    "; To refuse jobs that can never start, keep this fresh with cebatch probe --output.\n"
 	    ";cluster_file = /var/lib/cebatch/cluster.json\n");
 	if (draft_section)

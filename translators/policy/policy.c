@@ -5,6 +5,7 @@
 #include <strings.h>
 #include <time.h>
 
+#include "base/files.h"
 #include "base/units.h"
 #include "jdl/eval.h"
 #include "translators/fields.h"
@@ -94,6 +95,8 @@ static void apply_rule(struct grant *g, const struct rule *rule)
 	replace_label(
 	    g, &plan->project, &plan->job->project, label_from_setting(&rule->project, how));
 	replace_label(g, &plan->pe, &(struct label){ 0 }, label_from_setting(&rule->pe, how));
+	replace_label(g, &plan->scratch_dir, &(struct label){ 0 },
+	    label_from_setting(&rule->scratch_dir, how));
 	add_labels(g->arena, &plan->node_properties, &rule->node_property, how);
 	add_labels(g->arena, &plan->setup_files, &rule->setup_files, how);
 	add_labels(g->arena, &plan->raw_directives, &rule->directive, how);
@@ -220,6 +223,22 @@ static void check_memory(const struct plan *plan, struct diags *d)
 	}
 }
 
+static void check_launcher(const struct plan *plan, struct diags *d)
+{
+	const struct job *job = plan->job;
+	const struct setting *launcher = &plan->site->site_mpi_launcher;
+	const char *executable = job->payload.main.executable.text;
+	if (!job->shape.is_mpi.value || plan->sizes.layout.cores == 1 || launcher->text ||
+	    !executable ||
+	    string_is_one_of(path_base_name(executable), "mpirun mpiexec srun mpi-start"))
+		return;
+	diag_note(d, job->shape.is_mpi.from, "mpi-not-launched",
+	    "the executable is started once, and must itself call mpirun to use all %" PRId64
+	    " cores",
+	    plan->sizes.layout.cores);
+	diag_hint(d, "a site has MPI programs started for their users with site.mpi_launcher");
+}
+
 static void check_proxy(const struct plan *plan, struct diags *d)
 {
 	const struct identity *identity = plan->job->identity;
@@ -316,6 +335,7 @@ const struct plan *policy_apply(struct arena *a, const struct site *site, const 
 	diags_append(d, &remarks);
 	check_times(&plan, d);
 	check_memory(&plan, d);
+	check_launcher(&plan, d);
 	check_proxy(&plan, d);
 	check_claimed_vo(&plan, d);
 	return d->error_count == errors_before ? arena_copy(a, &plan, sizeof plan) : NULL;
