@@ -20,10 +20,15 @@ struct account account_of_caller(struct arena *a)
 	return account;
 }
 
+const char *account_home(struct arena *a, struct account account)
+{
+	const struct passwd *entry = getpwuid(account.id);
+	return entry ? arena_strdup(a, entry->pw_dir) : "/";
+}
+
 const char *account_state_home(struct arena *a, struct account account)
 {
 	if (account.state_home)
 		return account.state_home;
-	const struct passwd *entry = getpwuid(account.id);
-	return path_join(a, entry ? entry->pw_dir : "/", STATE_IN_HOME);
+	return path_join(a, account_home(a, account), STATE_IN_HOME);
 }

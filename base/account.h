@@ -12,4 +12,6 @@ struct account {
 
 /* The one that this process acts as, with what its environment says. */
 struct account account_of_caller(struct arena *a);
+/* As passwd has it, which is what a job gets. */
+const char *account_home(struct arena *a, struct account account);
 const char *account_state_home(struct arena *a, struct account account);

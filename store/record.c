@@ -12,6 +12,7 @@
 #include "store/id_links.h"
 #include "store/prepared_job.h"
 #include "store/record_json.h"
+#include "store/result.h"
 
 enum { RECORD_MAX_BYTES = 256 * 1024 * 1024, UPDATE_WAIT_MS = 5000, ID_MAX_BYTES = 255 };
 
@@ -201,6 +202,9 @@ bool record_remove(struct arena *a, const struct record *record)
 	    string_equals(record->job_dir, store_job_dir(a, record->store, record->key)) &&
 	    access(path_directory(a, record->job_dir), X_OK) != 0)
 		return false;
+	const char *start_log = file_read_link(a, path_join(a, record->job_dir, START_LOG_NAME));
+	if (start_log && string_starts_with(path_base_name(start_log), START_LOG_IN_HOME))
+		unlink(start_log);
 	directory_list(a, record->job_dir, &names);
 	FOR_EACH (name, &names)
 		if (!file_remove_tree(path_join(a, record->job_dir, *name)))

@@ -43,7 +43,8 @@ struct result {
 
 struct result result_read(struct arena *a, const struct record *record, int64_t task);
 
-#define START_LOG_NAME "start.log" /* in the job's directory */
+#define START_LOG_NAME "start.log"                       /* in the job's directory */
+#define START_LOG_IN_HOME "." START_LOG_NAME ".cebatch." /* and the tag: where that may lead */
 #define REASON_REQUEUED "the scheduler requeued it, and the site allows no rerun (site.rerun = no)"
 
 /* The words for each limit, so that every back end gives the same. */

@@ -15,6 +15,12 @@ cebatch_await_spool() {
 	done
 }
 
+# It is for jobs that never get this far. backends/common/start_log.c names it.
+cebatch_remove_start_log() {
+	local file="${HOME:-}/.start.log.cebatch.$cebatch_tag"
+	[ ! -e "$file" ] || rm -f "$file"
+}
+
 cebatch_must_stage() {
 	[ "$cebatch_submitter" = cebatch ] || return
 	case $cebatch_staging in
@@ -35,6 +41,7 @@ cebatch_reach_spool() {
 	fi
 	if [ "$cebatch_staging$cebatch_submitter" = scpcebatch ] || ! cebatch_await_spool; then
 		logger -t cebatch "job $cebatch_job_id cannot reach $cebatch_job_dir${cebatch_words:+: sftp: $cebatch_words}"
+		cebatch_remove_start_log
 		cebatch_exit_code=$cebatch_no_spool_code
 		cebatch_exit
 	fi
@@ -99,6 +106,7 @@ cebatch_claim() {
 	mkdir -p "$cebatch_run_dir" || return
 	ln -s "$cebatch_job_id $cebatch_tag" "$cebatch_run_dir/started" || cebatch_claim_again || return
 	exec >>"$cebatch_run_dir/log" 2>&1
+	cebatch_remove_start_log
 	mkdir "$cebatch_run_dir/kept"
 	[ -z "$cebatch_is_array" ] || printf %s "$cebatch_parameter" >"$cebatch_run_dir/parameter"
 	umask "$umask_of_job"

@@ -51,7 +51,9 @@ check_that_unseen_spool_is_named() {
     profile
     job "Executable = \"/bin/touch\"; Arguments = \"$PWD/ran\";"
     site 'spool_dir = /tmp/spool' 'settle_seconds = 1'
-    submit_as alice || true
+    submit_as alice --set site.transfer_attempts=1 || true
+    contains "$(verdict_as alice)" 'its node does not see spool_dir'
+    submit_as alice --set site.staging=none || true
     contains "$(verdict_as alice)" 'spool_dir: do the nodes see it?'
     [[ ! -e ran ]]
     as alice cebatch cancel "$id"

@@ -31,7 +31,7 @@ count_connections() {
 }
 
 workers_are_clean() {
-    equals "$(find "$HOSTS"/wn?/{tmp,home} -name 'cebatch.*' -o -name 'cebatch-unsent*' -o -name 'spool*')" ''
+    equals "$(find "$HOSTS"/wn?/{tmp,home} -name '*cebatch.*' -o -name 'cebatch-unsent*' -o -name 'spool*')" ''
 }
 
 @test "files of any name and number go both ways in two connections, with no status query" {
