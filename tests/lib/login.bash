@@ -8,7 +8,7 @@ profile() {
 
 # submit_as USER: waits for job.jdl, sets $id, and fails if the job does.
 submit_as() {
-    id=$(as "$1" cebatch submit --wait --output-dir out job.jdl)
+    id=$(as "$1" cebatch submit --wait --output-dir out "${@:2}" job.jdl)
 }
 
 verdict_as() {
