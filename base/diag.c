@@ -95,6 +95,15 @@ struct diags diags_scratch(const struct diags *model)
 	};
 }
 
+void diags_add(struct diags *d, const struct diag *diag)
+{
+	struct diag copy = *diag;
+	if (copy.severity == SEVERITY_WARNING && d->warnings_are_errors)
+		copy.severity = SEVERITY_ERROR;
+	if (admit(d, copy.severity))
+		VECTOR_PUSH(d->arena, d, copy);
+}
+
 void diags_append(struct diags *d, const struct diags *more)
 {
 	size_t error_count = d->error_count + more->error_count;

@@ -46,6 +46,8 @@ void diag_reason(struct diags *d, const char *reason);
 
 /* An empty collection with the settings of `model`, for work that may be thrown away. */
 struct diags diags_scratch(const struct diags *model);
+/* A copy of a diagnostic from another collection. */
+void diags_add(struct diags *d, const struct diag *diag);
 void diags_append(struct diags *d, const struct diags *more);
 
 /* Prints what has been collected and forgets it; `error_count` stays. */

@@ -89,7 +89,8 @@ static enum outcome check_job(struct checker *c, const char *subject, const stru
 static enum outcome check_file(struct checker *c, const char *path)
 {
 	struct arena *a = c->call->arena;
-	struct job_reading reading = { a, c->call->diags, c->site, true };
+	struct job_reading reading = { a, c->call->diags, c->site,
+		.missing_files_are_warnings = true };
 	struct jobs jobs = { 0 };
 	enum outcome outcome = OUTCOME_REFUSED;
 	const struct source *src = command_read_source(a, path, &outcome, c->call->diags);
@@ -288,7 +289,7 @@ const struct command check_command = {
 	        { "user", "NAME", "Judge the files as jobs of this account, not the caller's.", 0 },
 	        { "strict", NULL,
 	            "Treat warnings as errors, and exit 1 for jobs that need a down node.", 0 },
-	        OPTION_JSON, OPTION_PROXY, OPTION_CLUSTER, OPTIONS_OF_SAVED_PBS,
+	        OPTION_JSON, OPTION_DIALECT, OPTION_PROXY, OPTION_CLUSTER, OPTIONS_OF_SAVED_PBS,
 	        { "qstat", "FILE", "With --job, read this saved output of PBS's qstat -f.", 0 },
 	        { 0 } },
 	.run = check,

@@ -19,7 +19,7 @@ struct trials {
 struct job *trial_job(
     struct arena *a, const struct site *site, const char *jdl, const char *queue, struct diags *d)
 {
-	struct job_reading reading = { a, d, site, false };
+	struct job_reading reading = { a, d, site, .is_glite = true };
 	struct jobs jobs = { 0 };
 	if (!jobs_read(&reading, source_from_text(a, "the trial job", jdl), &jobs))
 		return NULL;

@@ -51,6 +51,10 @@ struct site *command_load_site(const struct invocation *call, const char *path)
 	if (site && backend)
 		site_set(a, site, "site", "backend",
 		    span_of_source(source_from_text(a, "--backend", backend)), call->diags);
+	const char *dialect = option_text(call, "dialect");
+	if (site && dialect)
+		site_set(a, site, "site", "dialect",
+		    span_of_source(source_from_text(a, "--dialect", dialect)), call->diags);
 	return site;
 }
 

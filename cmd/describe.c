@@ -59,7 +59,7 @@ static enum outcome describe(struct invocation *call)
 const struct command describe_command = {
 	.operands = "FILE...",
 	.details = "Shows what a job asks for, before site rules. Rules test these same fields.",
-	.options =
-	    (const struct command_option[]){ OPTION_STRICT, OPTION_PROXY, OPTION_JSON, { 0 } },
+	.options = (const struct command_option[]){ OPTION_STRICT, OPTION_DIALECT, OPTION_PROXY,
+	    OPTION_JSON, { 0 } },
 	.run = describe,
 };

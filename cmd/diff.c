@@ -50,7 +50,8 @@ static struct renderings render_file(struct arena *a, const struct comparison *c
 {
 	struct renderings renderings = { 0 };
 	struct jobs jobs = { 0 };
-	if (!jobs_read(&(struct job_reading){ a, d, site, true }, src, &jobs))
+	if (!jobs_read(&(struct job_reading){ a, d, site, .missing_files_are_warnings = true }, src,
+	        &jobs))
 		return renderings;
 	FOR_EACH (job, &jobs) {
 		(*job)->identity = c->identity;
@@ -161,6 +162,7 @@ static enum outcome diff(struct invocation *call)
 const struct command diff_command = {
 	.operands = "OLD.conf NEW.conf FILE...",
 	.details = "It needs no scheduler. --set and --backend apply to both site files.",
-	.options = (const struct command_option[]){ OPTION_JSON, OPTION_PROXY, { 0 } },
+	.options =
+	    (const struct command_option[]){ OPTION_JSON, OPTION_DIALECT, OPTION_PROXY, { 0 } },
 	.run = diff,
 };

@@ -29,6 +29,11 @@ struct command_option {
 	{ \
 		"strict", NULL, "Treat warnings as errors.", 0 \
 	}
+#define OPTION_DIALECT \
+	{ \
+		"dialect", "NAME", \
+		    "Whose JDL it is: auto, glite or dirac. Default: site.dialect.", 0 \
+	}
 #define OPTION_PROXY \
 	{ \
 		"proxy", "FILE", "The submitter's X.509 proxy. Default: $X509_USER_PROXY.", 0 \

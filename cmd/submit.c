@@ -33,7 +33,7 @@ static struct caller_proxy read_submitter(const struct invocation *call)
 static enum outcome read_jobs(const struct invocation *call, struct jobs *jobs)
 {
 	struct job_reading reading = { call->arena, call->diags, call->site,
-		option_is_given(call, "dry-run") };
+		.missing_files_are_warnings = option_is_given(call, "dry-run") };
 	enum outcome outcome = OUTCOME_OK;
 	FOR_EACH (path, &call->operands) {
 		enum outcome failure = OUTCOME_REFUSED;
@@ -213,7 +213,7 @@ const struct command submit_command = {
 	        { "queue", "QUEUE", "Use this queue instead of the job's QueueName.", 0 },
 	        { "profile", "NAME", "Give the jobs the size of this profile of the site file.",
 	            0 },
-	        { "hold", NULL, "Submit the jobs held, until cebatch release.", 0 }, OPTION_PROXY,
-	        { 0 } },
+	        { "hold", NULL, "Submit the jobs held, until cebatch release.", 0 }, OPTION_DIALECT,
+	        OPTION_PROXY, { 0 } },
 	.run = submit,
 };

@@ -1,8 +1,10 @@
 #include "site/keys.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
+#include "base/reals.h"
 #include "base/spelling.h"
 #include "base/units.h"
 #include "jdl/parse.h"
@@ -110,6 +112,7 @@ const char *site_key_expectation(struct arena *a, const struct site_key *key)
 		[KEY_FLAG] = "yes or no",
 		[KEY_COUNT] = "a whole number",
 		[KEY_POSITIVE] = "a whole number from 1",
+		[KEY_DECIMAL] = "a number above 0, such as 12.5",
 		[KEY_SECONDS] = "seconds, or a time such as 90m or 48:00:00",
 		[KEY_MIB] = "MiB, or a size such as 2G",
 		[KEY_CHOICE] = "one of ",
@@ -160,6 +163,16 @@ static const char *clearer_form(const struct site_key *key, const char *text)
 	return NULL;
 }
 
+static bool parse_decimal(const char *text, int64_t *scaled)
+{
+	char *end;
+	double value = strtod(text, &end);
+	if (*end || !string_is_made_of(text, DIGITS ".") || value > (double)JOB_MAX_CORES)
+		return false;
+	*scaled = (int64_t)round_to_nearest(value * SETTING_DECIMAL_SCALE);
+	return *scaled > 0;
+}
+
 static bool parse_value(struct arena *a, const struct site_key *key, struct setting *setting)
 {
 	const char *text = setting->text;
@@ -191,6 +204,8 @@ static bool parse_value(struct arena *a, const struct site_key *key, struct sett
 	case KEY_POSITIVE:
 		return parse_integer(text, number) && *number >= (key->kind == KEY_POSITIVE) &&
 		    *number <= JOB_MAX_CORES;
+	case KEY_DECIMAL:
+		return parse_decimal(text, number);
 	case KEY_SECONDS:
 		return parse_duration_s(text, number) && *number > 0 && *number <= JOB_MAX_WALL_S;
 	case KEY_MIB:

@@ -9,6 +9,8 @@
 struct jdl_ad;
 struct jdl_node;
 
+enum { SETTING_DECIMAL_SCALE = 1000 }; /* a decimal's number is in thousandths */
+
 struct setting {
 	const char *text;     /* as written, or the default; NULL if there is neither */
 	int64_t number;       /* of a count, time (seconds), size (MiB) or flag */

@@ -19,6 +19,7 @@ struct input_finder {
 	struct name_set paths_by_name;
 	int64_t inline_bytes;
 	size_t missing_count;
+	size_t tree_entries;
 };
 
 bool key_is_valid(const char *key)
@@ -94,13 +95,41 @@ static bool take_name(struct input_finder *f, const struct input *input, const c
 	return !earlier;
 }
 
-static void stage(struct input_finder *f, const struct input *input, const char *path, int64_t task)
+static void stage(struct input_finder *f, const struct input *input, const char *path,
+    const char *name, int64_t task);
+
+/* Links to directories inside it are not followed, so that no circle of them is. */
+static bool stage_directory(
+    struct input_finder *f, const struct input *input, const char *path, const char *name)
 {
 	struct arena *a = f->arena;
-	struct staged_input staged = {
-		.path = path_absolute(a, path), .name = path_base_name(path), .task = task
-	};
-	if (!take_name(f, input, staged.path, staged.name, task))
+	struct stat info;
+	struct strings entries = { 0 };
+	if (!input->may_be_tree || (strchr(name, '/') ? lstat : stat)(path, &info) != 0 ||
+	    !S_ISDIR(info.st_mode) || string_equals(name, "..") ||
+	    !directory_list(a, path, &entries))
+		return false;
+	FOR_EACH (entry, &entries)
+		if (++f->tree_entries <= JOB_MAX_SANDBOX_ENTRIES)
+			stage(f, input, path_join(a, path, *entry),
+			    string_equals(name, ".") ? *entry : path_join(a, name, *entry),
+			    EVERY_TASK);
+		else if (f->tree_entries == JOB_MAX_SANDBOX_ENTRIES + 1)
+			diag_error(f->diags, input->from, "too-large",
+			    "the input directories have more than %d entries",
+			    JOB_MAX_SANDBOX_ENTRIES);
+	return true;
+}
+
+static void stage(struct input_finder *f, const struct input *input, const char *path,
+    const char *name, int64_t task)
+{
+	struct arena *a = f->arena;
+	struct staged_input staged = { .path = path_absolute(a, path),
+		.name = name,
+		.task = task,
+		.may_be_archive = input->may_be_tree && !strchr(name, '/') };
+	if (!take_name(f, input, staged.path, name, task) || stage_directory(f, input, path, name))
 		return;
 
 	struct stat info = { 0 };
@@ -132,7 +161,7 @@ static struct strings find_files(
 	const char *left_out = NULL;
 	FOR_EACH (match, &matches) {
 		struct stat info;
-		if (stat(*match, &info) == 0 && !S_ISDIR(info.st_mode))
+		if (stat(*match, &info) == 0 && (input->may_be_tree || !S_ISDIR(info.st_mode)))
 			strings_add(a, &files, *match);
 		else
 			left_out = *match;
@@ -151,9 +180,9 @@ static void find_input(
 	if (!files.count && *source != '/' && base_dir)
 		files = find_files(f, input, base_dir, source);
 	if (!files.count)
-		stage(f, input, source, task);
+		stage(f, input, source, path_base_name(source), task);
 	FOR_EACH (file, &files)
-		stage(f, input, *file, task);
+		stage(f, input, *file, path_base_name(*file), task);
 }
 
 static bool differs_by_task(const struct job *job, const struct input *input)

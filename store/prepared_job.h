@@ -17,6 +17,7 @@ struct staged_input {
 	const char *contents; /* only if it travels in the script */
 	size_t length;        /* in bytes, when it was found */
 	bool is_executable;
+	bool may_be_archive;
 };
 
 /* What makes a submission safe to repeat. */

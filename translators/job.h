@@ -6,6 +6,9 @@
 #include "site/resources.h"
 
 #define JOB_PARAMETER_MARK "_PARAM_"
+/* Where a payload has_id_marks: the scheduler's id, and in a destination the submitter's VO. */
+#define JOB_ID_MARK "%j"
+#define JOB_VO_MARK "%(vo)"
 
 enum { JOB_MAX_TASKS = 100000, JOB_MAX_NODES = 10000 };
 enum {
@@ -126,6 +129,7 @@ struct variable {
 struct input {
 	const char *source; /* a path or pattern on this machine, or a URI for the node to fetch */
 	bool is_remote;
+	bool may_be_tree;    /* a directory is copied, and a tar archive unpacked */
 	const char *subject; /* the server's certificate subject, from ?DN= */
 	struct span from;
 };
@@ -136,7 +140,8 @@ struct output {
 	    *destination;  /* a URI or a path on the node; NULL for the job's output directory */
 	bool is_directory; /* `destination` receives files under their base names */
 	bool is_on_submit_host; /* the path is that host's, which the node may reach by staging */
-	const char *name;       /* a new name in the job's output directory */
+	bool is_product;  /* sent only if the job succeeds, which it does not without this file */
+	const char *name; /* a new name in the job's output directory */
 	const char *subject;
 	struct span from;
 };
@@ -158,7 +163,8 @@ struct payload {
 	struct program epilogue;
 	struct {
 		VECTOR_OF(struct variable);
-	} environment;
+	} environment, provided; /* the job's own; those that its dialect promises */
+	bool has_id_marks;
 	struct label std_input; /* variables in it expand on the node */
 	struct label std_output;
 	struct label std_error;

@@ -64,6 +64,7 @@ cebatch_copy_input() {
 	cebatch_may_go_on || return
 	[ -z "$cebatch_spool_dir" ] || take='mv'
 	[ "$cebatch_submitter" = cebatch ] || [ -d "$cebatch_job_dir/in" ] || copy=$3 wanted_bytes=0
+	[ "${2%/*}" = "$2" ] || mkdir -p "./${2%/*}"
 	"$take" -f -- "$copy" "./$2" && bytes=$(stat -c %s "./$2") ||
 		cebatch_fail transfer "the input $2 cannot be copied" || return
 	[ "$bytes" -ge "$wanted_bytes" ] ||
@@ -73,6 +74,7 @@ cebatch_copy_input() {
 # cebatch_unpack_input NAME IS_EXECUTABLE, with the contents in base64 on standard input.
 cebatch_unpack_input() {
 	cebatch_may_go_on || return
+	[ "${1%/*}" = "$1" ] || mkdir -p "./${1%/*}"
 	base64 -d >"./$1" || cebatch_fail transfer "the input $1 cannot be unpacked"
 	[ "$2" = no ] || chmod +x "./$1"
 }

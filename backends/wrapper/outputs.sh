@@ -70,3 +70,11 @@ cebatch_save() {
 		cebatch_keep "$file" "${name##*/}"
 	done
 }
+
+# The same, for what a job is run to make: what a failed one leaves must not take its name in storage.
+cebatch_save_product() {
+	local missing="$cebatch_missing"
+	[ "$cebatch_exit_code" = 0 ] || return 0
+	cebatch_save "$@"
+	[ "$cebatch_missing" = "$missing" ] || cebatch_fail transfer "the job has not written its OutputData $1"
+}

@@ -67,14 +67,16 @@ static void add_pattern_text(struct text *out, const char *text, size_t length)
 
 static void add_marked(struct shell *sh, const char *text, bool is_bare, const char *parameter)
 {
+	const char *sought = sh->has_job_id ? JOB_ID_MARK : JOB_PARAMETER_MARK;
 	for (;;) {
-		const char *mark = sh->has_parameter ? strstr(text, JOB_PARAMETER_MARK) : NULL;
+		const char *mark =
+		    sh->has_parameter || sh->has_job_id ? strstr(text, sought) : NULL;
 		size_t length = mark ? (size_t)(mark - text) : strlen(text);
 		(is_bare ? add_pattern_text : add_text)(&sh->text, text, length);
 		if (!mark)
 			return;
-		text_add(&sh->text, parameter);
-		text = mark + strlen(JOB_PARAMETER_MARK);
+		text_add(&sh->text, sh->has_job_id ? "\"$cebatch_job_id\"" : parameter);
+		text = mark + strlen(sought);
 	}
 }
 

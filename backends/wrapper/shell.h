@@ -10,6 +10,7 @@
 struct shell {
 	struct text text;
 	bool has_parameter; /* JOB_PARAMETER_MARK becomes the array task's value */
+	bool has_job_id;    /* JOB_ID_MARK becomes the scheduler's id; never in an array */
 };
 
 /* Each adds one shell word. */

@@ -20,6 +20,7 @@ extern const char embedded_backends_wrapper_notice_sh[];
 extern const char embedded_backends_wrapper_processes_sh[];
 extern const char embedded_backends_wrapper_outputs_sh[];
 extern const char embedded_backends_wrapper_limits_sh[];
+extern const char embedded_backends_wrapper_archives_sh[];
 extern const char embedded_backends_wrapper_transfers_sh[];
 extern const char embedded_backends_wrapper_staging_sh[];
 extern const char embedded_backends_wrapper_hosts_sh[];
@@ -27,6 +28,7 @@ extern const char embedded_backends_wrapper_other_host_sh[];
 
 /* Which of the wrapper's optional parts a job needs. */
 struct parts {
+	bool archives;
 	bool outputs;
 	bool limits;
 	bool transfers;
@@ -230,6 +232,13 @@ static void add_setup_files(struct shell *sh, const struct labels *files)
 	}
 }
 
+static void add_variable(struct shell *sh, const struct variable *variable)
+{
+	text_printf(&sh->text, "\texport %s=", variable->name);
+	shell_add_word(sh, &variable->value);
+	add(sh, "\n");
+}
+
 static void add_environment(struct shell *sh, const struct plan *plan)
 {
 	add(sh, "\ncebatch_environment() {\n");
@@ -237,12 +246,11 @@ static void add_environment(struct shell *sh, const struct plan *plan)
 	text_printf(&sh->text, "\texport CEBATCH_CORES=%" PRId64 "\n", plan->sizes.layout.cores);
 	if (sh->has_parameter)
 		add(sh, "\texport ParameterValue=\"$cebatch_parameter\"\n");
+	FOR_EACH (variable, &plan->job->payload.provided)
+		add_variable(sh, variable);
 	add_setup_files(sh, &plan->setup_files);
-	FOR_EACH (variable, &plan->job->payload.environment) {
-		text_printf(&sh->text, "\texport %s=", variable->name);
-		shell_add_word(sh, &variable->value);
-		add(sh, "\n");
-	}
+	FOR_EACH (variable, &plan->job->payload.environment)
+		add_variable(sh, variable);
 	add(sh, plan->setup_files.count ? "\t\"$cebatch_step\"\n}\n\n" : "}\n");
 	add(sh, plan->setup_files.count ? embedded_backends_wrapper_setup_sh : "");
 }
@@ -315,7 +323,27 @@ static void add_staged_input(struct shell *sh, const struct staged_input *input,
 	add(sh, "END_OF_INPUT\n");
 }
 
-static void add_inputs(struct shell *sh, const struct prepared_job *prepared)
+/* Returns whether any input may be one. */
+static bool add_archives(struct shell *sh, const struct prepared_job *prepared)
+{
+	struct strings names = { 0 };
+	FOR_EACH (input, &prepared->inputs)
+		if (input->may_be_archive)
+			strings_add(sh->text.arena, &names, input->name);
+	FOR_EACH (input, &prepared->plan->job->payload.inputs)
+		if (input->is_remote && input->may_be_tree)
+			strings_add(
+			    sh->text.arena, &names, uri_file_name(sh->text.arena, input->source));
+	FOR_EACH (name, &names) {
+		add(sh, "\tcebatch_unpack_archive");
+		add_argument(sh, *name);
+		add(sh, "\n");
+	}
+	return names.count > 0;
+}
+
+/* Returns whether they need archives.sh. */
+static bool add_inputs(struct shell *sh, const struct prepared_job *prepared)
 {
 	bool has_parameter = sh->has_parameter;
 	add(sh, "\ncebatch_local_inputs() {\n\t:\n");
@@ -336,23 +364,37 @@ static void add_inputs(struct shell *sh, const struct prepared_job *prepared)
 		add_argument(sh, input->subject);
 		add(sh, "\n");
 	}
+	bool has_archives = add_archives(sh, prepared);
 	add(sh, "}\n");
+	return has_archives;
 }
 
-static void add_outputs(struct shell *sh, const struct payload *payload)
+/* Only now is it known which VO counts. DIRAC files a job without one under "dirac". */
+static const char *destination_of(
+    struct arena *a, const struct plan *plan, const struct output *output)
 {
+	const char *vo = plan->submitter.vo;
+	if (!output->is_product)
+		return output->destination ? output->destination : output->name;
+	return string_replace(a, output->destination, JOB_VO_MARK,
+	    vo && *vo != '.' ? uri_encode(a, vo, "") : "dirac");
+}
+
+static void add_outputs(struct shell *sh, const struct plan *plan)
+{
+	const struct payload *payload = &plan->job->payload;
 	add(sh, "\ncebatch_outputs() {\n\t:\n");
 	add_if_set(sh, payload->additions.before_outputs);
 	FOR_EACH (output, &payload->outputs) {
-		add(sh, "\tcebatch_save");
+		add(sh, output->is_product ? "\tcebatch_save_product" : "\tcebatch_save");
 		add_argument(sh, output->pattern);
 		if (output->destination)
 			add(sh, output->is_directory ? " directory" : " file");
 		else
 			add(sh, " keep");
 		add(sh, " ");
-		shell_add_path(sh, output->destination ? output->destination : output->name,
-		    output->is_on_submit_host);
+		shell_add_path(
+		    sh, destination_of(sh->text.arena, plan, output), output->is_on_submit_host);
 		add_argument(sh, output->subject);
 		add(sh, " ./");
 		shell_add_pattern(sh, output->pattern);
@@ -368,6 +410,7 @@ static void add_code(struct shell *sh, const struct wrapper_host *host, struct p
 		embedded_backends_wrapper_claim_sh, embedded_backends_wrapper_processes_sh,
 		embedded_backends_wrapper_cgroup_sh,
 		host->gives_notice ? embedded_backends_wrapper_notice_sh : NULL,
+		needed.archives ? embedded_backends_wrapper_archives_sh : NULL,
 		needed.outputs ? embedded_backends_wrapper_outputs_sh : NULL,
 		needed.limits ? embedded_backends_wrapper_limits_sh : NULL,
 		needed.transfers ? embedded_backends_wrapper_transfers_sh : NULL,
@@ -420,13 +463,14 @@ const char *wrapper_render(
 		        backend_has(backend_named(plan->backend), BACKEND_WATCHES_ALL_HOSTS));
 
 	sh.has_parameter = plan->job->parameters.task_count > 0;
+	sh.has_job_id = payload->has_id_marks;
 	add_if_set(&sh, payload->additions.definitions);
 	add_environment(&sh, plan);
-	add_inputs(&sh, prepared);
+	needed.archives = add_inputs(&sh, prepared);
 	add_program(&sh, plan, "prologue", &payload->prologue);
 	add_program(&sh, plan, "payload", &payload->main);
 	add_program(&sh, plan, "epilogue", &payload->epilogue);
-	add_outputs(&sh, payload);
+	add_outputs(&sh, plan);
 
 	add_code(&sh, host, needed);
 	return text_string(&sh.text);

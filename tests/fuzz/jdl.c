@@ -101,8 +101,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	REQUIRE(site);
 
 	struct jobs jobs = { 0 };
-	bool is_read = jobs_read(
-	    &(struct job_reading){ a, &d, site, true }, fuzz_source(a, data, size), &jobs);
+	bool is_read =
+	    jobs_read(&(struct job_reading){ a, &d, site, .missing_files_are_warnings = true },
+	        fuzz_source(a, data, size), &jobs);
 	REQUIRE(is_read == !d.error_count);
 	for (size_t i = 0; is_read && i < jobs.count && i < ENOUGH_JOBS; i++) {
 		describe(a, site, jobs.items[i]);

@@ -15,8 +15,8 @@ static const char jobs_text[] =
 static void translate_jobs(struct arena *a, const struct site *site, struct diags *d)
 {
 	struct jobs jobs = { 0 };
-	jobs_read(&(struct job_reading){ a, d, site, true }, source_from_text(a, "jobs", jobs_text),
-	    &jobs);
+	jobs_read(&(struct job_reading){ a, d, site, .missing_files_are_warnings = true },
+	    source_from_text(a, "jobs", jobs_text), &jobs);
 	FOR_EACH (job, &jobs) {
 		struct prepared_job prepared = {
 			.submit_key = { .key = "key", .fingerprint = "print" }, .is_dry_run = true

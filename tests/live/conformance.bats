@@ -272,3 +272,11 @@ while_down() {
     await_state "$id" running
     cebatch submit --id later job.jdl
 }
+
+@test "DIRAC: each parametric job runs with its cores, and its default streams come back" {
+    printf '#!/bin/sh\necho "$1 $DIRAC_PROCESSORS"; [ "$2" = "$DIRACJOBID" ]\n' >run.sh
+    job 'Executable = run.sh; Arguments = "%s %j"; Parameters = {a, b}; NumberOfProcessors = 2;' \
+        'InputSandbox = run.sh; OutputSandbox = {std.out, std.err};'
+    cebatch submit --wait --output-dir out job.jdl
+    equals "$(cat out/*/std.out | xargs)" 'a 2 b 2'
+}

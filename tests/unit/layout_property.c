@@ -94,8 +94,9 @@ static const char *directives_for(struct arena *a, const struct asked *asked, co
 	    a, &overrides, arena_printf(a, "site.cores_per_host=%ld", (long)asked->host_size));
 	const struct site *site = policy_load_site(a, NULL, &overrides, &d);
 	struct jobs jobs = { 0 };
-	assert_true(jobs_read(&(struct job_reading){ a, &d, site, false },
-	    source_from_text(a, "job", asked->jdl), &jobs));
+	assert_true(
+	    jobs_read(&(struct job_reading){ a, &d, site, .missing_files_are_warnings = false },
+	        source_from_text(a, "job", asked->jdl), &jobs));
 
 	struct prepared_job prepared = { .submit_key = { "key", "print", NULL, 0 },
 		.is_dry_run = true };

@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 #include <string.h>
-#include <strings.h>
 
 #include "base/spelling.h"
 #include "base/units.h"
@@ -12,19 +11,11 @@
 
 enum { MAX_LIST_NESTING = 8 };
 
-static const struct known_attribute *find_known(const char *name)
-{
-	for (const struct known_attribute *row = known_attributes; row->name; row++)
-		if ((*row->name | 0x20) == (*name | 0x20) && strcasecmp(row->name, name) == 0)
-			return row;
-	return NULL;
-}
-
 struct jdl_bound attribute_take(const struct attribute_reader *r, const char *name, struct span *at)
 {
 	const struct jdl_scope *scope = r->scope;
 	struct jdl_attribute *attribute = jdl_ad_find(scope->ad, name);
-	if (!attribute && scope->parent && find_known(name)->use == ATTRIBUTE_INHERITED) {
+	if (!attribute && scope->parent && known_attribute_find(name)->use == ATTRIBUTE_INHERITED) {
 		scope = scope->parent;
 		attribute = jdl_ad_find(scope->ad, name);
 	}
@@ -264,7 +255,7 @@ void attributes_report_unused(const struct attribute_reader *r)
 		const struct jdl_attribute *attribute = *entry;
 		if (attribute->is_referenced)
 			continue;
-		const struct known_attribute *known = find_known(attribute->name);
+		const struct known_attribute *known = known_attribute_find(attribute->name);
 		if (known &&
 		    (known->use == ATTRIBUTE_BROKER ||
 		        string_equals(known->name, "Requirements"))) {

@@ -3,8 +3,11 @@
 #include <strings.h>
 
 #include "base/files.h"
+#include "jdl/dirac_syntax.h"
 #include "jdl/parse.h"
 #include "translators/read/collection.h"
+#include "translators/read/dialect.h"
+#include "translators/read/dirac.h"
 #include "translators/read/parameters.h"
 #include "translators/read/payload.h"
 #include "translators/sizes.h"
@@ -42,7 +45,9 @@ static void read_job_type(const struct attribute_reader *r, struct job *job)
 		} else if (strcasecmp(type->text, "Normal") != 0) {
 			diag_refusal(r->diags, type->from, "not-supported",
 			    "JobType %s cannot be run", string_excerpt(r->arena, type->text));
-			diag_hint(r->diags, "JobType may be Normal, MPICH or Parametric");
+			diag_hint(r->diags,
+			    "JobType may be Normal, MPICH or Parametric; DIRAC's types need "
+			    "--dialect dirac");
 		}
 	}
 }
@@ -174,21 +179,18 @@ struct job *job_read(
 	return NULL;
 }
 
-bool jobs_read(const struct job_reading *reading, const struct source *src, struct jobs *jobs)
+static void glite_read(
+    const struct job_reading *reading, const struct jdl_ad *ad, struct jobs *jobs)
 {
 	struct arena *a = reading->arena;
 	struct diags *d = reading->diags;
 	size_t errors_before = d->error_count;
-	struct jdl_scope *scope = ARENA_NEW(a, struct jdl_scope);
-	scope->ad = jdl_parse(a, src, d);
-	if (!scope->ad)
-		return false;
-
+	const struct jdl_scope *scope = jdl_scope_new(a, ad, NULL);
 	struct jdl_evaluator e = { .arena = a, .other = reading->site->glue };
 	struct attribute_reader r = { a, d, reading->site, scope, &e };
 	struct label type = attribute_text(&r, "Type");
 	if (d->error_count > errors_before)
-		return false;
+		return;
 	if (type.text && strcasecmp(type.text, "Collection") == 0) {
 		collection_read(reading, &r, type.from, jobs);
 	} else {
@@ -196,5 +198,51 @@ bool jobs_read(const struct job_reading *reading, const struct source *src, stru
 		if (job)
 			VECTOR_PUSH(a, jobs, job);
 	}
+}
+
+static bool refuse_alien(const struct jdl_ad *record, bool is_guessing, struct diags *d)
+{
+	struct marker marker = dialect_find_alien(d->arena, record, !is_guessing);
+	if (!marker.what)
+		return false;
+	diag_error(d, marker.at, "alien-jdl",
+	    "this is AliEn's JDL, as %s shows, and cannot be run here", marker.what);
+	diag_hint(d,
+	    "its programs, software and data are names in ALICE's catalogue; submit it to AliEn");
+	return true;
+}
+
+bool jobs_read(const struct job_reading *reading, const struct source *src, struct jobs *jobs)
+{
+	struct arena *a = reading->arena;
+	struct diags *d = reading->diags;
+	size_t errors_before = d->error_count;
+	const char *dialect = reading->is_glite ? "glite" : reading->site->site_dialect.text;
+	bool is_guessing = string_equals(dialect, "auto");
+	bool is_dirac = string_equals(dialect, "dirac");
+
+	/* DIRAC's parser takes nearly anything, so it finds the markers of a malformed file. */
+	struct diags of_glite = diags_scratch(d), of_dirac = diags_scratch(d);
+	const struct jdl_ad *glite = is_dirac ? NULL : jdl_parse(a, src, &of_glite);
+	const struct jdl_ad *record = glite ? glite : dirac_parse(a, src, &of_dirac);
+	if (refuse_alien(record, is_guessing, d))
+		return false;
+	struct marker marker = is_guessing ? dialect_find_dirac(a, record) : (struct marker){ 0 };
+	if (marker.what)
+		diag_note(
+		    d, marker.at, "dialect", "read as DIRAC's JDL, because of %s", marker.what);
+
+	if (is_dirac || marker.what) {
+		record = glite ? dirac_parse(a, src, &of_dirac) : record;
+		diags_append(d, &of_dirac);
+		if (!of_dirac.error_count)
+			dirac_read(reading, record, jobs);
+		return d->error_count == errors_before;
+	}
+	diags_append(d, &of_glite);
+	if (glite)
+		glite_read(reading, glite, jobs);
+	if (is_guessing)
+		dialect_suggest_dirac(record, d);
 	return d->error_count == errors_before;
 }

@@ -12,6 +12,7 @@ struct job_reading {
 	struct diags *diags;
 	const struct site *site;
 	bool missing_files_are_warnings; /* a collection's File, in describe and dry runs */
+	bool is_glite;                   /* whatever site.dialect says */
 };
 
 /* Adds the file's job, or the nodes of its collection. False means that the diagnostics say why. */

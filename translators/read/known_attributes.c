@@ -1,6 +1,7 @@
 #include "translators/read/known_attributes.h"
 
 #include <stddef.h>
+#include <strings.h>
 
 #define APPLIED(name, help) \
 	{ \
@@ -117,3 +118,11 @@ const struct known_attribute known_attributes[] = {
 	BROKER("JobProvenance"),
 	{ 0 },
 };
+
+const struct known_attribute *known_attribute_find(const char *name)
+{
+	for (const struct known_attribute *row = known_attributes; row->name; row++)
+		if ((*row->name | 0x20) == (*name | 0x20) && strcasecmp(row->name, name) == 0)
+			return row;
+	return NULL;
+}

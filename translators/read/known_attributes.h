@@ -16,3 +16,5 @@ struct known_attribute {
 
 /* Ends with a row that has no name. */
 extern const struct known_attribute known_attributes[];
+/* Without regard to case; NULL if there is none. */
+const struct known_attribute *known_attribute_find(const char *name);

@@ -8,8 +8,6 @@
 #include "base/name_set.h"
 #include "base/uri.h"
 
-#define OUTPUT_DIRECTORY_URI "gsiftp://localhost"
-
 struct location {
 	const char *address; /* a URI, or a path */
 	bool is_remote;

@@ -3,6 +3,9 @@
 
 #include "translators/read/attributes.h"
 
+/* As a destination, it keeps a file for `cebatch output`. */
+#define OUTPUT_DIRECTORY_URI "gsiftp://localhost"
+
 void sandbox_read(const struct attribute_reader *r, struct payload *payload);
 /* In the working directory; of a pattern, the pattern for the names. */
 const char *sandbox_input_name(struct arena *a, const struct input *input);
