@@ -98,7 +98,7 @@ static const char *directives_for(struct arena *a, const struct asked *asked, co
 	    jobs_read(&(struct job_reading){ a, &d, site, .missing_files_are_warnings = false },
 	        source_from_text(a, "job", asked->jdl), &jobs));
 
-	struct prepared_job prepared = { .submit_key = { "key", "print", NULL, 0 },
+	struct prepared_job prepared = { .submit_key = { .key = "key", .fingerprint = "print" },
 		.is_dry_run = true };
 	const struct submission *submission;
 	assert_int_equal(translate_job(a, site, jobs.items[0], &(struct choices){ 0 }, &prepared,
