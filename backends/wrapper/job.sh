@@ -132,7 +132,7 @@ cebatch_find_program() {
 cebatch_skip_needless_launcher() {
 	[ -n "$cebatch_launcher" ] || return 0
 	if { printf '%s\n' "$@" && [ "$(command -p head -c 4 "$cebatch_program")" != "$(printf '\177ELF')" ] &&
-		command -p sed '/^[[:blank:]]*#/d' "$cebatch_program"; } 2>/dev/null |
+		command -p sed -e '/^[[:blank:]]*#/d' -e "s/[[:blank:]]#[^\"']*\$//" "$cebatch_program"; } 2>/dev/null |
 		command -p grep -aqwiE "mpirun|mpiexec|srun|mpi-start|I2G_MPI_START"; then
 		cebatch_launcher=''
 	fi

@@ -45,8 +45,9 @@ cebatch_stay() {
 # Grid Engine lets nothing in once a job is deleted, but then removes its own directory for the job.
 cebatch_remove_copy_after_job() {
 	[ -e "$cebatch_dir/.cebatch-copy" ] && [ -d "${SGE_JOB_SPOOL_DIR:-}" ] || return 0
+	# The shell forks, since setsid has no --fork before util-linux 2.31.
 	# shellcheck disable=SC2016
-	setsid --fork /bin/sh -c 'while [ -d "$1" ] && [ -d "$2" ]; do sleep 5; done; chmod -R u+rwX "$2"; rm -rf "$2"' \
+	setsid /bin/sh -c '{ while [ -d "$1" ] && [ -d "$2" ]; do sleep 5; done; chmod -R u+rwX "$2"; rm -rf "$2"; } &' \
 		cebatch-cleaner "${SGE_JOB_SPOOL_DIR%/*}" "$cebatch_dir" </dev/null >/dev/null 2>&1
 }
 

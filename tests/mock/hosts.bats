@@ -79,3 +79,25 @@ record() {
     { record 0 3 && record 1 0; } >>accounting
     equals "$(field "$id" state) $(field "$id" exit_code)" 'failed 3'
 }
+
+@test "mpi_launcher is left out for a script that calls a launcher, and not for one whose comment names it" {
+    site 'backend = local' "mpi_launcher = $PWD/bin/launch"
+    stand_in launch 'echo launched'
+    launches() {
+        script_job "$1" 'JobType = "MPICH"; CpuNumber = 2;'
+        rm -rf out && cebatch submit --wait --output-dir out job.jdl >/dev/null && cat out/stdout
+    }
+    equals "$(launches 'echo alone # once for each rank of mpirun')" launched
+    equals "$(launches 'echo "step #1"; true mpirun')" 'step #1'
+}
+
+@test "Grid Engine: a copy on another host goes when the job has gone, also with the setsid of EL7" {
+    mkdir -p spool/7.1/task files
+    stand_in setsid '[ "${1#-}" = "$1" ] && exec /usr/bin/setsid "$@"'
+    { printf '%s\n' enter "$PWD/copy" hosts mark && tar -C files -cf - .; } >orders
+    run -0 env PATH="$PWD/bin:$PATH" SGE_JOB_SPOOL_DIR="$PWD/spool/7.1/task" \
+        sh "$ROOT/backends/wrapper/other_host.sh" <orders 3>&-
+    equals "$output $(ls -d copy)" 'ready copy'
+    rm -r spool
+    eventually 60 test ! -e copy
+}
