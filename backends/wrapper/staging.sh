@@ -146,6 +146,8 @@ cebatch_set_output_aside() {
 # False if not even the result got back.
 cebatch_stage_out() {
 	local attempt=1 cebatch_gives_up_output=''
+	# Or the copy could be neither moved nor removed. Files may be links to others, and keep their modes.
+	find "$cebatch_job_dir" -type d ! -perm -700 -exec chmod u+rwx {} \;
 	until cebatch_sftp cebatch_list_end; do
 		! grep -qsx "run/$cebatch_task/started.$((cebatch_run_number + 1))" "$cebatch_job_dir/sftp.out" || break
 		echo "cebatch: attempt $attempt: $cebatch_words" >&2

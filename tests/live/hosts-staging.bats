@@ -39,7 +39,7 @@ workers_are_clean() {
     mkdir in
     head -c 2M /dev/urandom >in/large
     for n in {1..200}; do echo "$n" >"in/$n"; done
-    script_job 'mkdir -p d/e; echo odd >"d/e/a b*\\'\''\"#é"; echo line >d/$'\''x\n!touch y'\''; ln -s e d/link; cp large copy; cat 7 200'
+    script_job 'mkdir -p d/e; echo odd >"d/e/a b*\\'\''\"#é"; echo line >d/$'\''x\n!touch y'\''; ln -s e d/link; chmod a-w d/e; cp large copy; cat 7 200'
     sed -i 's|InputSandbox = "payload.sh"|InputSandbox = {"payload.sh", "in/*"}|; s|"stderr"}|"stderr", "d", "copy", "1*"}|' job.jdl
     before=$(count_connections)
     id=$(cebatch submit --id many --output-dir '/home/alice/o u*t' job.jdl)
@@ -98,7 +98,8 @@ workers_are_clean() {
 
 @test "output that cannot be sent back stays on the node, and the reason says where" {
     site 'staging = scp'
-    script_job "echo precious; $(pause)"
+    script_job "echo precious; mkdir d; touch d/file; chmod a-w d; $(pause)"
+    sed -i 's|"stderr"}|"stderr", "d"}|' job.jdl
     id=$(cebatch submit job.jdl)
     eventually 120 test -s started
     mv "$HOSTS"/srv/ssh/alice.pub{,.away}
