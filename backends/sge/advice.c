@@ -202,7 +202,7 @@ static int64_t queue_wall_s(
 	return hard_s > 0 && hard_s < INT32_MAX ? hard_s : soft_s;
 }
 
-/* "mpi{n}" for mpi4 with allocation_rule 4; otherwise NULL. */
+/* "mpi{n}" for mpi4 with allocation_rule 4, and "ompi4_{n}" for ompi4_4; otherwise NULL. */
 static const char *width_pattern(
     struct arena *a, const struct snapshot *snapshot, const struct config *pe)
 {
@@ -211,8 +211,32 @@ static const char *width_pattern(
 	if (!*rule || !string_is_made_of(rule, DIGITS) || !number ||
 	    !is_in_a_queue(a, snapshot, pe))
 		return NULL;
+	while (strstr(number + 1, rule))
+		number = strstr(number + 1, rule);
 	return arena_printf(
 	    a, "%.*s" WIDTH_MARK "%s", (int)(number - pe->name), pe->name, number + strlen(rule));
+}
+
+/* The one that has the most widths, so that a lone gpu2 does not hide mpi2, mpi4 and mpi8. */
+static const char *choose_width_pattern(struct arena *a, const struct snapshot *snapshot)
+{
+	struct strings patterns = { 0 };
+	const char *chosen = NULL;
+	size_t most_widths = 0;
+	FOR_EACH (pe, &snapshot->environments) {
+		const char *pattern = width_pattern(a, snapshot, pe);
+		if (!pattern)
+			continue;
+		strings_add(a, &patterns, pattern);
+		size_t widths = 0;
+		FOR_EACH (seen, &patterns)
+			widths += string_equals(*seen, pattern);
+		if (widths > most_widths) {
+			chosen = pattern;
+			most_widths = widths;
+		}
+	}
+	return chosen;
 }
 
 static void draft_multi_host_pes(struct text *out, const struct snapshot *snapshot)
@@ -221,10 +245,9 @@ static void draft_multi_host_pes(struct text *out, const struct snapshot *snapsh
 	const struct config *filling = choose_pe(a, snapshot, "$fill_up $round_robin", "mpi");
 	struct text names = { .arena = a };
 	struct text widths = { .arena = a };
-	const char *chosen = NULL;
+	const char *chosen = choose_width_pattern(a, snapshot);
 	FOR_EACH (pe, &snapshot->environments) {
 		const char *pattern = width_pattern(a, snapshot, pe);
-		chosen = chosen ? chosen : pattern;
 		if (pattern && string_equals(pattern, chosen))
 			text_add_item(&widths, " ", config_text(pe, "allocation_rule"));
 	}

@@ -188,6 +188,13 @@ END
     run -0 cebatch submit --wait --site draft.conf --set "site.state_dir=$PWD/state" job.jdl
 }
 
+@test "init finds both kinds of parallel environment, and the family that has the most widths" {
+    export CEBATCH_SITE=/dev/null
+    has_line "$(cebatch init)" 'pe_multi_host = mpi mpi{n}' 'pe_widths = 2 4 8'
+    cebatch probe | sed 's/mpi2/gpu2/g; s/mpi\([48]\)/ompi4_\1/g' >cluster.json
+    has_line "$(cebatch init --cluster cluster.json)" 'pe_multi_host = mpi ompi4_{n}' 'pe_widths = 4 8'
+}
+
 @test "a probe that fails leaves the last snapshot as it was" {
     cebatch probe --output cluster.json
     cp cluster.json before.json
