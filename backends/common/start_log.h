@@ -3,7 +3,9 @@
 
 #include "backends/backend.h"
 
-#define HINT_SPOOL_UNSEEN "its log is in its home or in spool_dir: do the nodes see it?"
+#define HINT_SPOOL_UNSEEN \
+	"its log is in its home or in spool_dir: do the nodes see it? If they have no homes, set " \
+	"site.staging = none"
 
 /*
  * NULL where the nodes do not see the spool, or a site rule has chosen another value than /dev/null
