@@ -61,9 +61,10 @@ static void audit_environments(const struct audit *audit)
 		diag_hint(audit->diags, "use one with allocation_rule $pe_slots");
 	}
 	FOR_EACH (name, &site->sge_pe_multi_host.words) {
+		bool is_by_width = strstr(*name, WIDTH_MARK);
 		audit_multi_host_pe(audit, *name);
 		FOR_EACH (width, &site->sge_pe_widths.words)
-			if (strstr(*name, WIDTH_MARK))
+			if (is_by_width)
 				audit_multi_host_pe(
 				    audit, string_replace(audit->arena, *name, WIDTH_MARK, *width));
 	}

@@ -181,7 +181,7 @@ END
 
 @test "init drafts a site file that fits the cell and runs a multicore job" {
     CEBATCH_SITE=/dev/null cebatch init >draft.conf
-    has_line "$(cat draft.conf)" 'backend = sge' 'cores_per_host = 16' 'pe = smp' 'pe_multi_host = mpi' \
+    has_line "$(cat draft.conf)" 'backend = sge' 'cores_per_host = 16' 'pe = smp' 'pe_multi_host = mpi mpi{n}' \
         'gpu_resource = gpu' 'gpu_per = slot'
     run -0 cebatch check --config --strict --site draft.conf
     job 'CpuNumber = 2;'

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# shellcheck disable=SC2016,SC2034,SC2154
+# shellcheck disable=SC1003,SC1083,SC2016,SC2030,SC2031,SC2034,SC2154
 # Workers that share no disk with the submit host, and reach it through a real sshd.
 # Back ends: slurm sge
 
