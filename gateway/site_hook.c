@@ -128,6 +128,8 @@ static const char *hook_script(const struct attribute_reader *r, const struct re
 	shell_add_quoted(&sh, hook);
 	text_add(&sh.text,
 	    "\n\"$BASH\" -n -O extglob \"$cebatch_hook\" || exit\n"
+	    /* Under a hook's set -e, that last test would end this shell too. */
+	    "trap '((${#BASH_SOURCE[@]})) || set +e' RETURN\n"
 	    ". \"$cebatch_hook\" </dev/null\n"
 	    "exit 0\n");
 	return text_string(&sh.text);

@@ -66,6 +66,8 @@ hook() {
 @test "a hook's exit or syntax error refuses the job, and a last command that is false does not" {
     hook blah/libexec/sge 'echo "#$ -A x"' '[ -n "$Absent" ] && echo never'
     renders sge '' '#$ -A x'
+    hook blah/libexec/sge 'set -e' 'echo "#$ -A x"' '[ -n "$Absent" ] && echo never'
+    renders sge '' '#$ -A x'
     hook blah/libexec/sge 'echo no account for you >&2; exit 1'
     refuses '' 'refuses the job with exit status 1: no account for you'
     hook blah/libexec/sge 'if true; then'
