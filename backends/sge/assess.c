@@ -275,7 +275,7 @@ static void fit_queue(const struct sge_job *job, const char *name, const struct 
 			    config_text(queue, "calendar"), name);
 		FOR_EACH (node, &s->snapshot->nodes) {
 			struct node offer;
-			if (!sge_offer(job, node, queue, &offer))
+			if (!sge_offer(job, node, queue, fit, &offer))
 				continue;
 			if (sge_access_denial(job, node, queue)) {
 				denial = sge_access_denial(job, node, queue);
@@ -299,8 +299,8 @@ static void fit_queue(const struct sge_job *job, const char *name, const struct 
 }
 
 /* The slots that all the host's queues together give the job. The rest is the host's. */
-static struct node pooled_offer(
-    const struct sge_job *job, const struct node *node, struct sge_quotas *quotas)
+static struct node pooled_offer(const struct sge_job *job, const struct node *node,
+    struct sge_quotas *quotas, struct queue_fit *fit)
 {
 	struct arena *a = job->assessment->arena;
 	int64_t slots[VERDICT_NEVER + 1] = { 0 };
@@ -308,7 +308,7 @@ static struct node pooled_offer(
 		const struct config *queue =
 		    configs_find(&job->assessment->snapshot->queues, *name);
 		struct node offer;
-		if (queue && sge_offer(job, node, queue, &offer) &&
+		if (queue && sge_offer(job, node, queue, fit, &offer) &&
 		    !sge_access_denial(job, node, queue))
 			count_slots(job, node, &offer, config_text(queue, "qname"), quotas, slots);
 	}
@@ -334,7 +334,8 @@ static void fit_queues_together(const struct sge_job *job, const struct queue_fi
 	fit->comment = sge_comment_on(job, NULL);
 	add_piece_groups(job, NULL, fit);
 	FOR_EACH (node, &job->assessment->snapshot->nodes)
-		VECTOR_PUSH(job->assessment->arena, &fit->nodes, pooled_offer(job, node, quotas));
+		VECTOR_PUSH(
+		    job->assessment->arena, &fit->nodes, pooled_offer(job, node, quotas, fit));
 	finish_fit(job, quotas, fit);
 }
 
@@ -405,7 +406,9 @@ void sge_assess(struct assessment *s)
 	const struct scheduler_option *pe = request_find(&job.request, "-pe");
 	parse_duration_s(config_text(&s->snapshot->settings, "schedule_interval"), &s->cycle_s);
 	assessment_doubt_options(s, &job.request,
-	    s->request->is_queued ? "-ar -ckpt -scope" : "-ar -ckpt -scope -a -h -hold_jid");
+	    s->request->is_queued ? "-ar -ckpt -scope -masterq"
+	                          : "-ar -ckpt -scope -masterq -a -h -hold_jid");
+	sge_doubt_queue_patterns(&job);
 	if (pe)
 		fit_environments(job, pe, &refusals);
 	/* With an unknown environment too, so that its other causes are told. */

@@ -1,8 +1,11 @@
 #include "backends/sge/job_request.h"
 
+#include <strings.h>
+
 #include "backends/sge/complexes.h"
 #include "backends/sge/offer.h"
 #include "backends/sge/options.h"
+#include "backends/sge/probe_limits.h"
 
 const struct scheduler_option *sge_job_resource(const struct sge_job *job, const char *name)
 {
@@ -113,6 +116,31 @@ static const struct scheduler_option *collect_queues(const struct sge_job *job)
 	return arena_copy(a, &all, sizeof all);
 }
 
+/* qmaster gives a job without -P its owner's default project. */
+static void find_project(struct sge_job *job, struct queue_fit *refusals)
+{
+	struct assessment *s = job->assessment;
+	struct arena *a = s->arena;
+	const struct config *settings = &s->snapshot->settings;
+	const char *user = s->request->owner.name;
+	const char *usual = config_value(settings, "auto_user_default_project");
+	job->project = request_find(&job->request, "-P");
+	job->knows_project = job->project || job->request.is_queued || (user && usual);
+	if (job->project || job->request.is_queued || !job->knows_project)
+		return;
+	const char *own =
+	    config_value(configs_find(&s->snapshot->limits, SGE_DEFAULT_PROJECTS), user);
+	struct scheduler_option project = { "-P", own ? own : usual,
+		{ .text = arena_printf(a, "the default project of %s", user) } };
+	if (strcasecmp(project.value, "none") != 0)
+		job->project = arena_copy(a, &project, sizeof project);
+	else if (strcasecmp(config_text(settings, "enforce_project"), "true") == 0)
+		fit_add_cause(s, refusals, VERDICT_NEVER,
+		    (struct origin){ .text = "enforce_project true" },
+		    arena_printf(a, "name one, or set a default with qconf -muser %s", user),
+		    "the job has no project, and the cluster demands one");
+}
+
 struct sge_job sge_job_read(struct assessment *s, struct queue_fit *refusals)
 {
 	struct sge_job job = {
@@ -124,7 +152,7 @@ struct sge_job sge_job_read(struct assessment *s, struct queue_fit *refusals)
 	apply_consumable_defaults(&job);
 	fit_check_array(s, refusals, "max_aj_tasks", 0);
 	job.queues = collect_queues(&job);
-	job.project = request_find(&job.request, "-P");
+	find_project(&job, refusals);
 	if (job.project &&
 	    !sge_list_has(
 	        s->arena, config_text(&s->snapshot->settings, "projects"), job.project->value))

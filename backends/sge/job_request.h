@@ -11,6 +11,7 @@ struct sge_job {
 	size_t requested_count;             /* after these come the defaults of consumables */
 	const struct scheduler_option *queues;
 	const struct scheduler_option *project;
+	bool knows_project; /* or that it has none; false if its owner's default is not known */
 	const struct config *pe; /* NULL for a serial job */
 	int64_t slots;           /* of a range, the least */
 	struct origin slots_origin;

@@ -7,12 +7,15 @@
 #include "base/units.h"
 #include "translators/cluster/reservations.h"
 
+#define OPERATORS "!&()"
+#define WILDCARDS "*?[|"
+
 /* Expressions with ! & ( ) are taken to match: see sge_types(5). */
 static bool matches(struct arena *a, const char *expression, const char *text)
 {
 	struct strings patterns = strings_split(a, expression, "|");
 	FOR_EACH (pattern, &patterns)
-		if (strpbrk(*pattern, "!&()") || fnmatch(*pattern, text, FNM_CASEFOLD) == 0)
+		if (strpbrk(*pattern, OPERATORS) || fnmatch(*pattern, text, FNM_CASEFOLD) == 0)
 			return true;
 	return false;
 }
@@ -20,7 +23,7 @@ static bool matches(struct arena *a, const char *expression, const char *text)
 /* A name may lack the domain that the cell uses, or have one that it ignores. */
 static bool is_host(struct arena *a, const struct node *node, const char *host)
 {
-	if (strpbrk(host, "*?[|!&"))
+	if (strpbrk(host, WILDCARDS OPERATORS))
 		return true;
 	if (*host == '@')
 		return node_has_property(node, host);
@@ -45,9 +48,30 @@ static bool is_chosen(const struct sge_job *job, const char *queue_name, const s
 	return false;
 }
 
+void sge_doubt_queue_patterns(const struct sge_job *job)
+{
+	struct assessment *s = job->assessment;
+	struct strings choices =
+	    strings_split(s->arena, job->queues ? job->queues->value : "", ", ");
+	FOR_EACH (choice, &choices) {
+		const char *host = *choice + strcspn(*choice, "@");
+		if (strpbrk(*choice, OPERATORS) ||
+		    (strpbrk(host, WILDCARDS) && !string_equals(host, "@*")))
+			assessment_doubt(s, "the pattern %s is not judged", *choice);
+	}
+}
+
 bool sge_job_may_use(const struct sge_job *job, const char *queue_name)
 {
 	return is_chosen(job, queue_name, NULL);
+}
+
+const char *sge_host_value(const struct node *node, const char *name)
+{
+	FOR_EACH (property, &node->properties)
+		if (string_starts_with(*property, name) && (*property)[strlen(name)] == '=')
+			return *property + strlen(name) + 1;
+	return NULL;
 }
 
 /* What the queue, else the host, else the cluster sets a complex to; NULL if none does. */
@@ -58,13 +82,10 @@ static const char *fixed_value(const struct sge_job *job, const struct node *nod
 	struct config of_queue = sge_parse_values(a, config_text(queue, "complex_values"));
 	struct config of_cluster = sge_parse_values(
 	    a, config_text(&job->assessment->snapshot->settings, "complex_values"));
-	const char *prefix = arena_printf(a, "%s=", name);
 	if (config_value(&of_queue, name))
 		return config_value(&of_queue, name);
-	FOR_EACH (property, &node->properties)
-		if (string_starts_with(*property, prefix))
-			return *property + strlen(prefix);
-	return config_value(&of_cluster, name);
+	const char *of_host = sge_host_value(node, name);
+	return of_host ? of_host : config_value(&of_cluster, name);
 }
 
 static bool is_true(const char *value)
@@ -72,25 +93,38 @@ static bool is_true(const char *value)
 	return strcasecmp(value, "true") == 0 || sge_parse_value(value) > 0;
 }
 
+/* What cannot be judged is taken to be met, and leaves a doubt in `fit`. */
 static bool meets(const struct sge_job *job, const struct node *node, const struct config *queue,
-    const struct scheduler_option *option)
+    const struct scheduler_option *option, struct queue_fit *fit)
 {
 	struct arena *a = job->assessment->arena;
 	const struct config *complex = sge_complex(job->assessment->snapshot, option->name);
 	const char *type = config_text(complex, "type");
-	const char *value = fixed_value(job, node, queue, option->name);
-	if (string_equals(option->name, "hostname"))
-		return is_host(a, node, option->value);
-	if (string_equals(option->name, "qname"))
-		return matches(a, option->value, config_text(queue, "qname"));
-	if (!value) /* Load values are not kept, and a queue has some values of its own. */
-		return config_value(complex, "load_value") ||
-		    sge_list_has(a, "calendar tmpdir seq_no rerun min_cpu_interval", option->name);
-	if (!string_equals(config_value(complex, "relop"), "=="))
+	const char *relation = config_text(complex, "relop");
+	bool is_hostname = string_equals(option->name, "hostname");
+	const char *value = string_equals(option->name, "qname")
+	    ? config_text(queue, "qname")
+	    : fixed_value(job, node, queue, option->name);
+	/* Most load values are not kept, and a queue has some values of its own. */
+	if (!value && !is_hostname && !config_value(complex, "load_value") &&
+	    !sge_list_has(a, "calendar tmpdir seq_no rerun min_cpu_interval", option->name))
+		return false;
+	if (string_equals(relation, "EXCL"))
 		return true;
+	if (is_hostname && !strpbrk(option->value, WILDCARDS OPERATORS))
+		return is_host(a, node, option->value);
+	if (!value || is_hostname || !string_equals(relation, "==") ||
+	    strpbrk(option->value, OPERATORS)) {
+		if (value || !node->is_down)
+			fit_doubt(job->assessment, fit, "%s=%s is not judged", option->name,
+			    option->value);
+		return true;
+	}
 	if (string_equals(type, "BOOL"))
 		return !is_true(option->value) || is_true(value);
-	return !strstr(type, "STRING") || matches(a, option->value, value);
+	if (strstr(type, "STRING") || string_equals(type, "HOST"))
+		return matches(a, option->value, value);
+	return sge_parse_value(option->value) == sge_parse_value(value);
 }
 
 static void offer_amount(const struct sge_job *job, const struct node *node,
@@ -124,14 +158,17 @@ static bool is_set(const struct sge_job *job, const struct node *node, const str
 	    fixed_value(job, node, queue, complex->name);
 }
 
-static bool admits_project(const struct sge_job *job, const struct config *queue)
+static bool admits_project(
+    const struct sge_job *job, const struct config *queue, struct queue_fit *fit)
 {
 	struct arena *a = job->assessment->arena;
 	const char *project = job->project ? job->project->value : "";
 	const char *admitted = config_text(queue, "projects");
-	/* A user's default project is not known here. */
-	if (!job->project && !job->request.is_queued)
+	if (!job->knows_project) {
+		if (job->assessment->request->owner.name && !string_equals(admitted, "NONE"))
+			fit_doubt(job->assessment, fit, "the owner's default project is not known");
 		return true;
+	}
 	return !sge_list_has(a, config_text(queue, "xprojects"), project) &&
 	    (string_equals(admitted, "NONE") || sge_list_has(a, admitted, project));
 }
@@ -143,7 +180,7 @@ static void allow(struct arena *a, struct node *offer, const char *name, bool is
 }
 
 bool sge_offer(const struct sge_job *job, const struct node *node, const struct config *queue,
-    struct node *offer)
+    struct queue_fit *fit, struct node *offer)
 {
 	struct arena *a = job->assessment->arena;
 	const struct snapshot *snapshot = job->assessment->snapshot;
@@ -164,7 +201,7 @@ bool sge_offer(const struct sge_job *job, const struct node *node, const struct 
 		if (sge_complex_is_amount(complex))
 			offer_amount(job, node, queue, complex, offer);
 		else
-			allow(a, offer, option->name, meets(job, node, queue, option));
+			allow(a, offer, option->name, meets(job, node, queue, option, fit));
 	}
 	allow(a, offer, "-pe",
 	    job->pe && sge_list_has(a, config_text(queue, "pe_list"), job->pe->name));
@@ -172,6 +209,6 @@ bool sge_offer(const struct sge_job *job, const struct node *node, const struct 
 	FOR_EACH (complex, &snapshot->resources)
 		if (sge_job_lacks_forced(job, complex))
 			allow(a, offer, complex->name, !is_set(job, node, queue, complex));
-	allow(a, offer, SGE_PROJECT, admits_project(job, queue));
+	allow(a, offer, SGE_PROJECT, admits_project(job, queue, fit));
 	return true;
 }

@@ -43,7 +43,8 @@ static void probe_settings(struct prober *p)
 	*settings = qconf_object(
 	    p, "-ssconf", NULL, "max_reservation default_duration maxujobs schedule_interval");
 	struct config global = qconf_object(p, "-sconf", NULL,
-	    "max_aj_tasks max_u_jobs max_jobs enforce_project jsv_url user_lists xuser_lists");
+	    "max_aj_tasks max_u_jobs max_jobs enforce_project auto_user_default_project jsv_url "
+	    "user_lists xuser_lists");
 	FOR_EACH (entry, &global)
 		config_set(a, settings, entry->name, entry->value);
 	struct config host =
@@ -93,8 +94,9 @@ static void add_load_values(struct prober *p, struct node *node, const struct co
 			    sge_complex_unit(complex) == UNIT_BYTES ? bytes_rounded_up_to_mib(most)
 			                                            : most,
 			    most == amount_of(value->value) ? INT64_MAX : amount_of(value->value));
-		else if (string_equals(value->name, "arch"))
-			strings_add(a, &node->properties, arena_printf(a, "arch=%s", value->value));
+		else if (word_is_among(value->name, "arch num_proc"))
+			strings_add(a, &node->properties,
+			    arena_printf(a, "%s=%s", value->name, value->value));
 	}
 }
 

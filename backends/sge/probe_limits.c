@@ -1,5 +1,7 @@
 #include "backends/sge/probe_limits.h"
 
+#include <strings.h>
+
 #include "backends/common/xml_records.h"
 #include "backends/sge/commands.h"
 #include "backends/sge/complexes.h"
@@ -9,7 +11,7 @@
 #include "translators/cluster/reservations.h"
 #include "translators/cluster/usage.h"
 
-enum { MAX_WAITING_JOBS_ASKED = 200 };
+enum { MAX_WAITING_JOBS_ASKED = 200, MAX_USERS_IN_A_CALL = 1000 };
 
 struct census {
 	struct prober *prober;
@@ -17,6 +19,27 @@ struct census {
 	struct name_set counted; /* what a job is charged only once, wherever it runs */
 	struct strings starved;  /* waiting jobs for which slots may be held back */
 };
+
+/* Keeps those that differ from what a new user gets. */
+static void probe_default_projects(struct prober *p)
+{
+	struct arena *a = p->arena;
+	const char *usual = config_text(&p->snapshot->settings, "auto_user_default_project");
+	struct config projects = { .name = SGE_DEFAULT_PROJECTS };
+	struct strings names = qconf_names(p, "-suserl", NULL);
+	for (size_t first = 0; first < names.count; first += MAX_USERS_IN_A_CALL) {
+		struct strings some = { names.items + first,
+			(size_t)smaller_of((int64_t)(names.count - first), MAX_USERS_IN_A_CALL),
+			0 };
+		struct configs users = qconf_parse(
+		    a, qconf(p, "-suser", strings_join(a, &some, ",")), "name", "default_project");
+		FOR_EACH (user, &users)
+			if (user->count && strcasecmp(user->items->value, usual) != 0)
+				VECTOR_PUSH(a, &projects,
+				    (struct config_entry){ user->name, user->items->value });
+	}
+	VECTOR_PUSH(a, &p->snapshot->limits, projects);
+}
 
 static void probe_access(struct prober *p)
 {
@@ -32,6 +55,8 @@ static void probe_access(struct prober *p)
 		project.name = arena_printf(a, "project %s", *name);
 		VECTOR_PUSH(a, &p->snapshot->limits, project);
 	}
+	if (projects.count)
+		probe_default_projects(p);
 }
 
 static void count(struct prober *p, const char *kind, const char *name, int64_t more)

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "backends/sge/complexes.h"
+#include "backends/sge/offer.h"
 #include "backends/sge/quota_rules.h"
 #include "base/name_set.h"
 #include "base/units.h"
@@ -45,12 +46,14 @@ static int64_t limit_on(struct arena *a, const struct node *node, const char *li
 	if (*limit != '$')
 		return (int64_t)sge_parse_value(limit);
 	const char *star = limit + strcspn(limit, "*");
-	const struct capacity *base =
-	    node_capacity(node, arena_strndup(a, limit + 1, (size_t)(star - limit - 1)));
-	if (!base || (*star && !string_is_made_of(star + 1, DIGITS ".")))
+	const char *name = arena_strndup(a, limit + 1, (size_t)(star - limit - 1));
+	const struct capacity *amount = node_capacity(node, name);
+	double base = sge_host_value(node, name) ? sge_parse_value(sge_host_value(node, name)) : -1;
+	if (amount)
+		base = (double)(amount->total < CAPACITY_UNBOUNDED ? amount->total : amount->free);
+	if (base < 0 || (*star && !string_is_made_of(star + 1, DIGITS ".")))
 		return -1;
-	double most = (double)(base->total < CAPACITY_UNBOUNDED ? base->total : base->free) *
-	    (*star ? strtod(star + 1, NULL) : 1);
+	double most = base * (*star ? strtod(star + 1, NULL) : 1);
 	return most < (double)CAPACITY_UNBOUNDED ? (int64_t)most : CAPACITY_UNBOUNDED;
 }
 

@@ -104,6 +104,38 @@ occupy() {
     equals "$(verdict_for alice job.jdl)" unknown
 }
 
+@test "patterns, other relations and -masterq are cannot tell, and num_proc is judged, also in a quota" {
+    job
+    for directive in '-l h=nosuch*' '-l arch=!lx*' '-q all.q@nosuch*' '-l mem_used=1' '-masterq all.q@wn1'; do
+        equals "$(verdict_for alice --set "rule a.directive=$directive" job.jdl)" unknown
+    done
+    processors=$(as root qconf -se wn1 | grep -oP 'num_proc=\K[0-9]+')
+    equals "$(verdict_for alice --set "rule a.directive=-l num_proc=$processors" job.jdl)" now
+    equals "$(verdict_for alice --set 'rule a.directive=-l num_proc=7777' job.jdl)" never
+    quota each 'hosts {*} to slots=$num_proc'
+    equals "$(verdict_for alice job.jdl)" now
+    quota zero 'hosts {*} to slots=$num_proc*0'
+    equals "$(verdict_for alice job.jdl)" never
+}
+
+@test "a job without a project has its owner's default one, which a queue may demand or shut out" {
+    printf '%s\n' 'name lhc' 'oticket 0' 'fshare 0' 'acl NONE' 'xacl NONE' >object && as root qconf -Aprj object
+    printf '%s\n' 'name alice' 'oticket 0' 'fshare 0' 'delete_time 0' 'default_project lhc' >user
+    as root sh -c 'qconf -Muser user || qconf -Auser user'
+    add_atlas_queue
+    as root qconf -rattr queue user_lists NONE atlas.q
+    as root qconf -rattr queue projects lhc atlas.q
+    job 'QueueName = "atlas.q";'
+    demanded="$(verdict_for alice job.jdl) $(verdict_for bob job.jdl)"
+    as root qconf -rattr queue projects NONE atlas.q
+    as root qconf -rattr queue xprojects lhc atlas.q
+    shut_out="$(verdict_for alice job.jdl) $(verdict_for bob job.jdl)"
+    as bob cebatch probe | jq '.settings.enforce_project = "true"' >cluster.json
+    sed -i 's/lhc/NONE/' user && as root qconf -Muser user
+    equals "$demanded, $shut_out" 'now never, never now'
+    equals "$(verdict_for bob --cluster cluster.json job.jdl)" never
+}
+
 @test "with the file that init drafts, a wide job overtakes a stream of small ones" {
     as root qmod -d all.q@wn2,all.q@wn3
     CEBATCH_SITE=/dev/null as alice cebatch init >draft.conf

@@ -65,8 +65,10 @@ void fit_doubt(struct assessment *s, struct queue_fit *fit, const char *format, 
 {
 	va_list arguments;
 	va_start(arguments, format);
-	strings_add(s->arena, &fit->doubts, arena_vprintf(s->arena, format, arguments));
+	const char *doubt = arena_vprintf(s->arena, format, arguments);
 	va_end(arguments);
+	if (!strings_contain(&fit->doubts, doubt))
+		strings_add(s->arena, &fit->doubts, doubt);
 }
 
 void assessment_doubt_options(
@@ -85,6 +87,26 @@ struct queue_fit *assessment_add_fit(struct assessment *s, const char *place)
 	fit->piece_noun = "task";
 	VECTOR_PUSH(s->arena, &s->fits, fit);
 	return fit;
+}
+
+struct queue_fit *assessment_copy_fit(struct assessment *s, const struct queue_fit *fit)
+{
+	struct arena *a = s->arena;
+	struct queue_fit *copy = assessment_add_fit(s, NULL);
+	*copy = *fit;
+	copy->nodes = (struct nodes){ 0 };
+	copy->causes = (struct causes){ 0 };
+	copy->doubts = (struct strings){ 0 };
+	memset(&copy->piece_groups, 0, sizeof copy->piece_groups);
+	FOR_EACH (node, &fit->nodes)
+		VECTOR_PUSH(a, &copy->nodes, node_copy(a, node));
+	FOR_EACH (cause, &fit->causes)
+		VECTOR_PUSH(a, &copy->causes, *cause);
+	FOR_EACH (doubt, &fit->doubts)
+		strings_add(a, &copy->doubts, *doubt);
+	FOR_EACH (group, &fit->piece_groups)
+		VECTOR_PUSH(a, &copy->piece_groups, *group);
+	return copy;
 }
 
 struct cause *fit_add_cause(struct assessment *s, struct queue_fit *fit, enum verdict verdict,

@@ -74,6 +74,8 @@ void assessment_doubt(struct assessment *s, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 /* `place` is "queue batch", say. */
 struct queue_fit *assessment_add_fit(struct assessment *s, const char *place);
+/* Another way to run the job, which starts out like `fit`. */
+struct queue_fit *assessment_copy_fit(struct assessment *s, const struct queue_fit *fit);
 void fit_doubt(struct assessment *s, struct queue_fit *fit, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 /* A doubt for each option of the request that is among the blank-separated names. */
