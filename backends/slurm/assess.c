@@ -10,6 +10,8 @@
 
 /* A whole node is charged --mem-per-cpu for every CPU that it has. */
 #define RAM_PER_CPU "mem/cpu"
+/* Of the whole node, of which a partition may offer only some. */
+#define BUSY_CORES "(busy)"
 
 struct slurm_job {
 	struct assessment *assessment;
@@ -39,6 +41,16 @@ static const struct scheduler_option *find(const struct slurm_job *job, const ch
 static const char *setting_of(const struct slurm_job *job, const char *key)
 {
 	return config_text(&job->assessment->snapshot->settings, key);
+}
+
+/* sbatch lowers --nodes to --ntasks. */
+static const struct scheduler_option *find_nodes(const struct slurm_job *job)
+{
+	const struct scheduler_option *nodes = find(job, "--nodes");
+	const struct scheduler_option *tasks = find(job, "--ntasks");
+	bool is_lowered = nodes && tasks && !job->assessment->request->is_queued &&
+	    option_count(tasks, 1) < option_count(nodes, 1);
+	return is_lowered ? tasks : nodes;
 }
 
 /* The upper end of --nodes=2-4. */
@@ -131,7 +143,7 @@ static void check_time(const struct slurm_job *job)
 static void check_node_count(const struct slurm_job *job, const struct slurm_charge *charge)
 {
 	struct arena *a = job->assessment->arena;
-	const struct scheduler_option *nodes = find(job, "--nodes");
+	const struct scheduler_option *nodes = find_nodes(job);
 	int64_t most = slurm_qos_has_flag(charge, "PartitionMaxNodes")
 	    ? 0
 	    : slurm_number(job->partition, "MaxNodes");
@@ -247,7 +259,7 @@ static void need_gres_and_features(const struct slurm_job *job, struct needs *ne
 /* Sets the nodes and the cores, and returns how many pieces of that size the job has. */
 static int64_t lay_out(struct slurm_job *job)
 {
-	const struct scheduler_option *nodes = find(job, "--nodes");
+	const struct scheduler_option *nodes = find_nodes(job);
 	const struct scheduler_option *threads = find(job, "--cpus-per-task");
 	/* With --overcommit, any number of tasks share a CPU. */
 	const struct scheduler_option *tasks =
@@ -287,11 +299,23 @@ static void add_piece_group(struct slurm_job *job)
 	VECTOR_PUSH(a, &job->fit->piece_groups, group);
 }
 
+/* 0 for no limit. */
+static int64_t max_cores_on_a_node(const struct slurm_job *job)
+{
+	bool counts_cpus = !strstr(setting_of(job, "SelectType"), "linear");
+	return counts_cpus ? slurm_number(job->partition, "MaxCPUsPerNode") : 0;
+}
+
+static bool is_kept_for_owner(const struct slurm_job *job, const struct node *node)
+{
+	const struct capacity *keeper = node_capacity(node, SLURM_KEPT_FOR);
+	return keeper && keeper->total == job->assessment->request->owner.id;
+}
+
 static void add_nodes(const struct slurm_job *job)
 {
 	struct arena *a = job->assessment->arena;
-	bool counts_cpus = !strstr(setting_of(job, "SelectType"), "linear");
-	int64_t max_cores = counts_cpus ? slurm_number(job->partition, "MaxCPUsPerNode") : 0;
+	int64_t max_cores = max_cores_on_a_node(job);
 	FOR_EACH (node, &job->assessment->snapshot->nodes) {
 		if (!strings_contain(&node->queues, job->partition->name))
 			continue;
@@ -304,6 +328,10 @@ static void add_nodes(const struct slurm_job *job)
 		if (max_cores)
 			node_set_capacity(a, &offer, NODE_CORES, smaller_of(cores, max_cores),
 			    node_free(node, NODE_CORES));
+		node_set_capacity(
+		    a, &offer, BUSY_CORES, cores - node_free(node, NODE_CORES), INT64_MAX);
+		if (node_capacity(node, SLURM_KEPT_FOR) && !is_kept_for_owner(job, node))
+			node_set_capacity(a, &offer, NODE_CORES, node_total(&offer, NODE_CORES), 0);
 		VECTOR_PUSH(a, &job->fit->nodes, offer);
 	}
 }
@@ -369,6 +397,37 @@ static struct config totals_of(const struct slurm_job *job)
 	return totals;
 }
 
+/* Slurm does not show whose jobs, or which partition's, have a node's busy CPUs. At worst they
+ * count. */
+static void doubt_sharing(const struct slurm_job *job)
+{
+	struct assessment *s = job->assessment;
+	struct arena *a = s->arena;
+	const struct scheduler_option *exclusive = find(job, "--exclusive");
+	bool avoids_others = (exclusive && *exclusive->value) ||
+	    string_equals(config_value(job->partition, "ExclusiveUser"), "YES");
+	int64_t max_cores = max_cores_on_a_node(job);
+	if (s->request->is_only_defaults || (!avoids_others && !max_cores))
+		return;
+	struct nodes at_worst = { 0 };
+	FOR_EACH (node, &job->fit->nodes) {
+		struct node left = node_copy(a, node);
+		struct capacity *cores = node_capacity(&left, NODE_CORES);
+		int64_t busy = node_total(node, BUSY_CORES);
+		if (avoids_others && busy && !is_kept_for_owner(job, node))
+			cores->free = 0;
+		else if (max_cores)
+			cores->free = smaller_of(cores->free, larger_of(max_cores - busy, 0));
+		VECTOR_PUSH(a, &at_worst, left);
+	}
+	if (fit_try_nodes(a, job->fit, at_worst) > fit_try_nodes(a, job->fit, job->fit->nodes))
+		fit_doubt(s, job->fit, "%s may stop the job",
+		    avoids_others
+		        ? "other users' jobs, with which it shares no node,"
+		        : arena_printf(a, "running jobs, under MaxCPUsPerNode=%" PRId64 " of %s,",
+		              max_cores, job->fit->place));
+}
+
 static void fit_partition(struct assessment *s, const struct config *partition)
 {
 	struct slurm_job job = { .assessment = s,
@@ -391,16 +450,14 @@ static void fit_partition(struct assessment *s, const struct config *partition)
 	job.fit->wall_s = planned_wall_s(&job, &charge);
 	struct config totals = totals_of(&job);
 	slurm_check_limits(&charge, &totals);
-	slurm_check_reservations(&charge);
-	if (string_equals(config_value(partition, "ExclusiveUser"), "YES") &&
-	    !s->request->is_only_defaults)
-		fit_doubt(s, job.fit, "ExclusiveUser of %s is not judged", job.fit->place);
+	doubt_sharing(&job);
 	fit_check_array(s, job.fit, "MaxArraySize", 1);
 	if (slurm_hides_nodes(s->snapshot, partition)) {
 		assessment_doubt(
 		    s, "%s has hidden nodes, which any job is taken to fit", job.fit->place);
 		job.fit->piece_groups.count = 0;
 	}
+	slurm_check_reservations(&charge);
 }
 
 /* One unknown name in the list is enough for sbatch to refuse the job. */

@@ -386,10 +386,31 @@ static bool may_use_reservation(const struct slurm_charge *c, const struct confi
 	    (!*accounts || is_listed != (*accounts == '-'));
 }
 
-static bool draws_in(const void *charge, const struct config *reservation)
+/* Whether it has only some cores of a node. */
+static bool is_partial(const struct assessment *s, const struct config *reservation)
 {
-	return word_is_among("MAGNETIC", config_text(reservation, "Flags")) &&
-	    may_use_reservation(charge, reservation);
+	const char *key = arena_printf(s->arena, RESERVED "%s", reservation->name);
+	FOR_EACH (node, &s->snapshot->nodes)
+		if (node_total(node, key) && node_total(node, key) < node_total(node, NODE_CORES))
+			return true;
+	return false;
+}
+
+struct stay {
+	const struct assessment *assessment;
+	const struct config *reservation; /* that the job runs in */
+};
+
+/* A job may outlast its reservation, but must keep clear of the others, maintenance above all. */
+static bool is_harmless(const void *context, const struct config *other)
+{
+	const struct stay *stay = context;
+	const char *flags = config_text(stay->reservation, "Flags");
+	return other == stay->reservation || config_value(other, "for_a_job") ||
+	    word_is_among("MAINT", flags) ||
+	    (word_is_among("OVERLAP", flags) &&
+	        !word_is_among("MAINT", config_text(other, "Flags"))) ||
+	    is_partial(stay->assessment, other);
 }
 
 static void confine_to(const struct slurm_charge *c, const struct config *reservation)
@@ -406,32 +427,57 @@ static void confine_to(const struct slurm_charge *c, const struct config *reserv
 	c->fit->nodes = inside;
 }
 
+static void run_inside(
+    const struct slurm_charge *c, const struct config *reservation, struct origin origin)
+{
+	struct assessment *s = c->assessment;
+	int64_t start_epoch_s = config_number(reservation, "start_epoch_seconds", 0);
+	confine_to(c, reservation);
+	if (!may_use_reservation(c, reservation))
+		fit_add_cause(s, c->fit, VERDICT_NEVER, origin, "add the user or the account to it",
+		    "%s may not use %s", s->request->owner.name, reservation->name);
+	else if (start_epoch_s > s->snapshot->taken_epoch_s)
+		cause_set_until(s->arena,
+		    fit_add_cause(s, c->fit, VERDICT_LATER, origin, "wait", "%s has not begun",
+		        reservation->name),
+		    start_epoch_s, s->snapshot->taken_epoch_s);
+	else
+		fit_check_reservations(s, c->fit, is_harmless, &(struct stay){ s, reservation });
+}
+
+/* A job is drawn into such a reservation whole, or not at all. */
+static void try_magnetic_reservations(const struct slurm_charge *c)
+{
+	struct assessment *s = c->assessment;
+	FOR_EACH (reservation, &s->snapshot->reservations) {
+		if (!word_is_among("MAGNETIC", config_text(reservation, "Flags")) ||
+		    !may_use_reservation(c, reservation))
+			continue;
+		struct slurm_charge inside = *c;
+		inside.fit = assessment_copy_fit(s, c->fit);
+		inside.fit->place =
+		    arena_printf(s->arena, "%s (in %s)", c->fit->place, reservation->name);
+		inside.fit->is_fallback = true;
+		run_inside(&inside, reservation, (struct origin){ 0 });
+	}
+}
+
 void slurm_check_reservations(const struct slurm_charge *c)
 {
 	struct assessment *s = c->assessment;
 	const struct scheduler_option *own = request_find(s->request, "--reservation");
 	if (!own) {
-		fit_check_reservations(s, c->fit, draws_in, c);
+		try_magnetic_reservations(c);
+		fit_check_reservations(s, c->fit, NULL, NULL);
 		return;
 	}
 	const struct config *reservation = configs_find(
 	    &s->snapshot->reservations, arena_printf(s->arena, "reservation %s", own->value));
 	const char *flags = config_text(reservation, "Flags");
-	int64_t start_epoch_s = config_number(reservation, "start_epoch_seconds", 0);
 	/* It may have been made since a snapshot was taken. */
-	if (!reservation || word_is_among("FLEX", flags) || word_is_among("ANY_NODES", flags)) {
+	if (!reservation || word_is_among("FLEX", flags) || word_is_among("ANY_NODES", flags))
 		fit_doubt(s, c->fit, "reservation %s is %s", own->value,
 		    reservation ? "not judged" : "not listed");
-		return;
-	}
-	confine_to(c, reservation);
-	if (!may_use_reservation(c, reservation))
-		fit_add_cause(s, c->fit, VERDICT_NEVER, own->origin,
-		    "add the user or the account to it", "%s may not use %s",
-		    s->request->owner.name, reservation->name);
-	else if (start_epoch_s > s->snapshot->taken_epoch_s)
-		cause_set_until(s->arena,
-		    fit_add_cause(s, c->fit, VERDICT_LATER, own->origin, "wait", "%s has not begun",
-		        reservation->name),
-		    start_epoch_s, s->snapshot->taken_epoch_s);
+	else
+		run_inside(c, reservation, own->origin);
 }

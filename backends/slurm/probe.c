@@ -69,6 +69,10 @@ static struct node node_from(struct arena *a, const struct config *listed)
 		node.is_down = true;
 		node_set_capacity(a, &node, SLURM_IN_MAINTENANCE, 1, 1);
 	}
+	const char *owner_id = strchr(config_text(listed, "Owner"), '(');
+	if (owner_id)
+		node_set_capacity(
+		    a, &node, SLURM_KEPT_FOR, strtoll(owner_id + 1, NULL, 10), INT64_MAX);
 	int64_t cores =
 	    slurm_number(listed, config_value(listed, "CPUEfctv") ? "CPUEfctv" : "CPUTot");
 	int64_t ram_mib = slurm_number(listed, "RealMemory") - slurm_number(listed, "MemSpecLimit");

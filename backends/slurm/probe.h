@@ -7,6 +7,8 @@
 #define SLURM_GRES "gres/"
 /* A capacity of a node that is down only while a reservation for maintenance lasts. */
 #define SLURM_IN_MAINTENANCE "in_maintenance"
+/* A capacity: the id of the user whose job has the node with --exclusive=user. */
+#define SLURM_KEPT_FOR "kept_for_user_id"
 
 enum outcome slurm_probe(
     struct arena *a, const struct site *site, struct snapshot *snapshot, struct diags *d);

@@ -75,7 +75,10 @@ static void take_job(struct arena *a, const struct config *job, struct batch_req
 	if (string_equals(config_value(job, "OverSubscribe"), "NO"))
 		request_add(
 		    a, request, "--exclusive", "", (struct origin){ .text = "OverSubscribe=NO" });
-	request->has_started = !string_equals(config_value(job, "JobState"), "PENDING");
+	if (string_equals(config_value(job, "OverSubscribe"), "USER"))
+		request_add(a, request, "--exclusive", "user", (struct origin){ 0 });
+	request->has_started =
+	    !word_is_among(config_text(job, "JobState"), "PENDING REQUEUE_HOLD SPECIAL_EXIT");
 	request->comment = string_equals(reason, "None") ? NULL : reason;
 	request->owner = owner_named(a, text_before(a, config_text(job, "UserId"), "("));
 	int64_t submitted_epoch_s = listed_epoch_s(config_text(job, "SubmitTime"));
@@ -98,5 +101,12 @@ enum outcome slurm_read_job(
 		line = next;
 	struct config job = slurm_parse_line(a, arena_strndup(a, line, strcspn(line, "\n")));
 	take_job(a, &job, request);
+	if (word_is_among(config_text(&job, "JobState"), "CANCELLED DEADLINE") &&
+	    !*config_text(&job, "NodeList")) {
+		diag_error(d, NOWHERE, "no-such-job",
+		    "job %s left the queue as %s before it started", native_id,
+		    config_text(&job, "JobState"));
+		return OUTCOME_NO_INPUT;
+	}
 	return OUTCOME_OK;
 }

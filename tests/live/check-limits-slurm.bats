@@ -31,7 +31,7 @@ setup() {
 
 teardown() {
     [[ -n ${HOSTS:-} ]] || return 0
-    as root sh -c 'scancel -u alice; scancel -u bob; scontrol delete ReservationName=r' 2>/dev/null || true
+    as root sh -c 'scancel -u alice; scancel -u bob; scontrol delete ReservationName=r; scontrol delete ReservationName=own' 2>/dev/null || true
     eventually 60 is_empty
 }
 
@@ -79,6 +79,52 @@ reserve() {
     eventually 60 as alice sh -c "cebatch status $id | grep 'pending.*ReqNodeNotAvail'"
     run -0 as alice cebatch check --json job.jdl --job "$id"
     equals "$(jq -r '"\(.verdict) \(.until_epoch_seconds)"' <<<"$output" | uniq)" "later $((start_s + 3600))"
+}
+
+@test "a job inside its own reservation still waits for maintenance" {
+    as root scontrol create reservation ReservationName=own StartTime=now Duration=30 Users=alice Nodes=wn3
+    reserve now+40minutes Flags=maint Nodes=ALL
+    site '[rule a]' 'directive = --reservation=own'
+    job "$(minutes 20)"
+    equals "$(verdict_for alice job.jdl)" now
+    job "$(minutes 120)"
+    contains "$(verdict_for alice job.jdl)" 'later until'
+    id=$(as alice cebatch submit job.jdl)
+    eventually 60 as alice sh -c "cebatch status $id | grep 'pending.*ReqNodeNotAvail'"
+}
+
+@test "a magnetic reservation takes a job whole or not at all" {
+    as root scontrol create reservation ReservationName=own StartTime=now Duration=30 Users=alice Nodes=wn[2,3] Flags=magnetic
+    job "HostNumber = 2; CpuNumber = 2; $(minutes 10)"
+    equals "$(verdict_for alice job.jdl)" now
+    contains "$(verdict_for bob job.jdl)" 'later until'
+    job "HostNumber = 3; CpuNumber = 3; $(minutes 10)"
+    contains "$(verdict_for alice job.jdl)" 'later until'
+}
+
+@test "free CPUs are not now if another user keeps their node, or the partition may have had its share" {
+    as root scontrol create PartitionName=capped Nodes=wn1 MaxCPUsPerNode=4
+    job 'QueueName = "capped"; CpuNumber = 3;'
+    equals "$(verdict_for alice job.jdl)" now
+    occupy bob -p capped -c 3
+    equals "$(verdict_for alice job.jdl)" unknown
+    job 'QueueName = "capped";'
+    equals "$(verdict_for alice job.jdl)" now
+    equals "$(verdict_for alice --set 'rule a.directive=--exclusive=user' job.jdl)" unknown
+
+    occupy bob -N 3 --exclusive=user
+    job
+    equals "$(verdict_for alice job.jdl)" later
+    equals "$(verdict_for bob job.jdl)" now
+}
+
+@test "more nodes than tasks are lowered, and a job that was cancelled while it waited has not started" {
+    job
+    equals "$(verdict_for alice --set 'rule a.directive=--nodes=4' job.jdl)" now
+    id=$(as alice sbatch --parsable --hold --wrap true)
+    as alice scancel "$id"
+    run -66 as alice cebatch check --job "$id"
+    contains "$output" 'CANCELLED before it started'
 }
 
 @test "an array larger than MaxSubmitJobs is refused for good, and one that only finds it full is put off" {
