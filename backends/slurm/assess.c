@@ -287,6 +287,43 @@ static int64_t lay_out(struct slurm_job *job)
 	return option_count(counted, 1);
 }
 
+/* --nodes and --ntasks-per-node bound the tasks, whether or not they fix the layout. */
+static void bound_tasks(const struct slurm_job *job)
+{
+	struct assessment *s = job->assessment;
+	const struct scheduler_option *nodes = find_nodes(job);
+	const struct scheduler_option *tasks = find(job, "--ntasks");
+	if (!tasks || find(job, "--overcommit"))
+		return;
+	struct spread spread = { option_count(tasks, 1), nodes ? max_nodes_of(nodes) : 0,
+		option_count(find(job, "--ntasks-per-node"), 0), tasks->origin };
+	int64_t most = amount_times(spread.max_nodes, spread.max_on_each);
+	bool is_laid_out = job->nodes == 1 || (job->nodes && spread.max_on_each);
+	if (most && spread.count > most)
+		fit_add_cause(s, job->fit, VERDICT_NEVER, tasks->origin,
+		    "ask for fewer tasks, or for more nodes",
+		    "--nodes and --ntasks-per-node allow %s, and the job has %" PRId64,
+		    format_count(s->arena, most, "task"), spread.count);
+	else if (!is_laid_out && (spread.max_nodes || spread.max_on_each))
+		job->fit->spread = spread;
+}
+
+/* Where memory is booked, a job with no figure for it, or with 0, gets all that a node has. */
+static void need_all_memory(const struct slurm_job *job)
+{
+	const struct scheduler_option *own = find(job, "--mem --mem-per-cpu --mem-per-gpu");
+	struct scheduler_option fallback = memory_setting(job, "DefMem");
+	struct queue_fit *fit = job->fit;
+	if (!strcasestr(setting_of(job, "SelectTypeParameters"), "memory") ||
+	    bytes_of(own ? own : &fallback) || memory_setting(job, "MaxMem").name ||
+	    fit->wants_idle_nodes)
+		return;
+	fit->wants_idle_nodes = true;
+	fit->layout_origin.text = arena_printf(job->assessment->arena,
+	    "%s; with no amount of memory, the job takes all that a node has",
+	    fit->layout_origin.text);
+}
+
 static void add_piece_group(struct slurm_job *job)
 {
 	struct arena *a = job->assessment->arena;
@@ -450,6 +487,8 @@ static void fit_partition(struct assessment *s, const struct config *partition)
 	job.fit->wall_s = planned_wall_s(&job, &charge);
 	struct config totals = totals_of(&job);
 	slurm_check_limits(&charge, &totals);
+	bound_tasks(&job);
+	need_all_memory(&job); /* after the totals, as it is not charged the idle CPUs */
 	doubt_sharing(&job);
 	fit_check_array(s, job.fit, "MaxArraySize", 1);
 	if (slurm_hides_nodes(s->snapshot, partition)) {
@@ -497,7 +536,8 @@ void slurm_assess(struct assessment *s)
 	    "--mem-per-gpu "
 	    "--nodelist -w --exclude -x --licenses -L --begin -b --deadline --dependency -d --hold "
 	    "--tmp --mincpus --contiguous --sockets-per-node --cores-per-socket --threads-per-core "
-	    "-B");
+	    "-B --ntasks-per-core --ntasks-per-socket --ntasks-per-gpu --hint --core-spec -S "
+	    "--thread-spec --nodefile -F --prefer --batch --switches --bb --bbf");
 	if (request_find(s->request, "--clusters"))
 		assessment_doubt(s, "the job may go to another cluster, which is not judged");
 	else if (!s->snapshot->queues.count)

@@ -73,6 +73,11 @@ verdict() {
 -p all -N 4-5 -n 4
 -p all -t 3:00:00 --time-min=10
 -p all -t 0
+-p all -N 2 -n 24
+-p all -N 2 -n 25
+-p all -N 1-2 -n 25
+-p all -N 1 -n 8 --ntasks-per-node=2
+-p all -N 1-3 -n 6 --ntasks-per-node=2
 END
     jq -e '.wrong == 0 and .started >= 20 and .waiting >= 10' <<<"${lines[-1]}"
 }
@@ -107,6 +112,16 @@ END
     contains "$output" 'only on nodes or queues that are down'
     contains "$output" 'bring back node2'
     equals "$(cebatch info --json | jq -r '"\(.state) \(.hosts) \(.cpus_used)"' | xargs)" 'idle node3 0 busy node1 16 down node2 0'
+}
+
+@test "a job that takes all of a node's memory waits for an idle node, and an option that is not judged is cannot tell" {
+    job 'Executable = "/bin/sleep"; Arguments = "300";'
+    await_state "$(cebatch submit job.jdl)" running
+    equals "$(verdict job.jdl)" now
+    equals "$(verdict --set 'rule a.directive=--mem=0' job.jdl)" later
+    cebatch probe | jq 'del(.settings.DefMemPerCPU)' >no-default.json
+    equals "$(verdict --cluster no-default.json job.jdl)" later
+    equals "$(verdict --set 'rule a.directive=--prefer=nosuch' job.jdl)" unknown
 }
 
 @test "--job judges a job that cebatch did not submit" {

@@ -275,6 +275,55 @@ static void try_piece_group(const struct trial *t, struct piece_group *group)
 	*group = (struct piece_group){ 0 };
 }
 
+/* The tasks that the roomiest nodes hold together. */
+static int64_t room_for_spread(const struct trial *t, const struct needs *needs)
+{
+	const struct spread *spread = &t->fit->spread;
+	int64_t max_on_each = spread->max_on_each ? spread->max_on_each : ROOM_FOR_ANY;
+	int64_t nodes_left = spread->max_nodes ? spread->max_nodes : ROOM_FOR_ANY;
+	int64_t room = 0;
+	for (int64_t taken = INT64_MAX; taken && nodes_left && room < spread->count;) {
+		int64_t roomiest = 0;
+		int64_t alike_count = 0;
+		FOR_EACH (node, &t->fit->nodes) {
+			int64_t here =
+			    room_on(t, node, needs) ? fit_room(node, needs, t->verdict) : 0;
+			if (here >= taken || here < roomiest)
+				continue;
+			alike_count = node->count + (here == roomiest ? alike_count : 0);
+			roomiest = here;
+		}
+		alike_count = smaller_of(alike_count, nodes_left);
+		room += smaller_of(roomiest, max_on_each) * alike_count;
+		nodes_left -= alike_count;
+		taken = roomiest;
+	}
+	return room;
+}
+
+static void try_spread(const struct trial *t, struct piece_group *group)
+{
+	struct arena *a = t->arena;
+	const struct spread *spread = &t->fit->spread;
+	int64_t room = room_for_spread(t, &group->needs);
+	if (!group->count || room >= spread->count)
+		return;
+	add_cause(t,
+	    (struct cause){
+	        .text = arena_printf(a, "the job needs %s, and %s has room for %" PRId64 "%s%s",
+	            format_count(a, spread->count, "task"), t->fit->place, room,
+	            spread->max_nodes
+	                ? arena_printf(a, " on %s", format_count(a, spread->max_nodes, "node"))
+	                : "",
+	            spread->max_on_each ? arena_printf(a, " with at most %" PRId64 " on a node",
+	                                      spread->max_on_each)
+	                                : ""),
+	        .origin = spread->origin,
+	        .fix = arena_printf(a, "ask for at most %s", format_count(a, room, "task")) },
+	    &group->needs);
+	*group = (struct piece_group){ 0 };
+}
+
 static int64_t cores_of(const struct piece_group *group)
 {
 	FOR_EACH (need, &group->needs)
@@ -329,6 +378,8 @@ void fit_to_nodes(struct arena *a, struct queue_fit *fit)
 			return;
 		FOR_EACH (group, &fit->piece_groups)
 			try_piece_group(&t, group);
+		if (fit->spread.count)
+			try_spread(&t, fit->piece_groups.items);
 		if (fit->piece_groups.count > 1)
 			try_together(&t);
 	}

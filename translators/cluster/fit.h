@@ -41,6 +41,14 @@ struct piece_group {
 	struct needs needs;
 };
 
+/* So many tasks, each like a piece of the first group, in any shares on a few nodes. */
+struct spread {
+	int64_t count;       /* 0 if the job has no such bounds */
+	int64_t max_nodes;   /* 0 for any number */
+	int64_t max_on_each; /* likewise */
+	struct origin origin;
+};
+
 struct cause {
 	enum verdict verdict;
 	const char *text;
@@ -67,6 +75,7 @@ struct queue_fit {
 	bool wants_idle_nodes;
 	int64_t max_nodes; /* that pieces which share may spread over; 0 for any number */
 	struct origin layout_origin;
+	struct spread spread;
 	bool is_fallback;    /* counts only if it does better than the others */
 	bool is_destination; /* routing ends here, so among equals it is the one to tell of */
 	bool is_barred;      /* to the job's owner, so among equals it is not the one to tell of */
