@@ -42,6 +42,12 @@ const char *accounting_receipt(struct arena *a, const struct record *record)
 	return arena_printf(a, RECEIPT_LINE " %.*s %u\n", (int)strcspn(id, "@"), id, geteuid());
 }
 
+/* HTCondor spells the commas and ampersands within an item of its list as entities. */
+static const char *without_entities(struct arena *a, const char *item)
+{
+	return string_replace(a, string_replace(a, item, "&comma;", ","), "&amp;", "&");
+}
+
 /* CREAM sends the log's own fields, quotes and all. HTCondor's form is "SUBJECT,FQAN,FQAN". */
 static struct strings split_fqans(struct arena *a, const char *text, const char *subject)
 {
@@ -51,8 +57,8 @@ static struct strings split_fqans(struct arena *a, const char *text, const char 
 	FOR_EACH (part, &parts) {
 		if (has_fields && string_starts_with(*part, FQAN_FIELD "="))
 			strings_add(a, &fqans, *part + strlen(FQAN_FIELD "="));
-		else if (!has_fields && !string_equals(*part, subject))
-			strings_add(a, &fqans, *part);
+		else if (!has_fields && !string_equals(without_entities(a, *part), subject))
+			strings_add(a, &fqans, without_entities(a, *part));
 	}
 	return fqans;
 }

@@ -135,9 +135,21 @@ static const char *hook_script(const struct attribute_reader *r, const struct re
 	return text_string(&sh.text);
 }
 
+/* bash takes these for parts of words, and may then skip a command without failing. */
+static void warn_of_windows_text(const struct attribute_reader *r, const char *path)
+{
+	const char *text = file_read(r->arena, path, SOURCE_MAX_BYTES, NULL);
+	bool has_mark = text && string_starts_with(text, "\xef\xbb\xbf");
+	if (has_mark || (text && strstr(text, "\r\n")))
+		diag_warning(r->diags, NOWHERE, "site-hook",
+		    "the site's hook %s has %s, which bash misreads", path,
+		    has_mark ? "a byte order mark" : "CRLF line ends");
+}
+
 const char *site_hook_run(const struct attribute_reader *r, const struct request *request,
     const struct job *job, const char *path)
 {
+	warn_of_windows_text(r, path);
 	struct child_result result = child_run(r->arena,
 	    &(struct child){
 	        .argv = CHILD_ARGV("/bin/bash", "-s"),

@@ -59,6 +59,12 @@ logged() {
     contains "$(logged)" '"userDN=/CN=a\x22 \x22lrmsID=1\x0Ab" "userFQAN=/vo" "ceID='
 }
 
+@test "a subject with a comma, as HTCondor lists it, does not become the first FQAN" {
+    start_daemon
+    renders sge 'x509UserProxySubject="/O=A & B, Inc./CN=x";x509UserProxyFQAN="/O=A &amp; B&comma; Inc./CN=x,/vo,/vo/lab"'
+    contains "$(logged)" '"userDN=/O=A & B, Inc./CN=x" "userFQAN=/vo" "userFQAN=/vo/lab" "ceID='
+}
+
 @test "fifty daemons write whole lines to one file, one for each job" {
     local daemons=()
     mkfifo idle

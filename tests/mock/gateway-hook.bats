@@ -63,6 +63,15 @@ hook() {
     renders slurm '' '#SBATCH -t 1'
 }
 
+@test "a hook that was saved with CRLF or a byte order mark gets a warning that says so" {
+    hook blah/libexec/sge $'if true; then\r' $'fi\r'
+    refuses '' 'syntax error'
+    contains "$(<log)" 'has CRLF line ends'
+    hook blah/libexec/sge $'\xef\xbb\xbf''echo "#$ -A x"'
+    renders sge ''
+    contains "$(<log)" 'has a byte order mark'
+}
+
 @test "a hook's exit or syntax error refuses the job, and a last command that is false does not" {
     hook blah/libexec/sge 'echo "#$ -A x"' '[ -n "$Absent" ] && echo never'
     renders sge '' '#$ -A x'
