@@ -7,8 +7,8 @@
 #include "backends/slurm/commands.h"
 #include "backends/slurm/probe.h"
 #include "base/host_list.h"
-#include "base/units.h"
 #include "base/name_set.h"
+#include "base/units.h"
 #include "translators/cluster/reservations.h"
 
 enum { MAX_PLANNED_JOBS = 20 };

@@ -4,8 +4,8 @@
 
 #include "backends/pbs/commands.h"
 #include "backends/pbs/listing.h"
-#include "base/name_set.h"
 #include "backends/pbs/nodes.h"
+#include "base/name_set.h"
 #include "cron/pbs/stall.h"
 
 enum standing { STANDING_OTHER, STANDING_BLOCKED, STANDING_FITS };

@@ -5,8 +5,8 @@
 
 #include "backends/sge/commands.h"
 #include "backends/sge/listing.h"
-#include "base/units.h"
 #include "base/name_set.h"
+#include "base/units.h"
 #include "cron/sge/reserve_rule.h"
 
 enum { IDS_PER_COMMAND = 2000, MAX_VERDICTS = 20000 };

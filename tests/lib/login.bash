@@ -18,8 +18,9 @@ verdict_as() {
 # As the real one, it changes the shell that calls it.
 MODULE='module() { export LOADED=$2; }'
 
+# check_that_module_loads [LINE_OF_PROFILE]
 check_that_module_loads() {
-    profile "$MODULE" 'parts=(a b)' 'export FROM_PROFILE=${parts[1]}'
+    profile "$MODULE" "${1:-}" 'parts=(a b)' 'export FROM_PROFILE=${parts[1]}'
     echo 'module load site' >site.sh
     site "setup_files = $PWD/site.sh"
     script_job 'echo "$LOADED"; module load own; echo "$LOADED $FROM_PROFILE $USER $HOME"'

@@ -10,7 +10,8 @@
 
 int main(int argc, char **argv)
 {
-	/* Calls are numbered in the order of their arrival, and finit_module was that kernel's last. */
+	/* Calls are numbered in the order of their arrival, and finit_module was that kernel's
+	 * last. */
 	struct sock_filter filter[] = {
 		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
 		BPF_JUMP(BPF_JMP | BPF_JGT | BPF_K, SYS_finit_module, 0, 1),

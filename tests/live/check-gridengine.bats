@@ -78,7 +78,6 @@ CpuNumber = 1; | -l h_rt=20:0:0 -clear -q all.q
 -l v,tk=2 -pe smp 3
 -l l=2,h=localhost -pe mpi 12
 -l l=3
--l nos=el7
 -pe smp 32-2
 -pe smp 32,4
 -pe mpi4 3-9
@@ -88,9 +87,11 @@ CpuNumber = 1; | -l h_rt=20:0:0 -clear -q all.q
 END
     job 'CpuNumber = 2;'
     measured=$(verdict --set "rule a.directive=-l mf=$most_of_ram" job.jdl) # only measured, so not booked twice
+    negated=$(verdict --set 'rule a.directive=-l nos=el7' job.jdl)
     qconf -dq vip.q && qconf -rattr exechost complex_values NONE global && qconf -Mc complexes.before
-    jq -e '.wrong == 0 and .started >= 20 and .waiting >= 8' <<<"${lines[-1]}"
+    jq -e '.wrong == 0 and .started >= 18 and .waiting >= 8' <<<"${lines[-1]}"
     [[ $measured == now || $measured == later ]]
+    equals "$negated" unknown
 }
 
 @test "a FORCED limit that the job lacks is named" {

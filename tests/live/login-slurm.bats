@@ -27,7 +27,8 @@ setup() {
 }
 
 @test "module works in a job and in setup files, and a profile may be written for bash" {
-    check_that_module_loads
+    # Slurm 22.05 logs in by itself, and passes on what is exported, as the real module is.
+    check_that_module_loads 'export -f module'
 }
 
 @test "an account that may not log in runs its jobs, with module too" {

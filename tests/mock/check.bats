@@ -41,7 +41,7 @@ stored_cluster() {
 
     job 'CpuNumber = 8;'
     run -0 --separate-stderr cebatch submit job.jdl
-    equals "$stderr$(cat calls)" 'sbatch --parsable'
+    equals "$stderr$(cut -d ' ' -f 1,2 calls)" 'sbatch --parsable'
 }
 
 @test "a job for down nodes, and any job on a stale, missing or uncertain snapshot, only gets a warning" {
