@@ -12,7 +12,7 @@ HARDENING := -fPIC -fno-semantic-interposition \
 	$(if $(filter x86_64-%,$(shell $(CC) -dumpmachine 2>/dev/null)),-fcf-protection)
 PKG_CONFIG ?= pkg-config
 PROGRAM_PACKAGES := jansson
-MODULE_PACKAGES := libxml-2.0 libcurl openssl libpcre2-8
+MODULE_PACKAGES := libxml-2.0 libcurl openssl libpcre2-8 sqlite3
 
 ifdef SANITIZE
 SANITIZER_FLAGS := -fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer \
@@ -30,7 +30,7 @@ LINK = $(CC) -pie $(LINK_FLAGS)
 SHOW_PROGRESS = $(if $(findstring s,$(firstword -$(MAKEFLAGS))),:,echo)
 PROGRAM_LIBS = $(shell $(PKG_CONFIG) --libs $(PROGRAM_PACKAGES)) -ldl
 # Thanks to --as-needed, each module depends only on those that it calls.
-MODULE_LIBS = $(shell $(PKG_CONFIG) --libs $(MODULE_PACKAGES)) -lvomsapi -ldl
+MODULE_LIBS = $(shell $(PKG_CONFIG) --libs $(PROGRAM_PACKAGES) $(MODULE_PACKAGES)) -lvomsapi -ldl
 
 SOURCE_DIRS := $(wildcard base jdl site translators store backends jobs gateway cron cmd)
 SOURCES := $(sort $(shell find $(SOURCE_DIRS) -name '*.c'))

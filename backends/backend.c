@@ -29,3 +29,14 @@ bool backend_reaches_spool(const struct backend *backend, const struct site *sit
 	    backend_has(backend, BACKEND_RUNS_ON_THIS_HOST) ||
 	    (backend_has(backend, BACKEND_STAGES) && setting_is(&site->site_staging, "scp"));
 }
+
+/* Any answer about any job shows that the scheduler is there. */
+const char *backend_ping(struct arena *a, const struct site *site, const struct backend *backend)
+{
+	struct record any = { .backend = backend->name, .stamp = "0", .native_id = "1" };
+	struct status_query query = { .record = &any };
+	struct status_queries queries = { 0 };
+	VECTOR_PUSH(a, &queries, &query);
+	backend->query(a, site, &queries);
+	return query.failure;
+}

@@ -15,6 +15,7 @@
 struct task_report {
 	int64_t task; /* from 0, or EVERY_TASK */
 	struct task_status status;
+	const char *queue;    /* may be NULL */
 	bool is_verdict;      /* the scheduler itself ended the job, and `reason` says why */
 	bool may_be_deletion; /* it was one if the wrapper was told to stop, as qdel does first */
 	bool is_guess;        /* the job is in the queue, but no list shows this task's state */
@@ -136,3 +137,5 @@ const struct backend *backend_named(const char *name);
 bool backend_has(const struct backend *backend, enum backend_capability capability);
 /* Whether its jobs get to spool_dir at this site, directly or by staging. */
 bool backend_reaches_spool(const struct backend *backend, const struct site *site);
+/* Returns NULL, or why the scheduler does not answer. It needs `query`. */
+const char *backend_ping(struct arena *a, const struct site *site, const struct backend *backend);

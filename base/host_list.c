@@ -1,5 +1,6 @@
 #include "base/host_list.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -147,4 +148,13 @@ bool host_list_expand(struct arena *a, const char *list, struct strings *hosts)
 		if (!expand(a, *item, hosts))
 			return false;
 	return true;
+}
+
+const char *host_short_name(struct arena *a, const char *host)
+{
+	char *name =
+	    arena_strndup(a, host, strcspn(host, string_is_made_of(host, DIGITS ".") ? "" : "."));
+	for (char *c = name; *c; c++)
+		*c = (char)tolower((unsigned char)*c);
+	return name;
 }

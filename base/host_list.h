@@ -9,3 +9,5 @@ enum { HOST_LIST_MAX_HOSTS = 100000 };
 bool host_list_expand(struct arena *a, const char *list, struct strings *hosts);
 /* Sorted, with each name once. */
 const char *host_list_compress(struct arena *a, const struct strings *hosts);
+/* In lower case and without its domain. An address stays whole. */
+const char *host_short_name(struct arena *a, const char *host);

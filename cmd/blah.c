@@ -17,5 +17,6 @@ const struct command blah_command = {
 	.operands = "SCRIPT [ARGUMENT]...",
 	.details = "The links in libexec/cebatch run this. A submit script's -d is its dry run.",
 	.stops_at_operand = true,
+	.site_need = NEEDS_NO_RULES,
 	.run = blah,
 };

@@ -16,11 +16,20 @@ struct invocation {
 	    *option_values; /* by position among the command's options, then the common ones */
 };
 
+enum site_need {
+	NEEDS_WHOLE_SITE,
+	NEEDS_NO_RULES, /* so a mistake in one is only a warning */
+	LOADS_SITE_ITSELF,
+};
+
 struct command {
 	const char *operands;                 /* for the usage line */
 	const char *details;                  /* for --help; may be NULL */
 	const struct command_option *options; /* ends with a row that has no name */
 	bool stops_at_operand;                /* the rest is another program's command line */
+	enum site_need site_need;
+	int highest_status;    /* if set, it stands for every higher exit status */
+	int64_t cron_period_s; /* in the shipped crontab; `health` misses such a command's runs */
 	enum outcome (*run)(struct invocation *call);
 };
 

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/units.h"
+#include "site/site_files.h"
 #include "translators/policy/rule_check.h"
 #include "translators/read/proxy.h"
 
@@ -37,18 +38,45 @@ const char *command_site_path(const struct invocation *call)
 	return access(SYSTEM_SITE_FILE, F_OK) == 0 || errno != ENOENT ? SYSTEM_SITE_FILE : NULL;
 }
 
-struct site *command_load_site(const struct invocation *call, const char *path)
+const char *command_site_place(const struct invocation *call)
+{
+	const char *path = command_site_path(call);
+	return path ? path : SYSTEM_SITE_FILE;
+}
+
+/* A mistake elsewhere, as in state_dir, would make even `status` wrong. */
+static const char *mistake_in_policy(const struct diags *d)
+{
+	const char *first = NULL;
+	FOR_EACH (diag, d) {
+		if (diag->severity != SEVERITY_ERROR)
+			continue;
+		if (!site_place_is_policy(d->arena, diag->at))
+			return NULL;
+		if (!first)
+			first = arena_printf(
+			    d->arena, "%s: %s", span_place(d->arena, diag->at), diag->message);
+	}
+	return d->dropped_count ? NULL : first;
+}
+
+struct site *command_make_site(
+    const struct invocation *call, const struct site_files *files, enum site_need need)
 {
 	struct arena *a = call->arena;
-	enum outcome unused;
-	path = path ? path : command_site_path(call);
-	const struct source *file =
-	    path ? command_read_source(a, path, &unused, call->diags) : NULL;
-	struct site *site = file || !path
-	    ? policy_load_site(a, file, option_values(call, "set"), call->diags)
-	    : NULL;
+	struct diags found = diags_scratch(call->diags);
+	struct site *site = site_read(a, files, option_values(call, "set"), &found);
+	policy_check_rules(a, site, &found);
+	site->mistake = need == NEEDS_NO_RULES ? mistake_in_policy(&found) : NULL;
+	if (site->mistake)
+		diag_warning(call->diags, NOWHERE, "site-mistake",
+		    "no job can be submitted until the site file is mended: %s", site->mistake);
+	else
+		diags_append(call->diags, &found);
+	if (found.error_count && !site->mistake)
+		return NULL;
 	const char *backend = option_text(call, "backend");
-	if (site && backend)
+	if (backend)
 		site_set(a, site, "site", "backend",
 		    span_of_source(source_from_text(a, "--backend", backend)), call->diags);
 	const char *dialect = option_text(call, "dialect");
@@ -56,6 +84,16 @@ struct site *command_load_site(const struct invocation *call, const char *path)
 		site_set(a, site, "site", "dialect",
 		    span_of_source(source_from_text(a, "--dialect", dialect)), call->diags);
 	return site;
+}
+
+struct site *command_load_site(const struct invocation *call, const char *path, enum site_need need)
+{
+	struct site_files files = { 0 };
+	path = path ? path : command_site_path(call);
+	return site_files_read(
+	           call->arena, path ? path : SYSTEM_SITE_FILE, !path, &files, call->diags)
+	    ? command_make_site(call, &files, need)
+	    : NULL;
 }
 
 enum outcome command_read_proxy(const struct invocation *call, const struct identity **identity)

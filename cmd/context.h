@@ -7,10 +7,16 @@
 
 /* The site file in use, or NULL for the built-in defaults. */
 const char *command_site_path(const struct invocation *call);
+/* The same, or where one would be. */
+const char *command_site_place(const struct invocation *call);
 
 /* `path` NULL means --site, then $CEBATCH_SITE, then the system's file. --set and --backend apply.
  */
-struct site *command_load_site(const struct invocation *call, const char *path);
+struct site *command_load_site(
+    const struct invocation *call, const char *path, enum site_need need);
+/* The same, from files that are read already. */
+struct site *command_make_site(
+    const struct invocation *call, const struct site_files *files, enum site_need need);
 
 /* A JDL file or the like; `outcome` says how it failed. */
 const struct source *command_read_source(

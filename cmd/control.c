@@ -1,32 +1,109 @@
-/* cancel, hold and release. */
-#include <stdio.h>
+#include "cmd/control.h"
 
-#include "cmd/job_list.h"
+#include "base/json_text.h"
+#include "cmd/job_walk.h"
 #include "cmd/mesos/cancel_app.h"
 #include "jobs/control.h"
+#include "jobs/events.h"
+
+struct order {
+	enum action action;
+	bool is_by_name; /* so a job that it does not fit is worth a message */
+};
+
+static bool is_in_queue(const struct job_status *job)
+{
+	return !job_state_is_final(job->whole.state) && job->record->native_id &&
+	    (job->whole.state != STATE_UNKNOWN ||
+	        backend_has(backend_named(job->record->backend), BACKEND_LOSES_SIGHT_OF_JOBS));
+}
+
+static bool fits(const struct job_status *job, enum action action)
+{
+	if (job->has_failed_query || action == ACTION_CANCEL)
+		return job->has_failed_query || is_in_queue(job);
+	FOR_EACH (task, &job->tasks)
+		if (task->state == (action == ACTION_HOLD ? STATE_PENDING : STATE_HELD))
+			return true;
+	return false;
+}
+
+static void print_result(const struct invocation *call, const struct job_status *job,
+    const struct order *order, const char *result, const struct diags *problems)
+{
+	struct arena *a = call->arena;
+	struct table table = command_table(call, NULL);
+	struct entry entry = entry_of_job(a, job);
+	bool is_dry_run = option_is_given(call, "dry-run");
+	table.is_quiet =
+	    problems->error_count || !is_in_queue(job) || (order->is_by_name && !is_dry_run);
+	json_t *row =
+	    json_pack("{s:o, s:o, s:o, s:s, s:s, s:s, s:o}", "id", json_from_text(a, entry.id),
+	        "key", json_from_text(a, entry.key), "user", json_from_text(a, entry.user),
+	        "action", action_name(order->action), "result", result, "state_before", entry.state,
+	        "error", json_from_text(a, problems->error_count ? diags_summary(problems) : NULL));
+	table_say(&table, row, "%s %s, which %s %s", result, entry.id ? entry.id : entry.key,
+	    is_dry_run ? "is" : "was", entry.state);
+}
+
+static enum outcome control_one(
+    const struct invocation *call, const struct job_status *job, const struct order *order)
+{
+	struct arena *a = call->arena;
+	struct diags problems = diags_scratch(call->diags);
+	const char *result = is_in_queue(job) ? action_participle(order->action) : "already ended";
+	enum outcome outcome = OUTCOME_OK;
+	if (!job->record->native_id && !job->record->damage) {
+		diag_error(&problems, NOWHERE, "not-in-queue",
+		    "cannot %s the job with the key %s: %s", action_name(order->action),
+		    job->record->key, job->whole.reason);
+		outcome = job->has_failed_query ? OUTCOME_TRY_LATER : OUTCOME_REFUSED;
+	} else if (is_in_queue(job) && option_is_given(call, "dry-run")) {
+		result = arena_printf(a, "would %s", action_name(order->action));
+	} else if (option_is_given(call, "force")) {
+		outcome = control_force_cancel(a, call->site, job, &problems);
+	} else {
+		outcome = control_job(a, call->site, job, order->action, &problems);
+	}
+	print_result(call, job, order, outcome == OUTCOME_OK ? result : "failed", &problems);
+	diags_append(call->diags, &problems);
+	return outcome;
+}
+
+static enum outcome control_batch(struct job_batch *batch)
+{
+	const struct order *order = batch->context;
+	enum outcome outcome = OUTCOME_OK;
+	FOR_EACH (job, &batch->jobs) {
+		if (!order->is_by_name && !fits(job, order->action))
+			continue;
+		outcome = outcome_combine(outcome, control_one(&batch->call, job, order));
+		visit_flush(batch->visit);
+	}
+	return outcome;
+}
+
+enum outcome control_selected(
+    const struct invocation *call, const struct selection *selection, enum action action)
+{
+	return job_walk_run(call,
+	    &(struct job_walk){
+	        .selection = *selection,
+	        .wants_node_states = action == ACTION_CANCEL,
+	        .work = control_batch,
+	        .context = &(struct order){ action, selection->selector.names.count > 0 },
+	    });
+}
 
 static enum outcome control(struct invocation *call, enum action action)
 {
-	struct job_list jobs = { 0 };
-	enum outcome outcome = job_list_from_operands(call, &jobs);
-	if (outcome != OUTCOME_OK)
-		return outcome;
-	FOR_EACH (job, &jobs) {
-		bool is_in_queue = !job_state_is_final(job->whole.state) &&
-		    (job->whole.state != STATE_UNKNOWN ||
-		        backend_has(
-		            backend_named(job->record->backend), BACKEND_LOSES_SIGHT_OF_JOBS));
-		if (is_in_queue && option_is_given(call, "dry-run"))
-			printf("would %s %s, which is %s\n", action_name(action),
-			    record_id(call->arena, job->record), job_state_name(job->whole.state));
-		else if (action == ACTION_CANCEL && option_is_given(call, "force"))
-			outcome = outcome_combine(outcome,
-			    control_force_cancel(call->arena, call->site, job, call->diags));
-		else
-			outcome = outcome_combine(outcome,
-			    control_job(call->arena, call->site, job, action, call->diags));
-	}
-	return outcome;
+	struct selection selection;
+	if (selection_read(call, &selection) != OUTCOME_OK)
+		return OUTCOME_USAGE;
+	if (!call->operands.count && !selection.has_selector)
+		return usage_error(
+		    call, "%s needs a job id, or a selector such as --vo", call->entry->name);
+	return control_selected(call, &selection, action);
 }
 
 static enum outcome cancel(struct invocation *call)
@@ -53,14 +130,32 @@ static enum outcome release(struct invocation *call)
 	return control(call, ACTION_RELEASE);
 }
 
-static const struct command_option options[] = { OPTION_DRY_RUN, { 0 } };
+static const struct command_option options[] = { OPTIONS_TO_SELECT, OPTION_DRY_RUN, OPTION_JSON,
+	{ 0 } };
 
-const struct command cancel_command = { .operands = "ID...",
-	.details = "An ID that starts with / is a Marathon app's.",
-	.options =
-	    (const struct command_option[]){
-	        { "force", NULL, "Remove a job even if its node does not answer.", 0 },
-	        OPTION_DRY_RUN, { 0 } },
-	.run = cancel };
-const struct command hold_command = { .operands = "ID...", .options = options, .run = hold };
-const struct command release_command = { .operands = "ID...", .options = options, .run = release };
+const struct command cancel_command = {
+	.operands = "[ID]...",
+	.details =
+	    "Needs an ID or a selector. An ID that starts with / is a Marathon app's.\n" ID_DETAILS,
+	.options = (const struct command_option[]){ OPTIONS_TO_SELECT,
+	    { "force", NULL, "Remove a job even if its node does not answer.", 0 }, OPTION_DRY_RUN,
+	    OPTION_JSON, { 0 } },
+	.site_need = NEEDS_NO_RULES,
+	.run = cancel,
+};
+
+const struct command hold_command = {
+	.operands = "[ID]...",
+	.details = "Needs an ID or a selector. A selector passes over jobs that are not waiting.",
+	.options = options,
+	.site_need = NEEDS_NO_RULES,
+	.run = hold,
+};
+
+const struct command release_command = {
+	.operands = "[ID]...",
+	.details = "Needs an ID or a selector. A selector passes over jobs that are not held.",
+	.options = options,
+	.site_need = NEEDS_NO_RULES,
+	.run = release,
+};

@@ -4,6 +4,9 @@
 #include "base/units.h"
 #include "cmd/command.h"
 #include "cmd/context.h"
+#include "cmd/job_walk.h"
+#include "cmd/replay.h"
+#include "gateway/blah_config.h"
 #include "jobs/translate.h"
 #include "translators/read/job_reader.h"
 
@@ -25,16 +28,18 @@ struct comparison {
 	struct site *new_site;
 	int64_t job_count;
 	int64_t changed_count;
+	int64_t since_epoch_s; /* for --recent */
+	int64_t untried_count;
 };
 
-static struct rendering render(struct arena *a, const struct site *site, const struct job *job)
+static struct rendering render(
+    struct arena *a, const struct site *site, const struct job *job, const struct choices *choices)
 {
 	struct diags d = { .arena = a };
 	struct prepared_job prepared = { .submit_key = { .key = "diff", .fingerprint = "" },
 		.is_dry_run = true };
 	const struct submission *submission;
-	if (translate_job(a, site, job, &(struct choices){ 0 }, &prepared, &submission, &d) !=
-	    OUTCOME_OK)
+	if (translate_job(a, site, job, choices, &prepared, &submission, &d) != OUTCOME_OK)
 		return (struct rendering){ .refusal = diags_summary(&d) };
 	struct rendering rendering = { .backend = prepared.plan->backend };
 	FOR_EACH (directive, &submission->directives)
@@ -55,7 +60,7 @@ static struct renderings render_file(struct arena *a, const struct comparison *c
 		return renderings;
 	FOR_EACH (job, &jobs) {
 		(*job)->identity = c->identity;
-		VECTOR_PUSH(a, &renderings, render(a, site, *job));
+		VECTOR_PUSH(a, &renderings, render(a, site, *job, &(struct choices){ 0 }));
 	}
 	return renderings;
 }
@@ -133,16 +138,90 @@ static enum outcome compare_file(struct arena *a, struct comparison *c, const ch
 	return OUTCOME_OK;
 }
 
+static struct rendering render_again(struct arena *a, const struct site *site,
+    const struct job_batch *batch, const struct record *record, const struct story *story)
+{
+	struct diags d = { .arena = a };
+	struct choices choices;
+	struct site own = *site;
+	own.caller = batch->call.site->caller; /* rules may test the account */
+	const struct site *used = record->origin.gateway
+	    ? blah_config_take(a, &own, &(struct diags){ .arena = a })
+	    : &own;
+	const struct job *job = replay_job(a, used, record, story, &choices, &d);
+	return job ? render(a, used, job, &choices)
+	           : (struct rendering){ .refusal = diags_summary(&d) };
+}
+
+static enum outcome compare_batch(struct job_batch *batch)
+{
+	struct comparison c = *(const struct comparison *)batch->context;
+	c.job_count = c.changed_count = c.untried_count = 0;
+	FOR_EACH (job, &batch->jobs) {
+		const struct record *record = job->record;
+		if (record->submitted_epoch_s < c.since_epoch_s || !record->native_id)
+			continue;
+		struct arena *a = arena_new();
+		struct story story;
+		if (story_read(a, record, &story) && *story.request) {
+			struct rendering old = render_again(a, c.old_site, batch, record, &story);
+			struct rendering new = render_again(a, c.new_site, batch, record, &story);
+			compare(a, &c, record_id(a, record), &old, &new);
+		} else {
+			c.untried_count++;
+		}
+		json_decref(story.facts);
+		arena_free(a);
+	}
+	visit_send(batch->visit,
+	    json_pack("[I, I, I]", (json_int_t)c.job_count, (json_int_t)c.changed_count,
+	        (json_int_t)c.untried_count));
+	return OUTCOME_OK;
+}
+
+static void add_counts(void *context, const struct holder *holder, json_t *counts)
+{
+	struct comparison *c = context;
+	(void)holder;
+	c->job_count += json_integer_value(json_array_get(counts, 0));
+	c->changed_count += json_integer_value(json_array_get(counts, 1));
+	c->untried_count += json_integer_value(json_array_get(counts, 2));
+}
+
+/* The records are where the old site file has them. */
+static enum outcome compare_recent(const struct invocation *call, struct comparison *c)
+{
+	struct invocation of_old_site = *call;
+	if (c->old_site->site_state_dir.text)
+		of_old_site.site = c->old_site;
+	enum outcome outcome = job_walk_run(&of_old_site,
+	    &(struct job_walk){
+	        .selection = { .selector.since_epoch_s = c->since_epoch_s, .has_selector = true },
+	        .needs_no_statuses = true,
+	        .work = compare_batch,
+	        .take = add_counts,
+	        .context = c });
+	if (c->untried_count)
+		diag_note(call->diags, NOWHERE, "no-record",
+		    "left out, since no request is on record: %s",
+		    format_count(call->arena, c->untried_count, "job"));
+	return outcome;
+}
+
 static enum outcome diff(struct invocation *call)
 {
-	if (call->operands.count < 3)
-		return usage_error(call, "diff needs two site files and at least one JDL file");
+	bool has_recent = option_is_given(call, "recent");
+	if (call->operands.count < (has_recent ? 2 : 3))
+		return usage_error(
+		    call, "diff needs two site files and at least one JDL file, or --recent");
 	struct comparison c = { .call = call };
+	if (!option_moment(call, "recent", BACKWARD, &c.since_epoch_s))
+		return OUTCOME_USAGE;
 	enum outcome outcome = command_read_proxy(call, &c.identity);
 	if (outcome != OUTCOME_OK)
 		return outcome;
-	c.old_site = command_load_site(call, call->operands.items[0]);
-	c.new_site = command_load_site(call, call->operands.items[1]);
+	c.old_site = command_load_site(call, call->operands.items[0], NEEDS_WHOLE_SITE);
+	c.new_site = command_load_site(call, call->operands.items[1], NEEDS_WHOLE_SITE);
 	if (!c.old_site || !c.new_site)
 		return OUTCOME_BAD_SITE;
 	c.old_site->site_cluster_file.text = c.new_site->site_cluster_file.text = NULL;
@@ -153,6 +232,8 @@ static enum outcome diff(struct invocation *call)
 		outcome = outcome_combine(outcome, compare_file(a, &c, call->operands.items[i]));
 		arena_free(a);
 	}
+	if (has_recent)
+		outcome = outcome_combine(outcome, compare_recent(call, &c));
 	if (!option_is_given(call, "json"))
 		printf("%s of %s would change\n", format_integer(call->arena, c.changed_count),
 		    format_count(call->arena, c.job_count, "job"));
@@ -160,9 +241,12 @@ static enum outcome diff(struct invocation *call)
 }
 
 const struct command diff_command = {
-	.operands = "OLD.conf NEW.conf FILE...",
+	.operands = "OLD.conf NEW.conf [FILE]...",
 	.details = "It needs no scheduler. --set and --backend apply to both site files.",
-	.options =
-	    (const struct command_option[]){ OPTION_JSON, OPTION_DIALECT, OPTION_PROXY, { 0 } },
+	.options = (const struct command_option[]){ { "recent", "TIME",
+	                                                "Also try the jobs that came since then, "
+	                                                "such as 7d; for root, of all accounts.",
+	                                                0 },
+	    OPTION_JSON, OPTION_DIALECT, OPTION_PROXY, { 0 } },
 	.run = diff,
 };

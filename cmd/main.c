@@ -9,6 +9,7 @@
 #include "base/spelling.h"
 #include "cmd/context.h"
 #include "cmd/help.h"
+#include "cron/heartbeat.h"
 #include "gateway/scripts.h"
 
 static enum outcome find_command(struct invocation *call, const char *name)
@@ -75,13 +76,21 @@ static enum outcome run_command(struct invocation *call, int argc, char **argv)
 		help_print_command(call->entry);
 		return OUTCOME_OK;
 	}
-	call->site = command_load_site(call, NULL);
+	const struct command *command = call->entry->command;
+	if (command->site_need == LOADS_SITE_ITSELF)
+		return command->run(call);
+	call->site = command_load_site(call, NULL, command->site_need);
 	if (!call->site)
 		return OUTCOME_BAD_SITE;
 	if (call->diags->error_count)
 		return OUTCOME_USAGE;
 	call->diags->warnings_are_errors = option_is_given(call, "strict");
-	return call->entry->command->run(call);
+	outcome = command->run(call);
+	if (command->cron_period_s && !option_is_given(call, "dry-run") &&
+	    outcome != OUTCOME_USAGE &&
+	    (option_is_given(call, "quiet") || option_is_given(call, "all-users")))
+		heartbeat_note(call->arena, call->site, call->entry->name, outcome);
+	return outcome;
 }
 
 /* A link with the name of one of BLAH's programs stands for a command, and fails as they do. */
@@ -144,5 +153,6 @@ int main(int argc, char **argv)
 	}
 	diags_print(call.diags, stderr);
 	arena_free(a);
-	return (int)outcome;
+	int highest = call.entry ? call.entry->command->highest_status : 0;
+	return highest && (int)outcome > highest ? highest : (int)outcome;
 }

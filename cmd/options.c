@@ -127,6 +127,17 @@ bool option_integer(
 	return false;
 }
 
+bool option_moment(
+    const struct invocation *call, const char *name, enum direction direction, int64_t *epoch_s)
+{
+	const char *text = option_text(call, name);
+	if (!text || moment_parse(text, direction, epoch_s))
+		return true;
+	usage_error(call, "--%s takes a time such as " MOMENT_EXAMPLES ", not %s", name,
+	    string_excerpt(call->arena, text));
+	return false;
+}
+
 struct table command_table(const struct invocation *call, const struct column *columns)
 {
 	return (struct table){ .arena = call->arena,

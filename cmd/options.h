@@ -1,6 +1,7 @@
 /* How a command declares its options, and reads them from the command line. */
 #pragma once
 
+#include "base/moment.h"
 #include "base/outcome.h"
 #include "base/table.h"
 
@@ -52,6 +53,10 @@ const struct strings *option_values(const struct invocation *call, const char *n
 /* Leaves `value` alone if the option is absent. False means that a usage error is reported. */
 bool option_integer(
     const struct invocation *call, const char *name, int64_t min, int64_t max, int64_t *value);
+
+/* The same for a point in time. */
+bool option_moment(
+    const struct invocation *call, const char *name, enum direction direction, int64_t *epoch_s);
 
 /* For the command's results, by --json and --quiet. `columns` is NULL if they are sentences. */
 struct table command_table(const struct invocation *call, const struct column *columns);

@@ -1,4 +1,5 @@
 #include "base/publish.h"
+#include "base/units.h"
 #include "cmd/cluster_source.h"
 #include "translators/cluster/snapshot_json.h"
 
@@ -29,5 +30,6 @@ const struct command probe_command = {
 	            0 },
 	        OPTION_DRY_RUN, { "json", NULL, "Changes nothing: a snapshot is always JSON.", 0 },
 	        OPTIONS_OF_SAVED_PBS, { 0 } },
+	.cron_period_s = 30 * MINUTE_S,
 	.run = probe,
 };

@@ -63,5 +63,6 @@ const struct command repair_command = {
 	           "KEY.damaged.\nRun it while spool_dir is mounted.",
 	.options =
 	    (const struct command_option[]){ OPTION_QUIET, OPTION_DRY_RUN, OPTION_JSON, { 0 } },
+	.site_need = NEEDS_NO_RULES,
 	.run = repair,
 };

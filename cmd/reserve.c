@@ -35,5 +35,6 @@ const struct command reserve_command = {
 	           "and\ncron.max_reservations_per_user. Other users' jobs need an operator.",
 	.options =
 	    (const struct command_option[]){ OPTION_DRY_RUN, OPTION_JSON, OPTION_QUIET, { 0 } },
+	.cron_period_s = 2 * MINUTE_S,
 	.run = reserve,
 };

@@ -1,95 +1,159 @@
+#include <time.h>
+#include <unistd.h>
+
+#include "base/json_path.h"
 #include "base/json_text.h"
-#include "cmd/job_list.h"
+#include "cmd/job_counts.h"
+#include "cmd/job_walk.h"
+#include "cmd/long_table.h"
 #include "cmd/wait_reasons.h"
 
 static const struct column columns[] = {
 	{ .heading = "ID", .key = "title" },
 	{ .heading = "STATE", .key = "state", .min_width = 9 },
 	{ .heading = "EXIT", .key = "exit_code", .is_right_aligned = true },
+	{ .heading = "USER", .key = "user" },
+	{ .heading = "VO", .key = "vo" },
+	{ .heading = "QUEUE", .key = "queue" },
+	{ .heading = "CORES", .key = "cores", .is_right_aligned = true },
+	{ .heading = "AGE", .key = "age", .is_right_aligned = true },
 	{ .heading = "REASON", .key = "reason", .if_absent = "" },
 	{ 0 },
 };
 
-static json_t *task_as_json(struct arena *a, const struct task_status *task)
+static const struct column summary_columns[] = {
+	{ .heading = "VO", .key = "vo" },
+	{ .heading = "STATE", .key = "state" },
+	{ .heading = "JOBS", .key = "jobs", .is_right_aligned = true },
+	{ .heading = "CORES", .key = "cores", .is_right_aligned = true },
+	{ 0 },
+};
+
+struct overview {
+	struct long_table table;
+	bool has_task_rows;
+	struct job_counts counts;
+};
+
+static json_t *tasks_as_json(struct arena *a, const struct task_statuses *tasks)
 {
-	return json_pack("{s:s, s:o, s:o, s:o, s:I}", "state", job_state_name(task->state),
-	    "exit_code", task->has_exit_code ? json_integer(task->exit_code) : json_null(),
-	    "reason", json_from_text(a, task->reason), "host", json_from_text(a, task->host),
-	    "runs", (json_int_t)task->runs);
+	json_t *array = json_array();
+	FOR_EACH (task, tasks)
+		json_array_append_new(array,
+		    json_pack("{s:I, s:s, s:o, s:o, s:o, s:I}", "index",
+		        (json_int_t)(task - tasks->items), "state", job_state_name(task->state),
+		        "exit_code",
+		        task->has_exit_code ? json_integer(task->exit_code) : json_null(), "reason",
+		        json_from_text(a, task->reason), "host", json_from_text(a, task->host),
+		        "runs", (json_int_t)task->runs));
+	return array;
 }
 
-static json_t *job_as_json(struct arena *a, const struct job_status *job)
+static enum outcome send_jobs(struct job_batch *batch)
 {
-	const struct record *record = job->record;
-	json_t *object = json_pack("{s:o}", "id", json_from_text(a, record_id(a, record)));
-	json_object_update_new(object, task_as_json(a, &job->whole));
-	json_object_set_new(object, "key", json_from_text(a, record->key));
-	json_object_set_new(object, "name", json_from_text(a, record->name));
-	if (record->task_count) {
-		json_t *tasks = json_array();
-		for (size_t i = 0; i < job->tasks.count; i++) {
-			json_t *task = json_pack("{s:I}", "index", (json_int_t)i);
-			json_object_update_new(task, task_as_json(a, &job->tasks.items[i]));
-			json_array_append_new(tasks, task);
-		}
-		json_object_set_new(object, "tasks", tasks);
+	const struct overview *overview = batch->context;
+	struct arena *a = batch->call.arena;
+	enum outcome outcome = OUTCOME_OK;
+	wait_reasons_add(a, batch->call.site, &batch->jobs);
+	FOR_EACH (job, &batch->jobs) {
+		struct entry entry = entry_of_job(a, job);
+		json_t *row = entry_to_json(a, &entry);
+		if (job->record->task_count &&
+		    (overview->has_task_rows || overview->table.table.is_json))
+			json_object_set_new(row, "tasks", tasks_as_json(a, &job->tasks));
+		visit_send(batch->visit, row);
+		outcome = job_report_failure(&batch->call, job, outcome);
 	}
-	return object;
+	return outcome;
 }
 
-static void add_job(struct table *table, const struct job_status *job, bool has_task_rows)
+static void add_row(void *context, const struct holder *holder, json_t *row)
 {
-	struct arena *a = table->arena;
-	const struct record *record = job->record;
-	const char *title =
-	    record->native_id ? record_id(a, record) : arena_printf(a, "(key %s)", record->key);
-	table_add(
-	    table, job_as_json(a, job), json_pack("{s:o}", "title", json_from_text(a, title)));
-	for (size_t i = 0; has_task_rows && record->task_count && i < job->tasks.count; i++)
-		table_add(table, task_as_json(a, &job->tasks.items[i]),
-		    json_pack("{s:s}", "title", arena_printf(a, "  task %zu", i)));
+	struct overview *overview = context;
+	struct arena *a = arena_new();
+	const char *id = json_text_at(row, "id");
+	int64_t submitted_epoch_s = json_integer_value(json_object_get(row, "submitted_epoch"));
+	(void)holder;
+	long_table_add(&overview->table, json_incref(row),
+	    json_pack("{s:s, s:s?}", "title",
+	        *id ? id : arena_printf(a, "(key %s)", json_text_at(row, "key")), "age",
+	        submitted_epoch_s ? moment_age(a, time(NULL) - submitted_epoch_s) : NULL));
+	JSON_FOR_EACH (task, overview->has_task_rows ? json_at(row, "tasks") : NULL)
+		long_table_add(&overview->table, json_incref(task),
+		    json_pack("{s:s}", "title",
+		        arena_printf(a, "  task %.0f", json_number_at(task, "index"))));
+	arena_free(a);
 }
 
-static enum outcome report_failed_query(const struct invocation *call, const struct job_status *job)
+static void count_row(void *context, const struct holder *holder, json_t *row)
 {
-	if (job->evidence && job->evidence->spool_failure) {
-		diag_error(call->diags, NOWHERE, "store", "%s", job->evidence->spool_failure);
-		diag_hint(
-		    call->diags, "if the job's directory is gone for good, run cebatch repair");
-	} else {
-		diag_error(call->diags, NOWHERE, "scheduler-unavailable", "%s", job->whole.reason);
-	}
-	return OUTCOME_TRY_LATER;
+	struct arena *a = arena_new();
+	struct entry entry = entry_from_json(a, row);
+	(void)holder;
+	job_counts_add(&((struct overview *)context)->counts, &entry);
+	arena_free(a);
+}
+
+static void add_counts(struct overview *overview)
+{
+	job_counts_sort(&overview->counts);
+	FOR_EACH (count, &overview->counts)
+		for (enum job_state state = STATE_UNKNOWN; state <= STATE_CANCELLED; state++)
+			if ((*count)->jobs[state])
+				long_table_add(&overview->table,
+				    json_pack("{s:s?, s:s, s:I, s:I}", "vo",
+				        *(*count)->vo ? (*count)->vo : NULL, "state",
+				        job_state_name(state), "jobs",
+				        (json_int_t)(*count)->jobs[state], "cores",
+				        (json_int_t)(*count)->cores[state]),
+				    NULL);
+}
+
+static void note_other_accounts(const struct invocation *call)
+{
+	struct holders holders = { 0 };
+	if (geteuid() == 0 && call->site->site_state_dir.text &&
+	    holders_find(
+	        call->arena, call->site, &holders, &(struct diags){ .arena = call->arena }) &&
+	    holders.count > 1)
+		diag_note(call->diags, NOWHERE, "other-account",
+		    "root has no jobs of its own; --all-users shows those of the other accounts");
 }
 
 static enum outcome status(struct invocation *call)
 {
-	struct job_list jobs = { 0 };
-	bool has_ids = call->operands.count > 0;
-	enum outcome outcome =
-	    (has_ids ? job_list_from_operands : job_list_of_account)(call, &jobs);
-	if (outcome != OUTCOME_OK)
-		return outcome;
-
-	wait_reasons_add(call->arena, call->site, &jobs);
-	struct table table = command_table(call, columns);
-	FOR_EACH (job, &jobs) {
-		add_job(&table, job, has_ids && !table.is_json);
-		if (job->record->damage && !record_report_damage(job->record, call->diags))
-			outcome = OUTCOME_NO_INPUT;
-		if (job->has_failed_query && outcome == OUTCOME_OK)
-			outcome = report_failed_query(call, job);
-	}
-	if (jobs.count)
-		table_print(&table);
+	bool is_summary = option_is_given(call, "summary");
+	struct overview overview = {
+		.has_task_rows = call->operands.count && !option_is_given(call, "json"),
+		.counts.by_vo.arena = call->arena,
+	};
+	struct job_walk walk = {
+		.wants_node_states = !is_summary,
+		.work = is_summary ? job_batch_send_entries : send_jobs,
+		.take = is_summary ? count_row : add_row,
+		.context = &overview,
+	};
+	if (selection_read(call, &walk.selection) != OUTCOME_OK)
+		return OUTCOME_USAGE;
+	walk.selection.has_selector |= is_summary;
+	overview.table = long_table_open(call, is_summary ? summary_columns : columns);
+	enum outcome outcome = job_walk_run(call, &walk);
+	add_counts(&overview);
+	long_table_close(&overview.table);
+	if (!overview.table.row_count && !walk.selection.has_selector && !call->operands.count)
+		note_other_accounts(call);
 	return outcome;
 }
 
 const struct command status_command = {
 	.operands = "[ID]...",
-	.details = "With no id, lists this account's jobs. If the scheduler or the spool cannot be "
-	           "asked,\n"
-	           "the state is unknown and the exit status 75.",
-	.options = (const struct command_option[]){ OPTION_JSON, { 0 } },
+	.details =
+	    "With no id and no selector, lists this account's jobs. If the scheduler or the spool\n"
+	    "cannot be asked, the state is unknown and the exit status 75.\n" ID_DETAILS,
+	.options = (const struct command_option[]){ OPTIONS_TO_SELECT,
+	    { "summary", NULL, "Count the jobs by VO and state; for root, those of all accounts.",
+	        0 },
+	    OPTION_JSON, { 0 } },
+	.site_need = NEEDS_NO_RULES,
 	.run = status,
 };

@@ -30,7 +30,32 @@ static struct caller_proxy read_submitter(const struct invocation *call)
 	return submitter;
 }
 
-static enum outcome read_jobs(const struct invocation *call, struct jobs *jobs)
+struct arrivals {
+	VECTOR_OF(struct arrival);
+};
+
+/* Each job keeps its JDL. Of a large collection, that is all but the other nodes, or only its own.
+ */
+static struct arrival arrival_in(struct arena *a, const struct source *src, struct job *const *jobs,
+    size_t count, size_t position)
+{
+	enum { WHOLE_MAX_BYTES = 16 * KIB_BYTES, COPIES_MAX_BYTES = 32 * MIB_BYTES };
+	struct span first = jobs[0]->at;
+	struct span own = jobs[position]->at;
+	struct span last = jobs[count - 1]->at;
+	if (count == 1 || src->length <= WHOLE_MAX_BYTES)
+		return (struct arrival){ .text = src->text, .position = position };
+	const char *node =
+	    own.src ? arena_strndup(a, own.src->text + own.begin, own.end - own.begin) : "";
+	if (first.src != src || last.src != src || own.src != src ||
+	    (first.begin + src->length - last.end) * count > COPIES_MAX_BYTES)
+		return (struct arrival){ .text = node };
+	return (struct arrival){ .text = arena_printf(a, "%.*s%s%s", (int)first.begin, src->text,
+		                     node, src->text + last.end) };
+}
+
+static enum outcome read_jobs(const struct invocation *call, const struct caller_proxy *submitter,
+    struct jobs *jobs, struct arrivals *arrivals)
 {
 	struct job_reading reading = { call->arena, call->diags, call->site,
 		.missing_files_are_warnings = option_is_given(call, "dry-run") };
@@ -39,8 +64,18 @@ static enum outcome read_jobs(const struct invocation *call, struct jobs *jobs)
 		enum outcome failure = OUTCOME_REFUSED;
 		const struct source *src =
 		    command_read_source(call->arena, *path, &failure, call->diags);
-		if (!src || !jobs_read(&reading, src, jobs))
-			outcome = outcome_combine(outcome, failure);
+		size_t first = jobs->count;
+		if (!src || !jobs_read(&reading, src, jobs)) {
+			struct submit_request refused = { .site = call->site,
+				.job = &(struct job){ .identity = submitter->identity },
+				.prepared.is_dry_run = option_is_given(call, "dry-run") };
+			outcome = outcome_combine(
+			    outcome, submit_log_outcome(&refused, failure, call->diags));
+		}
+		for (size_t i = first; src && i < jobs->count; i++)
+			VECTOR_PUSH(call->arena, arrivals,
+			    arrival_in(call->arena, src, jobs->items + first, jobs->count - first,
+			        i - first));
 		diags_print(call->diags, stderr);
 	}
 	return outcome;
@@ -108,10 +143,12 @@ static enum outcome prepare_all(
 	struct jobs jobs = { 0 };
 	const char *key =
 	    option_is_given(call, "id") ? option_text(call, "id") : key_generate(call->arena);
-	enum outcome outcome = read_jobs(call, &jobs);
+	struct arrivals arrivals = { 0 };
+	enum outcome outcome = read_jobs(call, submitter, &jobs, &arrivals);
 	for (size_t i = 0, count = outcome == OUTCOME_OK ? jobs.count : 0; i < count; i++) {
 		struct submit_request request = request_for(call, key, &jobs, i);
 		request.context = submitter;
+		request.arrival = arrivals.items[i];
 		enum outcome own_outcome = submit_prepare(call->arena, &request, call->diags);
 		diags_print(call->diags, stderr);
 		if (request.record)

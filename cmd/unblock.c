@@ -1,6 +1,7 @@
 #include "cron/pbs/unblock.h"
 
 #include "base/json_text.h"
+#include "base/units.h"
 #include "cmd/context.h"
 
 static void print_event(const void *context, const char *event, const char *id)
@@ -31,5 +32,6 @@ const struct command unblock_command = {
 	    (const struct command_option[]){
 	        { "queue", "QUEUE", "Hold only jobs of this queue. May be repeated.", 0 },
 	        OPTION_DRY_RUN, OPTION_JSON, OPTION_QUIET, { 0 } },
+	.cron_period_s = 10 * MINUTE_S,
 	.run = unblock,
 };

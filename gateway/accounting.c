@@ -49,7 +49,7 @@ static const char *without_entities(struct arena *a, const char *item)
 }
 
 /* CREAM sends the log's own fields, quotes and all. HTCondor's form is "SUBJECT,FQAN,FQAN". */
-static struct strings split_fqans(struct arena *a, const char *text, const char *subject)
+struct strings accounting_split_fqans(struct arena *a, const char *text, const char *subject)
 {
 	bool has_fields = strstr(text, FQAN_FIELD "=");
 	struct strings parts = list_split_at(a, text, has_fields ? "\"" : ",");
@@ -71,7 +71,8 @@ static struct owner find_owner(const struct attribute_reader *r, bool is_sudo_mo
 	const char *fqans = attribute_text(r, "x509UserProxyFQAN").text;
 	struct owner stated = { 0 };
 	if (subject && (fqans || jdl_ad_find(r->scope->ad, "x509UserProxyFQAN")))
-		stated = (struct owner){ subject, split_fqans(a, fqans ? fqans : "", subject) };
+		stated = (struct owner){ subject,
+			accounting_split_fqans(a, fqans ? fqans : "", subject) };
 	const char *path = request_path(r, "x509UserProxy").text;
 	if (!path || (stated.subject && is_sudo_mode))
 		return stated;

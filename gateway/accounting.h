@@ -18,3 +18,6 @@ void accounting_add(const struct attribute_reader *r, const char *receipt, bool 
 
 /* The job's id in the scheduler's own logs: for PBS, with its server. */
 const char *accounting_batch_id(struct arena *a, const struct record *record);
+
+/* The FQANs in a request's x509UserProxyFQAN. `subject` may be NULL. */
+struct strings accounting_split_fqans(struct arena *a, const char *text, const char *subject);

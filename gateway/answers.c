@@ -320,3 +320,9 @@ bool answers_need_account(struct arena *a, const struct site *site, const char *
 	const struct question *q = read_questions(a, site, requests).items;
 	return q && q->command->answer != host_port;
 }
+
+const char *answers_submitted_ad(struct arena *a, const struct site *site, const char *requests)
+{
+	const struct question *q = read_questions(a, site, requests).items;
+	return q && q->command->answer == submit ? q->fields[FIRST_PARAMETER] : NULL;
+}

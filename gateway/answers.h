@@ -38,3 +38,5 @@ const char *answers_take_receipt(struct arena *a, const struct site *site, const
 bool answers_need_account(struct arena *a, const struct site *site, const char *requests);
 /* The proxy file that the request names, or NULL. */
 const char *answers_proxy_path(struct arena *a, const struct site *site, const char *requests);
+/* The ad, if the request is a submission; else NULL. */
+const char *answers_submitted_ad(struct arena *a, const struct site *site, const char *requests);

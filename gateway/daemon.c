@@ -135,21 +135,29 @@ static bool listen_once(struct conversation *c)
 	return true;
 }
 
-bool daemon_serve(const struct site *site, const struct strings *worker_command)
+static void keep_companion(struct companion *companion, const struct site *site,
+    const struct setting *program, const struct setting *pid_file)
+{
+	companion->program = program->text;
+	companion->pid_file = pid_file->text;
+	companion_check(companion, site);
+}
+
+bool daemon_serve(struct daemon_setup *setup)
 {
 	struct conversation c = { .line.field.arena = arena_new() };
-	struct companion companions[] = {
-		{ .program = site->gateway_updater.text,
-		    .pid_file = site->gateway_updater_pid_file.text },
-		{ .program = site->gateway_notifier.text,
-		    .pid_file = site->gateway_notifier_pid_file.text },
-	};
+	struct companion updater = { 0 };
+	struct companion notifier = { 0 };
 	signal(SIGPIPE, SIG_IGN);
-	pool_open(&c.pool, site, worker_command);
+	pool_open(&c.pool, setup->site, &setup->worker_command);
 	fputs(BANNER "\r\n", stdout);
 	while (fflush(stdout) == 0 && !c.has_quit) {
-		for (size_t i = 0; i < COUNT_OF(companions); i++)
-			companion_check(&companions[i], site);
+		setup->refresh(setup);
+		const struct site *site = c.pool.site = setup->site;
+		keep_companion(
+		    &updater, site, &site->gateway_updater, &site->gateway_updater_pid_file);
+		keep_companion(
+		    &notifier, site, &site->gateway_notifier, &site->gateway_notifier_pid_file);
 		if (pool_work(&c.pool, STDIN_FILENO) && !listen_once(&c))
 			break;
 		if (c.is_async && c.pool.result_count && !c.has_announced && !c.has_quit) {

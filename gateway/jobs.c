@@ -173,16 +173,10 @@ const char *gateway_job_control(
 	    : diags_summary(&problems);
 }
 
-/* Any answer about any job shows that the scheduler is there. */
 const char *gateway_ping(struct arena *a, const struct site *site, const char *batch_system)
 {
 	if (!is_batch_system(batch_system))
 		return arena_printf(
 		    a, "there is no batch system %s", string_excerpt(a, batch_system));
-	struct record any = { .backend = batch_system, .stamp = "0", .native_id = "1" };
-	struct status_query query = { .record = &any };
-	struct status_queries queries = { 0 };
-	VECTOR_PUSH(a, &queries, &query);
-	backend_named(batch_system)->query(a, site, &queries);
-	return query.failure;
+	return backend_ping(a, site, backend_named(batch_system));
 }

@@ -3,5 +3,7 @@
 
 #include "site/site.h"
 
+#define RELOAD_OCCASION "reload"
+
 /* One line for each diagnostic, in gateway.log_file or else in syslog. */
 void gateway_log(const struct site *site, const char *occasion, const struct diags *d);

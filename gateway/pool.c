@@ -92,6 +92,13 @@ static void finish(struct pool *pool, struct task *task)
 	forget_task(pool, task);
 }
 
+static const char *give_own_answers(struct witness *witness, const char *requests)
+{
+	struct site site = *witness->site;
+	site.relay = &(struct log_relay){ caller_user(site.caller), witness_log, witness };
+	return answers_give(witness->arena, &site, requests);
+}
+
 static _Noreturn void be_worker(const struct pool *pool, const struct task *task, int result_fd)
 {
 	/* The gateway must see its pipes close when the daemon ends. */
@@ -102,10 +109,13 @@ static _Noreturn void be_worker(const struct pool *pool, const struct task *task
 	compat_close_from(STDERR_FILENO + 1);
 	struct arena *a = task->arena;
 	const char *requests = answers_ask_for_receipt(a, pool->site, task->requests.data);
+	struct witness witness = { a, pool->site, task->account,
+		answers_submitted_ad(a, pool->site, requests), false };
 	const char *results = *task->account
-	    ? sudo_give_answers(a, pool->site, requests, task->account, pool->worker_command)
-	    : answers_give(a, pool->site, requests);
+	    ? sudo_give_answers(&witness, requests, pool->worker_command)
+	    : give_own_answers(&witness, requests);
 	results = answers_take_receipt(a, pool->site, requests, results, *task->account);
+	witness_finish(&witness, results);
 	_exit(!file_write_all(STDOUT_FILENO, results, strlen(results)));
 }
 

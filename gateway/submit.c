@@ -1,11 +1,13 @@
 #include "gateway/submit.h"
 
+#include "gateway/arrival.h"
 #include "gateway/credentials.h"
 #include "gateway/environment.h"
 #include "gateway/extras.h"
 #include "gateway/node.h"
 #include "gateway/registry.h"
 #include "gateway/staging.h"
+#include "gateway/statements.h"
 #include "jobs/submit.h"
 #include "translators/fingerprint.h"
 
@@ -31,8 +33,16 @@ static enum outcome add_proxy_and_extras(struct submit_request *submit, struct d
 static bool prepare(struct arena *a, const struct site *site, struct intake *in, struct diags *d)
 {
 	in->reader = request_reader(a, site, in->request->ad, d);
-	struct job *job = request_job(&in->reader, &in->staging);
-	if (!job)
+	in->submit = (struct submit_request){
+		.site = site,
+		.arrival = arrival_of_ad(a, site, in->request->ad),
+		.choices.backend = in->request->batch_system,
+		.prepared.is_dry_run = in->request->is_dry_run,
+		.complete = add_proxy_and_extras,
+		.context = in,
+	};
+	in->submit.job = request_job(&in->reader, &in->staging);
+	if (!in->submit.job)
 		return false;
 	struct label client_id = attribute_text(&in->reader, "ClientJobId");
 	in->client_id = client_id.text;
@@ -40,15 +50,7 @@ static bool prepare(struct arena *a, const struct site *site, struct intake *in,
 		return diag_error(d, client_id.from, "bad-request",
 		    "ClientJobId (-j) takes up to %d letters, digits and . _ -",
 		    KEY_CHOSEN_MAX_BYTES);
-	in->submit = (struct submit_request){
-		.site = site,
-		.job = job,
-		.choices.backend = in->request->batch_system,
-		.prepared.is_dry_run = in->request->is_dry_run,
-		.has_chosen_key = in->client_id != NULL,
-		.complete = add_proxy_and_extras,
-		.context = in,
-	};
+	in->submit.has_chosen_key = in->client_id != NULL;
 	/* A repeat may bring another proxy. */
 	in->submit.prepared.submit_key = submit_key_of(a, &in->submit, in->client_id,
 	    attributes_digest(a, in->request->ad, "x509"), &in->submit.choices);
@@ -62,14 +64,27 @@ const struct submission *gateway_render(
 	return prepare(a, site, &in, d) ? in.submit.submission : NULL;
 }
 
+/* A request that is too wrong to make a job still says whose it is. */
+static void log_refusal(struct arena *a, struct intake *in, const struct diags *d)
+{
+	struct attribute_reader quiet = in->reader;
+	quiet.diags = &(struct diags){ .arena = a };
+	struct job stated = { .stated = statements_read(&quiet) };
+	struct submit_request refused = in->submit;
+	refused.job = refused.job ? refused.job : &stated;
+	submit_log_outcome(&refused, OUTCOME_REFUSED, d);
+}
+
 const struct record *gateway_submit(
     struct arena *a, const struct site *site, const struct request *request, struct diags *d)
 {
 	struct intake in = { .request = request };
 	if (!prepare(a, site, &in, d) ||
 	    (!in.submit.record && !staging_capture(a, &in.submit.prepared, &in.staging, d)) ||
-	    submit_send(a, &in.submit, d) != OUTCOME_OK)
+	    submit_send(a, &in.submit, d) != OUTCOME_OK) {
+		log_refusal(a, &in, d);
 		return NULL;
+	}
 	const struct record *record = in.submit.record;
 	staging_remember(a, record, &in.staging.deliveries, d);
 	node_remember_err(&in.reader, record);

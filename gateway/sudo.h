@@ -1,8 +1,17 @@
-/* Sudo mode: the daemon has each request answered by the pool account that it is for. */
+/* Sudo mode: another account's requests are answered by a worker that sudo starts. */
 #pragma once
 
-#include "site/site.h"
+#include "gateway/witness.h"
 
-/* Runs `worker`, a command that ends in answers_give, as that account. */
-const char *sudo_give_answers(struct arena *a, const struct site *site, const char *requests,
-    const char *account, const struct strings *worker);
+/* `worker` is the command that reads the requests and prints the results. */
+const char *sudo_give_answers(
+    struct witness *witness, const char *requests, const struct strings *worker);
+
+/* What the daemon tells the worker first. A daemon of an earlier release tells nothing. */
+struct briefing {
+	const char *daemon_account;
+	struct site_files files;
+};
+
+/* Returns the requests, which follow it in the worker's input. */
+const char *sudo_take_briefing(struct arena *a, const char *input, struct briefing *briefing);

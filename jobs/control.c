@@ -3,6 +3,7 @@
 #include <time.h>
 
 #include "base/units.h"
+#include "jobs/events.h"
 #include "jobs/settle.h"
 #include "jobs/verdict.h"
 
@@ -41,6 +42,26 @@ static bool has_just_left(const struct job_status *job)
 	    job->record->missing_epoch_s;
 }
 
+static void copy_orders(struct record *stored, const struct record *wanted)
+{
+	stored->orders = wanted->orders;
+}
+
+static void note_order(
+    struct arena *a, const struct site *site, struct record *record, enum action action)
+{
+	enum { MAX_ORDERS = 20 };
+	struct strings orders = { 0 };
+	for (size_t i = record->orders.count >= MAX_ORDERS; i < record->orders.count; i++)
+		strings_add(a, &orders, record->orders.items[i]);
+	strings_add(a, &orders,
+	    arena_printf(a, "%s %s %s", format_integer(a, time(NULL)), action_participle(action),
+	        event_actor(site)));
+	record->orders = orders;
+	event_log_order(a, site, record, action);
+	record_update(a, record, copy_orders);
+}
+
 /* Only a copy that was seen in the queue is told, since the other's number may be a stranger's. */
 static enum outcome tell_scheduler(struct arena *a, const struct site *site,
     const struct job_status *job, enum action action, bool is_forced, struct diags *d)
@@ -58,6 +79,8 @@ static enum outcome tell_scheduler(struct arena *a, const struct site *site,
 			        ? e->backend->force_cancel(a, site, copies[i]->record, d)
 			        : e->backend->control(a, site, copies[i]->record, action, d));
 	}
+	if (outcome == OUTCOME_OK || outcome == OUTCOME_UNKNOWN)
+		note_order(a, site, job->record, action);
 	return outcome;
 }
 

@@ -2,10 +2,13 @@
 
 #include <time.h>
 
+#include "base/host_list.h"
+#include "base/name_set.h"
 #include "base/units.h"
 #include "jobs/outputs.h"
 #include "jobs/submit.h"
 #include "jobs/verdict.h"
+#include "store/run_facts.h"
 
 /* A server is asked for a day only, since each look costs a request. */
 static bool take_late_result(
@@ -32,6 +35,10 @@ static void recall_end(struct arena *a, const struct site *site, struct job_stat
 		job->has_news |= take_late_result(a, site, record, task);
 	job->tasks = record->ended;
 	job->whole = verdict_of_job(a, record, &job->tasks);
+	if (job->has_news) {
+		run_facts_complete(a, record);
+		job_note_hosts(a, job);
+	}
 }
 
 /* Returns NULL if there is nothing to ask a scheduler, and the status is set. */
@@ -63,6 +70,39 @@ static struct evidence *open_case(struct arena *a, const struct site *site, stru
 		return NULL;
 	}
 	return arena_copy(a, &evidence, sizeof evidence);
+}
+
+bool job_note_hosts(struct arena *a, const struct job_status *job)
+{
+	struct strings *hosts = &job->record->hosts;
+	struct name_set known = { .arena = a };
+	size_t count_before = hosts->count;
+	FOR_EACH (host, hosts)
+		name_set_put(&known, host_short_name(a, *host), hosts);
+	FOR_EACH (task, &job->tasks)
+		if (task->host && *task->host &&
+		    !name_set_put(&known, host_short_name(a, task->host), hosts))
+			strings_add(a, hosts, task->host);
+	return hosts->count > count_before;
+}
+
+/* A job that is killed may leave no word of where and when it ran, so that is kept beforehand. */
+static void note_run(struct arena *a, struct job_status *job)
+{
+	struct record *record = job->record;
+	const struct task_report *report = job->evidence->tasks[0].report;
+	job->has_news |= job_note_hosts(a, job);
+	if (!record->queue && report && report->queue) {
+		record->queue = report->queue;
+		job->has_news = true;
+	}
+	if (!record->run.started_epoch_s && job->whole.state == STATE_RUNNING) {
+		record->run.started_epoch_s =
+		    record->is_shared ? run_facts_first_start(a, record) : time(NULL);
+		job->has_news |= record->run.started_epoch_s != 0;
+	}
+	if (job_state_is_final(job->whole.state))
+		run_facts_complete(a, record);
 }
 
 static void note_progress(struct job_status *job, bool is_waiting)
@@ -98,8 +138,10 @@ static void conclude(struct arena *a, const struct site *site, struct job_status
 		job->may_still_run |= verdict.may_still_run;
 	}
 	job->whole = verdict_of_job(a, record, &job->tasks);
-	if (record->key && !job->has_failed_query)
+	if (record->key && !job->has_failed_query) {
+		note_run(a, job);
 		note_progress(job, is_waiting);
+	}
 }
 
 void jobs_observe(struct arena *a, const struct site *site, struct job_status *jobs, size_t count)

@@ -21,3 +21,5 @@ struct job_list {
 
 /* Fills in the statuses, asking each scheduler as seldom as it can. It changes nothing outside. */
 void jobs_observe(struct arena *a, const struct site *site, struct job_status *jobs, size_t count);
+/* Adds the tasks' hosts to the record's. Returns whether any is new. */
+bool job_note_hosts(struct arena *a, const struct job_status *job);

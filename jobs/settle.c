@@ -3,12 +3,19 @@
 #include <sys/stat.h>
 
 #include "base/files.h"
+#include "jobs/events.h"
 #include "store/salvage.h"
 
 /* An end that is stored stays, unless it was judged without the result. */
 static void copy_progress(struct record *stored, const struct record *wanted)
 {
 	stored->missing_epoch_s = wanted->missing_epoch_s;
+	if (!stored->queue)
+		stored->queue = wanted->queue;
+	if (wanted->hosts.count > stored->hosts.count)
+		stored->hosts = wanted->hosts;
+	if (!stored->ended.count || wanted->ended.count)
+		stored->run = wanted->run;
 	if (!stored->ended.count) {
 		stored->ended_epoch_s = wanted->ended_epoch_s;
 		stored->ended = wanted->ended;
@@ -57,6 +64,8 @@ static void settle(struct arena *a, const struct site *site, const struct job_st
 	if (record->ended.count)
 		file_remove_tree(path_join(a, record->job_dir, "proxy"));
 	bool is_stored = job->has_news && record_update(a, record, copy_progress);
+	if (is_stored && (record->has_just_ended || !e))
+		event_log_end(a, site, job);
 	/* Only now may the scheduler forget the job. If it cannot be told, the sweep will. */
 	if (is_stored && record->ended.count && e && lingers(job))
 		e->backend->control(a, site, record, ACTION_CANCEL, &(struct diags){ .arena = a });

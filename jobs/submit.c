@@ -4,13 +4,14 @@
 #include <inttypes.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <syslog.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "backends/common/commands.h"
 #include "base/files.h"
-#include "base/uri.h"
+#include "jobs/admission.h"
+#include "jobs/events.h"
+#include "jobs/intent.h"
 #include "jobs/translate.h"
 #include "store/result.h"
 #include "translators/fingerprint.h"
@@ -84,29 +85,15 @@ enum search submit_trace(
 	return search;
 }
 
-static void log_submission(struct arena *a, const struct record *record)
-{
-	const char *vo = record->vo;
-	openlog("cebatch", LOG_PID, LOG_USER);
-	syslog(LOG_INFO,
-	    "submitted key=%s user=%s vo=%s id=%s cores=%" PRId64 " gpus=%" PRId64
-	    " wall_s=%" PRId64 " cpu_s=%" PRId64 " ram_mib=%" PRId64 " vmem_mib=%" PRId64
-	    " tasks=%" PRId64,
-	    record->key, own_user_name(a), vo ? uri_encode(a, string_excerpt(a, vo), "") : "-",
-	    record_id(a, record), record->cores, record->gpus, record->wall_s, record->cpu_s,
-	    record->ram_mib, record->vmem_mib, record_task_total(record));
-	closelog();
-}
-
-static void confirm(struct arena *a, struct record *record, struct diags *d)
+static void confirm(
+    struct arena *a, const struct site *site, struct record *record, struct diags *d)
 {
 	if (!record->accepted_epoch_s)
 		record->accepted_epoch_s = time(NULL);
-	if (record_save(a, record))
-		log_submission(a, record);
-	else
+	if (!record_save(a, record))
 		diag_note(d, NOWHERE, "store",
 		    "the job is submitted, but its id cannot be recorded: %s", strerror(errno));
+	event_log_submission(a, site, record);
 }
 
 /* KEY and KEY.0 must not both be in use for one --id, nor a group change its size. */
@@ -151,7 +138,7 @@ static enum outcome examine(struct arena *a, const struct submit_request *reques
 
 	enum search search = *record ? submit_trace(a, request->site, *record, d) : SEARCH_ABSENT;
 	if (search == SEARCH_FOUND && has_lock)
-		confirm(a, *record, d);
+		confirm(a, request->site, *record, d);
 	if (search == SEARCH_FOUND)
 		return OUTCOME_OK;
 	if (!has_lock)
@@ -203,64 +190,53 @@ struct submit_key submit_key_of(struct arena *a, const struct submit_request *re
 	};
 }
 
-enum outcome submit_prepare(struct arena *a, struct submit_request *request, struct diags *d)
+enum outcome submit_log_outcome(
+    struct submit_request *request, enum outcome outcome, const struct diags *d)
+{
+	if (outcome == OUTCOME_OK || request->prepared.is_dry_run || request->is_refusal_logged)
+		return outcome;
+	struct provenance origin = intent_origin(request);
+	event_log_refusal(request->site, request->prepared.submit_key.key, &origin, outcome, d);
+	request->is_refusal_logged = true;
+	return outcome;
+}
+
+/* The files are read for each job of a collection, so their lines must not pile up. */
+static enum outcome admit(const struct submit_request *request, struct diags *d)
+{
+	struct arena *scratch = arena_new();
+	enum outcome outcome = admission_check_bans(scratch, request->site, request->job, d);
+	if (outcome == OUTCOME_OK)
+		outcome = admission_check_drains(
+		    scratch, request->prepared.plan, intent_queue(request), d);
+	arena_free(scratch);
+	return outcome;
+}
+
+static enum outcome prepare(struct arena *a, struct submit_request *request, struct diags *d)
 {
 	enum outcome outcome = OUTCOME_OK;
 	request->prepared.store = store_of_caller(a, request->site);
 	if (request->has_chosen_key && !request->prepared.is_dry_run)
 		outcome = find_earlier(a, request, d);
-	if (outcome == OUTCOME_OK && !request->record && request->complete)
-		outcome = request->complete(request, d);
 	if (outcome != OUTCOME_OK || request->record)
 		return outcome;
-	return translate_job(a, request->site, request->job, &request->choices, &request->prepared,
-	    &request->submission, d);
+	if (request->site->mistake) {
+		diag_error(d, NOWHERE, "site-mistake",
+		    "no job is taken until the site file is mended: %s", request->site->mistake);
+		return OUTCOME_BAD_SITE;
+	}
+	if (request->complete)
+		outcome = request->complete(request, d);
+	if (outcome == OUTCOME_OK)
+		outcome = translate_job(a, request->site, request->job, &request->choices,
+		    &request->prepared, &request->submission, d);
+	return outcome == OUTCOME_OK ? admit(request, d) : outcome;
 }
 
-static struct record *record_intent(struct arena *a, const struct submit_call *call)
+enum outcome submit_prepare(struct arena *a, struct submit_request *request, struct diags *d)
 {
-	const struct prepared_job *prepared = call->prepared;
-	const struct plan *plan = prepared->plan;
-	const struct sizes *sizes = &plan->sizes;
-	struct record record = {
-		.store = prepared->store,
-		.key = prepared->submit_key.key,
-		.fingerprint = prepared->submit_key.fingerprint,
-		.request_digest = prepared->submit_key.request_digest,
-		.group_key = prepared->submit_key.group_key,
-		.group_size = prepared->submit_key.group_size,
-		.tag = prepared->tag,
-		.backend = plan->backend,
-		.place = call->submission->place,
-		.scheduler_name = call->submission->job_name,
-		.may_rerun = plan->rerun.value,
-		.wrapper_version = WRAPPER_VERSION,
-		.name = plan->job->name.text,
-		.vo = plan->submitter.vo,
-		.job_dir = prepared->job_dir,
-		.output_dir = prepared->output_dir,
-		.remote_prefix = prepared->remote_prefix,
-		.is_shared = prepared->is_shared,
-		.task_count = plan->job->parameters.task_count,
-		.cores = sizes->layout.cores,
-		.gpus = sizes->gpus.value,
-		.wall_s = sizes->wall_s.value,
-		.cpu_s = sizes->cpu_s.value,
-		.ram_mib = memory_peak(a, &sizes->ram, &sizes->layout).value,
-		.vmem_mib = memory_peak(a, &sizes->vmem, &sizes->layout).value,
-		.submitted_epoch_s = time(NULL),
-	};
-	char stamp[sizeof "YYYYMMDDhhmmss"];
-	struct tm utc;
-	time_t now = record.submitted_epoch_s;
-	strftime(
-	    stamp, sizeof stamp, backend_named(plan->backend)->stamp_format, gmtime_r(&now, &utc));
-	record.stamp = arena_strdup(a, stamp);
-	FOR_EACH (output, &plan->job->payload.outputs) {
-		strings_add(a, &record.output_patterns, output->pattern);
-		strings_add(a, &record.output_names, output->name ? output->name : "");
-	}
-	return arena_copy(a, &record, sizeof record);
+	return submit_log_outcome(request, prepare(a, request, d), d);
 }
 
 /* Copies the inputs and the proxy, so that later changes to them do not reach the queued job. */
@@ -302,8 +278,20 @@ static void link_output_dir(struct arena *a, const struct prepared_job *prepared
 	diag_hint(d, "if the node cannot either, the job fails and cebatch output has its files");
 }
 
-static enum outcome submit_intent(
-    struct arena *a, const struct submit_call *submit_call, struct diags *d)
+static bool save_intent(const struct submit_request *request, const struct submit_call *submit_call)
+{
+	struct arena *scratch = arena_new();
+	struct text story = intent_story(scratch, request);
+	bool is_saved = record_save_intent(scratch, submit_call->record, &story,
+	    submit_call->lock_fd, request->site->site_sync.number);
+	int cause = errno;
+	arena_free(scratch);
+	errno = cause;
+	return is_saved;
+}
+
+static enum outcome submit_intent(struct arena *a, const struct submit_request *request,
+    const struct submit_call *submit_call, struct diags *d)
 {
 	const struct site *site = submit_call->prepared->plan->site;
 	struct record *record = submit_call->record;
@@ -312,7 +300,7 @@ static enum outcome submit_intent(
 	/* The record comes first: purge finds a copied proxy only through it. */
 	if (record->is_shared && !directory_make(a, record->job_dir, S_IRWXU)) {
 		outcome = report_store_failure("create the job's directory", &remarks);
-	} else if (!record_save_intent(a, record, submit_call->lock_fd, site->site_sync.number)) {
+	} else if (!save_intent(request, submit_call)) {
 		outcome = report_store_failure("write the job's record", &remarks);
 	} else if (!capture(a, submit_call->prepared)) {
 		outcome = report_store_failure("copy the job's inputs", &remarks);
@@ -335,27 +323,28 @@ static enum outcome submit_intent(
 	return outcome;
 }
 
-static enum outcome submit_locked(struct arena *a, struct submit_call *submit_call, struct diags *d)
+static enum outcome submit_locked(struct arena *a, const struct submit_request *request,
+    struct submit_call *submit_call, struct diags *d)
 {
 	const struct prepared_job *prepared = submit_call->prepared;
 	enum outcome outcome = OUTCOME_OK;
 	struct start_marker marker;
-	submit_call->record = record_intent(a, submit_call);
+	submit_call->record = intent_record(a, request);
 
 	/* With no record, a marker is from a dry run's script that someone submitted by hand. */
 	if (!start_marker_find(a, prepared->job_dir, &marker)) {
-		outcome = submit_intent(a, submit_call, d);
+		outcome = submit_intent(a, request, submit_call, d);
 	} else if (string_equals(marker.tag, prepared->tag)) {
 		take_marker(submit_call->record, &marker);
 	} else {
 		outcome = report_key_in_use(prepared->submit_key.key, d);
 	}
 	if (outcome == OUTCOME_OK)
-		confirm(a, submit_call->record, d);
+		confirm(a, request->site, submit_call->record, d);
 	return outcome;
 }
 
-enum outcome submit_send(struct arena *a, struct submit_request *request, struct diags *d)
+static enum outcome send_once(struct arena *a, struct submit_request *request, struct diags *d)
 {
 	if (request->record)
 		return OUTCOME_OK;
@@ -364,6 +353,11 @@ enum outcome submit_send(struct arena *a, struct submit_request *request, struct
 		diag_error(d, NOWHERE, "usage", "the %s back end serves only dry runs", backend);
 		return OUTCOME_USAGE;
 	}
+	/* The last job of a large collection is sent long after it was prepared. */
+	enum outcome outcome =
+	    request->prepared.submit_key.group_key ? admit(request, d) : OUTCOME_OK;
+	if (outcome != OUTCOME_OK)
+		return outcome;
 	if (!store_prepare(a, request->prepared.store, d))
 		return OUTCOME_TRY_LATER;
 	struct submit_call call = { &request->prepared, request->submission, NULL,
@@ -371,12 +365,17 @@ enum outcome submit_send(struct arena *a, struct submit_request *request, struct
 	if (call.lock_fd < 0 && errno != EWOULDBLOCK)
 		return report_store_failure("lock the job's key", d);
 
-	enum outcome outcome = examine(a, request, call.lock_fd >= 0, &call.record, d);
+	outcome = examine(a, request, call.lock_fd >= 0, &call.record, d);
 	if (outcome == OUTCOME_OK && !(call.record && call.record->native_id))
-		outcome = submit_locked(a, &call, d);
+		outcome = submit_locked(a, request, &call, d);
 	if (call.lock_fd >= 0)
 		close(call.lock_fd);
 	if (outcome == OUTCOME_OK)
 		request->record = call.record;
 	return outcome;
+}
+
+enum outcome submit_send(struct arena *a, struct submit_request *request, struct diags *d)
+{
+	return submit_log_outcome(request, send_once(a, request, d), d);
 }

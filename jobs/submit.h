@@ -10,9 +10,19 @@
 #include "backends/backend.h"
 #include "translators/policy/policy.h"
 
+/* How a job came. Each part may be absent. */
+struct arrival {
+	const char *text; /* the JDL file, or the gateway's ClassAd */
+	size_t position;  /* among the jobs in it */
+	const char *gateway;
+	const char *gateway_id;
+	struct strings stated_fqans;
+};
+
 struct submit_request {
 	const struct site *site;
 	struct job *job;
+	struct arrival arrival;
 	struct choices choices;
 	struct prepared_job prepared; /* its first part */
 	bool has_chosen_key;          /* so it may be a repeat */
@@ -22,6 +32,7 @@ struct submit_request {
 
 	const struct submission *submission; /* NULL for a repeat */
 	struct record *record;               /* once the job is in, now or by an earlier call */
+	bool is_refusal_logged;
 };
 
 /* `written_digest` is of what the job wrote. The choices can make another job of the same text. */
@@ -34,6 +45,10 @@ struct submit_key submit_key_of(struct arena *a, const struct submit_request *re
  */
 enum outcome submit_prepare(struct arena *a, struct submit_request *request, struct diags *d);
 enum outcome submit_send(struct arena *a, struct submit_request *request, struct diags *d);
+
+/* The two above call this. It is for callers that turn a request down themselves, and logs once. */
+enum outcome submit_log_outcome(
+    struct submit_request *request, enum outcome outcome, const struct diags *d);
 
 /* Finds the id of an intent that has none, if evidence can. It stores nothing. */
 enum search submit_trace(

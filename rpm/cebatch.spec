@@ -18,6 +18,7 @@ BuildRequires:  pkgconfig(libcurl)
 BuildRequires:  pkgconfig(libpcre2-8)
 BuildRequires:  pkgconfig(libxml-2.0)
 BuildRequires:  pkgconfig(openssl) >= 3
+BuildRequires:  pkgconfig(sqlite3)
 # From EPEL.
 BuildRequires:  voms-devel
 Recommends:     ca-certificates

@@ -164,8 +164,8 @@ static void check_issuers(const struct site *site, struct diags *d)
 	}
 }
 
-struct site *site_read(
-    struct arena *a, const struct source *file, const struct strings *overrides, struct diags *d)
+struct site *site_read(struct arena *a, const struct site_files *files,
+    const struct strings *overrides, struct diags *d)
 {
 	struct loader l = {
 		.arena = a,
@@ -178,8 +178,9 @@ struct site *site_read(
 	l.site->glue = jdl_ad_new(a);
 	l.site->caller = caller_new(a);
 
-	if (file) {
-		struct ini_entries entries = ini_entries_read(a, file, d);
+	l.site->files = *files;
+	FOR_EACH (file, files) {
+		struct ini_entries entries = ini_entries_read(a, *file, d);
 		FOR_EACH (entry, &entries)
 			apply_entry(&l, entry);
 	}

@@ -51,6 +51,18 @@ struct vo {
 	struct setting issuers;
 };
 
+struct site_files {
+	VECTOR_OF(const struct source *);
+};
+
+/* Where a process that works for another hands over its log lines, so that the other writes them.
+ */
+struct log_relay {
+	const char *actor; /* the other's account */
+	void (*pass_on)(void *context, const char *line);
+	void *context;
+};
+
 struct site {
 #define SITE_KEY(section, name, ...) struct setting section##_##name;
 #include "site/keys/all.def"
@@ -65,15 +77,18 @@ struct site {
 	struct {
 		VECTOR_OF(struct vo *);
 	} vos;
+	struct site_files files; /* that it was read from */
+	const char *mistake;     /* in its rules; jobs can then be followed, but none submitted */
 	struct caller *caller;
+	const struct log_relay *relay; /* seldom set */
 };
 
 /*
- * The defaults, then `file` (which may be NULL), then each SECTION.KEY=VALUE of `overrides`.
+ * The defaults, then the files, then each SECTION.KEY=VALUE of `overrides`.
  * A site comes back even where d has mistakes, so that its rules can be checked in the same run.
  */
-struct site *site_read(
-    struct arena *a, const struct source *file, const struct strings *overrides, struct diags *d);
+struct site *site_read(struct arena *a, const struct site_files *files,
+    const struct strings *overrides, struct diags *d);
 
 /* Sets one key of a fixed section from elsewhere than the site file. */
 bool site_set(struct arena *a, struct site *site, const char *section, const char *key,

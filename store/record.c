@@ -73,11 +73,11 @@ struct record *record_open(struct arena *a, const struct store *store, const cha
 	struct record *record = json ? record_from_json(a, json, &problem) : NULL;
 	if (!record) {
 		record = ARENA_NEW(a, struct record);
-		record->key = key;
 		record->job_dir = store_job_dir(a, store, key);
 		record->damage = arena_printf(a, "cannot read the job record %s: %s",
 		    record_file(a, store, key, "json"), problem);
 	}
+	record->key = key; /* whatever the file says, since paths are made from it */
 	record->store = store;
 	return record;
 }
@@ -122,14 +122,20 @@ static struct record *record_of_foreign_job(
 	return record;
 }
 
+bool is_job_id(struct arena *a, const char *text)
+{
+	struct strings parts = strings_split(a, text, "/");
+	return parts.count == 3 && strlen(text) <= ID_MAX_BYTES &&
+	    string_is_made_of(parts.items[0], LETTERS) &&
+	    string_is_made_of(parts.items[1], DIGITS) && *parts.items[2] != '-' &&
+	    string_is_made_of(parts.items[2], LETTERS DIGITS "._@-");
+}
+
 enum outcome record_for_id(struct arena *a, const struct store *store, const char *id,
     struct record **found, struct diags *d)
 {
 	struct strings parts = strings_split(a, id, "/");
-	if (parts.count != 3 || strlen(id) > ID_MAX_BYTES ||
-	    !string_is_made_of(parts.items[0], LETTERS) ||
-	    !string_is_made_of(parts.items[1], DIGITS) || *parts.items[2] == '-' ||
-	    !string_is_made_of(parts.items[2], LETTERS DIGITS "._@-")) {
+	if (!is_job_id(a, id)) {
 		diag_error(d, NOWHERE, "bad-id", "%s is not a job id", string_excerpt(a, id));
 		diag_hint(d, "submit prints ids such as sge/20261225151924/4711");
 		return OUTCOME_USAGE;
@@ -154,19 +160,21 @@ enum outcome record_for_id(struct arena *a, const struct store *store, const cha
 
 struct strings record_keys(struct arena *a, const struct store *store)
 {
+	struct arena *scratch = arena_new();
 	struct strings names = { 0 };
 	struct strings keys = { 0 };
-	struct name_set seen = { .arena = a };
-	directory_list(a, store->state_dir, &names);
+	struct name_set seen = { .arena = scratch };
+	directory_list(scratch, store->state_dir, &names);
 	FOR_EACH (name, &names) { /* KEY.json comes before KEY.lock */
 		bool is_lock = string_ends_with(*name, ".lock");
 		if (!is_lock && !string_ends_with(*name, ".json"))
 			continue;
-		const char *key = arena_strndup(a, *name, strlen(*name) - strlen(".json"));
+		const char *key = arena_strndup(scratch, *name, strlen(*name) - strlen(".json"));
 		if (!name_set_put(&seen, key, &seen) &&
-		    (!is_lock || record_load_intent(a, store, key)))
-			strings_add(a, &keys, key);
+		    (!is_lock || record_load_intent(scratch, store, key)))
+			strings_add(a, &keys, arena_strdup(a, key));
 	}
+	arena_free(scratch);
 	return keys;
 }
 
@@ -176,12 +184,15 @@ int record_lock(struct arena *a, const struct store *store, const char *key, int
 }
 
 /* Flushing a renamed file would take a second flush, of its directory. */
-bool record_save_intent(struct arena *a, struct record *record, int lock_fd, bool syncs)
+bool record_save_intent(
+    struct arena *a, struct record *record, const struct text *story, int lock_fd, bool syncs)
 {
 	const char *json = record_to_json(a, record);
 	return (lseek(lock_fd, 0, SEEK_END) == 0 ||
 	           (ftruncate(lock_fd, 0) == 0 && lseek(lock_fd, 0, SEEK_SET) == 0)) &&
-	    file_write_all(lock_fd, json, strlen(json)) && (!syncs || fsync(lock_fd) == 0) &&
+	    file_write_all(lock_fd, json, strlen(json) + 1) &&
+	    file_write_all(lock_fd, story->data, story->length) &&
+	    (!syncs || fsync(lock_fd) == 0) &&
 	    file_replace(a, record_file(a, record->store, record->key, "json"), json);
 }
 
@@ -268,9 +279,11 @@ bool record_update(struct arena *a, struct record *wanted,
 		stored->place = wanted->place;
 		stored->accepted_epoch_s = wanted->accepted_epoch_s;
 	}
+	bool had_ended = stored && stored->ended.count;
 	if (stored)
 		change(stored, wanted);
 	bool ok = stored && record_save(a, stored);
+	wanted->has_just_ended = ok && !had_ended && stored->ended.count;
 	if (ok)
 		wanted->stamp = stored->stamp;
 	close(lock_fd);

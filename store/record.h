@@ -36,6 +36,29 @@ struct task_statuses {
 	VECTOR_OF(struct task_status);
 };
 
+/* Whose job it is. Each text may be NULL, and is in a record of an earlier release. */
+struct provenance {
+	const char *vo;
+	const char *vo_source; /* as identity_source_name gives it; so are the other two */
+	const char *subject;
+	const char *subject_source;
+	struct strings fqans;
+	const char *token_issuer;
+	const char *token_subject;
+	const char *token_source;
+	const char *gateway;
+	const char *gateway_id;
+};
+
+/* What the spool showed of all tasks together. 0 is unknown, except as said. */
+struct run_facts {
+	int64_t started_epoch_s;
+	int64_t finished_epoch_s;
+	int64_t used_wall_s;
+	int64_t used_cpu_ms; /* at least 1 where it is known */
+	int64_t used_ram_mib;
+};
+
 struct record {
 	const struct store *store;
 	const char *key;            /* NULL for a job that cebatch did not submit */
@@ -51,7 +74,10 @@ struct record {
 	const char *scheduler_name; /* the job's name there; older records lack it */
 	const char *backend_data;   /* whatever else the back end needs to find the job */
 	const char *name;
-	const char *vo;
+	struct provenance origin;
+	const char *queue; /* as granted, or else as the scheduler chose; may be NULL */
+	const char *std_output;
+	const char *std_error;
 	const char *job_dir;
 	const char *output_dir;
 	const char *remote_prefix;
@@ -69,13 +95,19 @@ struct record {
 	int64_t accepted_epoch_s;  /* the scheduler had it by then; older records lack it */
 	int64_t cancelled_epoch_s; /* when cancelling was asked for */
 	int64_t missing_epoch_s;   /* when the scheduler was first seen to have no word of it */
-	int64_t ended_epoch_s;
+	int64_t ended_epoch_s;     /* when its end was first seen */
+	int64_t is_in_history;
+	struct run_facts run;
+	struct strings hosts; /* all that it was seen on */
+	struct strings
+	    orders; /* "EPOCH ACTION ACCOUNT" for the latest cancels, holds and releases */
 	struct strings spared_tasks; /* the indexes of those that had ended before the cancelling */
 	struct strings output_patterns;
 	struct strings output_names; /* one for each pattern; "" keeps the file's own */
 	struct task_statuses ended;  /* once every task is settled */
 
 	/* These are not stored. */
+	bool has_just_ended;          /* record_update was the first to store its end */
 	const char **fetched_results; /* by task, from elsewhere than the spool */
 	const char *damage;           /* why the stored record cannot be read; little else is set */
 };
@@ -110,6 +142,8 @@ bool record_report_damage(const struct record *record, struct diags *d);
 struct record *record_reload(struct arena *a, const struct record *record);
 /* The record as it was before the scheduler was called, or NULL. The key's lock file keeps it. */
 struct record *record_load_intent(struct arena *a, const struct store *store, const char *key);
+/* Whether it has the form of one. */
+bool is_job_id(struct arena *a, const char *text);
 /* For an id with no record, one that holds just the id. OK, USAGE for no id, or NO_INPUT. */
 enum outcome record_for_id(struct arena *a, const struct store *store, const char *id,
     struct record **record, struct diags *d);
@@ -117,8 +151,12 @@ struct strings record_keys(struct arena *a, const struct store *store);
 
 /* These change a record, and need its lock. They fail with errno set. */
 int record_lock(struct arena *a, const struct store *store, const char *key, int64_t wait_ms);
-/* The first save, which also fills the lock file. With `syncs`, that outlasts a power cut. */
-bool record_save_intent(struct arena *a, struct record *record, int lock_fd, bool syncs);
+/*
+ * The first save, which also fills the lock file: with the intent, a NUL and the packed story. With
+ * `syncs`, that outlasts a power cut.
+ */
+bool record_save_intent(
+    struct arena *a, struct record *record, const struct text *story, int lock_fd, bool syncs);
 /* If another record has the id, this one's stamp grows. */
 bool record_save(struct arena *a, struct record *record);
 /* The sandbox, the record and its lock. */

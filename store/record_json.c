@@ -7,13 +7,23 @@ enum field_kind { FIELD_TEXT, FIELD_INTEGER, FIELD_TEXTS };
 
 #define FIELD(name, kind) \
 	{ \
-#name, FIELD_##kind, offsetof(struct record, name) \
+#name, FIELD_##kind, offsetof(struct record, name), false \
+	}
+
+#define PART_FIELD(part, name, kind) \
+	{ \
+#name, FIELD_##kind, offsetof(struct record, part.name), true \
+	}
+#define OPTIONAL_FIELD(name, kind) \
+	{ \
+#name, FIELD_##kind, offsetof(struct record, name), true \
 	}
 
 static const struct field {
 	const char *name;
 	enum field_kind kind;
 	size_t offset;
+	bool is_optional; /* left out while it is empty */
 } fields[] = {
 	FIELD(key, TEXT),
 	FIELD(fingerprint, TEXT),
@@ -28,7 +38,19 @@ static const struct field {
 	FIELD(scheduler_name, TEXT),
 	FIELD(backend_data, TEXT),
 	FIELD(name, TEXT),
-	FIELD(vo, TEXT),
+	PART_FIELD(origin, vo, TEXT),
+	PART_FIELD(origin, vo_source, TEXT),
+	PART_FIELD(origin, subject, TEXT),
+	PART_FIELD(origin, subject_source, TEXT),
+	PART_FIELD(origin, fqans, TEXTS),
+	PART_FIELD(origin, token_issuer, TEXT),
+	PART_FIELD(origin, token_subject, TEXT),
+	PART_FIELD(origin, token_source, TEXT),
+	PART_FIELD(origin, gateway, TEXT),
+	PART_FIELD(origin, gateway_id, TEXT),
+	OPTIONAL_FIELD(queue, TEXT),
+	OPTIONAL_FIELD(std_output, TEXT),
+	OPTIONAL_FIELD(std_error, TEXT),
 	FIELD(job_dir, TEXT),
 	FIELD(output_dir, TEXT),
 	FIELD(remote_prefix, TEXT),
@@ -47,6 +69,14 @@ static const struct field {
 	FIELD(cancelled_epoch_s, INTEGER),
 	FIELD(missing_epoch_s, INTEGER),
 	FIELD(ended_epoch_s, INTEGER),
+	OPTIONAL_FIELD(is_in_history, INTEGER),
+	PART_FIELD(run, started_epoch_s, INTEGER),
+	PART_FIELD(run, finished_epoch_s, INTEGER),
+	PART_FIELD(run, used_wall_s, INTEGER),
+	PART_FIELD(run, used_cpu_ms, INTEGER),
+	PART_FIELD(run, used_ram_mib, INTEGER),
+	OPTIONAL_FIELD(hosts, TEXTS),
+	OPTIONAL_FIELD(orders, TEXTS),
 	FIELD(spared_tasks, TEXTS),
 	FIELD(output_patterns, TEXTS),
 	FIELD(output_names, TEXTS),
@@ -105,9 +135,13 @@ const char *record_to_json(struct arena *a, const struct record *record)
 {
 	json_t *object = json_pack(
 	    "{s:i, s:o}", "format", RECORD_FORMAT, "id", store_text(record_id(a, record)));
-	for (size_t i = 0; i < COUNT_OF(fields); i++)
-		json_object_set_new(object, fields[i].name,
-		    store_field(&fields[i], (const char *)record + fields[i].offset));
+	for (size_t i = 0; i < COUNT_OF(fields); i++) {
+		json_t *value = store_field(&fields[i], (const char *)record + fields[i].offset);
+		if (!fields[i].is_optional || json_is_string(value) || json_integer_value(value) ||
+		    json_array_size(value))
+			json_object_set(object, fields[i].name, value);
+		json_decref(value);
+	}
 
 	json_t *ended = json_array();
 	FOR_EACH (task, &record->ended)

@@ -11,6 +11,7 @@ struct plan {
 	const char *backend;
 	struct sizes sizes;
 	struct strings tags;
+	struct strings rules; /* the names of those that applied */
 	struct label queue;
 	struct label project;
 	struct label pe;

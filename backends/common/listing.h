@@ -31,11 +31,12 @@ struct listed_job {
 	struct config attributes; /* all that was listed, under the scheduler's own names */
 };
 
-/* Every scheduler knows the first three. */
+/* Every scheduler knows the first four. */
 enum listing_kind {
 	LIST_STATES,       /* each task of the jobs in `ids`, and perhaps other jobs */
 	LIST_TAGS,         /* at least this account's jobs, with their tags */
 	LIST_RUNNING,      /* everyone's running jobs, with what they have used */
+	LIST_WAITING,      /* everyone's waiting jobs, with their cores, and perhaps other jobs */
 	LIST_ENDED,        /* PBS and Slurm: `ids`, from the scheduler's history */
 	LIST_REQUESTS,     /* PBS and Grid Engine: everyone's jobs, with what they request */
 	LIST_DETAILS,      /* PBS and Grid Engine: all that is known of `ids` */

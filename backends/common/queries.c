@@ -90,6 +90,8 @@ void query_add_report(struct arena *a, struct status_query *query, const struct 
 		report.status.reason = arena_strdup(a, report.status.reason);
 	if (*job->host)
 		report.status.host = arena_strdup(a, job->host);
+	if (*job->queue)
+		report.queue = arena_strdup(a, job->queue);
 	report.task = EVERY_TASK;
 	if (query->record->task_count > 1 && strspn(tasks + (*tasks == '['), DIGITS))
 		add_for_tasks(a, query, tasks + (*tasks == '['), report);

@@ -135,6 +135,9 @@ bool sge_list_jobs(struct arena *a, const struct listing *listing, struct child_
 	                      back */
 		return list_xml(a, listing,
 		    CHILD_ARGV("qstat", "-xml", "-ext", "-pri", "-s", "r", "-u", "*"), reply);
+	case LIST_WAITING:
+		return list_xml(
+		    a, listing, CHILD_ARGV("qstat", "-xml", "-s", "p", "-u", "*"), reply);
 	case LIST_HIDDEN: /* this -q replaces that of sge_qstat, the commonest filter there */
 		return list_xml(a, listing,
 		    CHILD_ARGV("qstat", "-xml", "-s", "prs", "-q", "*", "-u", owner), reply);

@@ -25,6 +25,7 @@ struct listed_jobs {
 static struct listed_job parse_row(struct arena *a, const struct strings *columns, const char *line)
 {
 	struct config row = { 0 };
+	const char *id = string_trim(a, text_before(a, line, "|"));
 	FOR_EACH (column, columns) {
 		size_t length = strcspn(line, row.count + 1 < columns->count ? "|" : "");
 		VECTOR_PUSH(a, &row,
@@ -32,8 +33,8 @@ static struct listed_job parse_row(struct arena *a, const struct strings *column
 		        *column, string_trim(a, arena_strndup(a, line, length)) });
 		line += length + (line[length] == '|');
 	}
-	struct listed_job job = listed_job_new(a, text_before(a, row.items[0].value, "_"), row);
-	const char *underscore = strchr(row.items[0].value, '_'); /* sacct's way to name a task */
+	struct listed_job job = listed_job_new(a, text_before(a, id, "_"), row);
+	const char *underscore = strchr(id, '_'); /* sacct's way to name a task */
 	const char *host = config_text(&row, "BatchHost");
 	job.task = underscore ? underscore + 1 : config_text(&row, "ArrayTaskID");
 	job.state = config_text(&row, "State");
@@ -140,6 +141,11 @@ bool slurm_list_jobs(struct arena *a, const struct listing *listing, struct chil
 		return list_rows(a, listing,
 		    CHILD_ARGV("squeue", "--noheader", "--all", "--states=RUNNING", format),
 		    columns, reply);
+	case LIST_WAITING:
+		return list_rows(a, listing,
+		    CHILD_ARGV("squeue", "--noheader", "--all", "--states=PENDING",
+		        "--Format=JobID:|,State:|,NumCPUs:"),
+		    "JobID,State,NumCPUs", reply);
 	case LIST_TAGS:
 		return list_rows(a, listing,
 		    CHILD_ARGV("squeue", "--noheader", "--all", "--states=all", format, "--user",

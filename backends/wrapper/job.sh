@@ -292,6 +292,7 @@ cebatch_write_result() {
 			detail "$(printf %s "$cebatch_detail" | tr '\n' ' ')" \
 			missing "$(printf %s "$cebatch_missing" | tr '\n' ' ')" \
 			renamed "$(printf %s "$cebatch_renamed" | tr '\n' ' ')"
+		printf 'queue %s\ntimes ' "${SLURM_JOB_PARTITION:-${PBS_QUEUE:-${QUEUE:-}}}" && times
 		cat "$cebatch_run_dir/uploaded" 2>/dev/null
 		echo end
 	} >"$cebatch_run_dir/result.new" && mv -f "$cebatch_run_dir/result.new" "$cebatch_run_dir/result"

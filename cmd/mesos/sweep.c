@@ -10,6 +10,7 @@
 #include "backends/mesos/tasks.h"
 #include "base/files.h"
 #include "base/json_path.h"
+#include "base/units.h"
 #include "cmd/job_list.h"
 #include "store/result.h"
 #include "store/store.h"
@@ -196,5 +197,7 @@ const struct command sweep_command = {
 	    (const struct command_option[]){
 	        { "all-users", NULL, "Sweep for every account, not only for this one.", 0 },
 	        OPTION_QUIET, OPTION_DRY_RUN, OPTION_JSON, { 0 } },
+	.cron_period_s = 15 * MINUTE_S,
+	.site_need = NEEDS_NO_RULES,
 	.run = sweep,
 };

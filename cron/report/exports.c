@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/json_text.h"
+#include "base/metrics.h"
 #include "base/units.h"
 
 enum { REPORT_SCHEMA = 1, JSON_DIGITS = 15 };
@@ -60,16 +61,24 @@ static json_t *with_metrics(json_t *object, const struct tally *tally)
 	return object;
 }
 
+static void set_name(struct arena *a, json_t *row, enum grouping by, const char *name)
+{
+	int64_t cores;
+	json_object_set_new(row, grouping_names[by],
+	    by == BY_CORES && parse_integer(name, &cores) ? json_integer(cores)
+	                                                  : json_from_text(a, name));
+}
+
 static json_t *rows_as_json(struct arena *a, const struct summary *summary, enum grouping by)
 {
 	json_t *rows = json_array();
 	FOR_EACH (row, &summary->rows[by]) {
-		int64_t cores;
-		json_t *name = by == BY_CORES && parse_integer((*row)->name, &cores)
-		    ? json_integer(cores)
-		    : json_from_text(a, (*row)->name);
-		json_array_append_new(
-		    rows, with_metrics(json_pack("{s:o}", grouping_names[by], name), *row));
+		json_t *object = json_object();
+		if (by != BY_COMBINATION)
+			set_name(a, object, by, (*row)->name);
+		for (size_t i = 0; by == BY_COMBINATION && i < summary->combination_count; i++)
+			set_name(a, object, summary->combination[i], (*row)->parts[i]);
+		json_array_append_new(rows, with_metrics(object, *row));
 	}
 	return rows;
 }
@@ -94,7 +103,8 @@ const char *report_as_json(struct arena *a, const struct summary *summary, unsig
 	json_object_set_new(report, "bad_lines", json_integer(summary->bad_lines));
 	for (int by = 0; by < GROUPING_COUNT; by++)
 		if (groupings & 1U << by)
-			json_object_set_new(report, arena_printf(a, "by_%s", grouping_names[by]),
+			json_object_set_new(report,
+			    arena_printf(a, "by_%s", summary_grouping_name(summary, by)),
 			    rows_as_json(a, summary, by));
 	json_t *worst = json_array();
 	for (size_t i = 0; i < summary->worst_count; i++)
@@ -137,26 +147,19 @@ const char *report_as_csv(struct arena *a, const struct summary *summary, unsign
 	for (int by = 0; by < GROUPING_COUNT; by++)
 		if (groupings & 1U << by)
 			FOR_EACH (row, &summary->rows[by])
-				add_csv_row(&out, grouping_names[by], *row);
+				add_csv_row(&out, summary_grouping_name(summary, by), *row);
 	return text_string(&out);
 }
 
-/* A stray byte is spelt out, so that two names in Latin-1 do not become the same series. */
-static const char *label_value(struct arena *a, const char *name)
+/* A combination's name, such as vo_month, is those of its labels. */
+static const char *labels_of(struct arena *a, const char *grouping, const struct tally *row)
 {
-	struct text value = { .arena = a };
-	while (*name) {
-		size_t length = utf8_character_length(name);
-		unsigned char first = (unsigned char)*name;
-		if (first == '\\' || first == '"')
-			text_printf(&value, "\\%c", first);
-		else if (!length || first < ' ')
-			text_printf(&value, "\\\\x%02x", first);
-		else
-			text_add_bytes(&value, name, length);
-		name += length ? length : 1;
-	}
-	return text_string(&value);
+	struct strings names = strings_split(a, grouping, "_");
+	struct text labels = { .arena = a };
+	for (size_t i = 0; i < names.count; i++)
+		text_add_item(&labels, ",",
+		    metrics_label(a, names.items[i], row->parts ? row->parts[i] : row->name));
+	return labels.data;
 }
 
 /* Each grouping has families of its own, so that a sum over a family counts each job once. */
@@ -166,15 +169,11 @@ static void add_family(struct text *out, const char *prefix, enum metric metric,
 	struct arena *a = out->arena;
 	const char *family = arena_printf(
 	    a, "%s_%s%s%s", prefix, label ? label : "", label ? "_" : "", metrics[metric].name);
-	text_printf(out, "# HELP %s %s\n# TYPE %s gauge\n", family, metrics[metric].help, family);
-	FOR_EACH (row, rows) {
-		if (isnan(measure(*row, metric)))
-			continue;
-		text_add(out, family);
-		if (label)
-			text_printf(out, "{%s=\"%s\"}", label, label_value(a, (*row)->name));
-		text_printf(out, " %.12g\n", measure(*row, metric));
-	}
+	metrics_add_gauge(out, family, metrics[metric].help);
+	FOR_EACH (row, rows)
+		if (!isnan(measure(*row, metric)))
+			metrics_add_sample(out, family, label ? labels_of(a, label, *row) : NULL,
+			    measure(*row, metric));
 }
 
 const char *report_as_prometheus(struct arena *a, const struct summary *summary, unsigned groupings)
@@ -188,8 +187,8 @@ const char *report_as_prometheus(struct arena *a, const struct summary *summary,
 		add_family(&out, prefix, metric, NULL, &totals);
 		for (int by = 0; by < GROUPING_COUNT; by++)
 			if (groupings & 1U << by)
-				add_family(
-				    &out, prefix, metric, grouping_names[by], &summary->rows[by]);
+				add_family(&out, prefix, metric, summary_grouping_name(summary, by),
+				    &summary->rows[by]);
 	}
 	text_printf(&out,
 	    "# HELP %s_bad_lines Lines that were left out.\n"

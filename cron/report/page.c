@@ -33,6 +33,23 @@ static void add_card(struct text *out, const char *label, const char *value, con
 	    out, "<div><dt>%s</dt><dd>%s<small>%s</small></dd></div>\n", label, value, detail);
 }
 
+static void add_present(struct text *out, const struct summary *summary)
+{
+	struct arena *a = out->arena;
+	double single = (double)summary->cores_by_width[SINGLE_CORE];
+	double multi = (double)summary->cores_by_width[MULTICORE];
+	text_add(out, "<dl class=\"cards present\">\n");
+	add_card(out, "Cores in use", figure_count(a, single + multi),
+	    arena_printf(a, "single-core %s<br/>multicore %s", figure_count(a, single),
+	        figure_count(a, multi)));
+	add_card(out, "Waiting jobs",
+	    figure_count(a, summary->knows_waiting ? (double)summary->waiting_jobs : NAN),
+	    summary->knows_waiting ? arena_printf(a, "held ones included<br/>cores asked for: %s",
+	                                 figure_count(a, (double)summary->waiting_cores))
+	                           : "the scheduler did not say");
+	text_add(out, "</dl>\n");
+}
+
 static void add_cards(struct text *out, const struct summary *summary)
 {
 	struct arena *a = out->arena;
@@ -76,7 +93,22 @@ static void add_time_plots(struct text *out, const struct summary *summary)
 	}
 	open_section(out, "Cores in use", LEGEND);
 	text_add(out, "<div class=\"wide plot\">");
-	plot_cores_in_use(out, &points);
+	plot_cores_in_use(out, &points, summary_whole_until_epoch_s(summary));
+	text_add(out, "</div></section>\n");
+}
+
+static void add_vos(struct text *out, const struct tallies *vos)
+{
+	struct strings names = { 0 };
+	if (!vos->count || vos->items[0]->core_s <= 0)
+		return;
+	FOR_EACH (vo, vos)
+		strings_add(out->arena, &names,
+		    escaped(out->arena, string_excerpt(out->arena, (*vo)->name)));
+	open_section(out, "Core-hours by VO",
+	    "of the jobs that came through cebatch; the dark part is CPU time");
+	text_add(out, "<div class=\"wide\">");
+	plot_vos(out, vos, &names);
 	text_add(out, "</div></section>\n");
 }
 
@@ -152,16 +184,18 @@ static void add_worst_jobs(struct text *out, const struct summary *summary)
 	text_add(out, "</tbody></table></div></section>\n");
 }
 
-static void add_grouping(struct text *out, const struct tallies *rows, enum grouping by)
+static void add_grouping(struct text *out, const struct summary *summary, enum grouping by)
 {
+	const struct tallies *rows = &summary->rows[by];
 	size_t shown = rows->count < TABLE_MAX_ROWS ? rows->count : TABLE_MAX_ROWS;
 	size_t first = by == BY_DAY ? rows->count - shown : 0;
 	text_printf(out, "<section><details%s><summary><h2>By %s</h2>",
-	    rows->count <= OPEN_TABLE_MAX_ROWS ? " open=\"\"" : "", grouping_names[by]);
+	    rows->count <= OPEN_TABLE_MAX_ROWS ? " open=\"\"" : "",
+	    summary_grouping_name(summary, by));
 	if (shown < rows->count)
 		text_printf(out, " %zu of %zu rows", shown, rows->count);
 	text_add(out, "</summary>\n");
-	open_table(out, grouping_names[by], tally_headings, TALLY_COLUMNS, 0);
+	open_table(out, summary_grouping_name(summary, by), tally_headings, TALLY_COLUMNS, 0);
 	for (size_t i = first; i < first + shown; i++) {
 		struct strings cells = { 0 };
 		strings_add(out->arena, &cells, rows->items[i]->name);
@@ -184,22 +218,23 @@ const char *report_as_page(
 	    "<h1>%s</h1>\n<p class=\"period\">%s</p>\n",
 	    escaped(a, title), embedded_cron_report_page_css, escaped(a, title),
 	    escaped(a, figure_period(a, summary)));
+	if (summary->is_of_running_jobs)
+		add_present(&out, summary);
 	if (summary->total.jobs) {
 		add_cards(&out, summary);
 		add_time_plots(&out, summary);
+		add_vos(&out, &summary->vos);
 		add_distributions(&out, summary);
 		add_worst_jobs(&out, summary);
 		for (int by = 0; by < GROUPING_COUNT; by++)
 			if (groupings & 1U << by)
-				add_grouping(&out, &summary->rows[by], by);
+				add_grouping(&out, summary, by);
 	}
 	text_printf(&out,
 	    "<footer><p>Efficiency is CPU time / (wall time × cores), weighted by core time. "
 	    "%s%s</p><p>Written by cebatch on %s.</p>"
 	    "</footer>\n</main></body></html>\n",
-	    summary->is_of_running_jobs
-	        ? ""
-	        : "A job is counted once it has ended, so the plots fall off towards the right. ",
+	    summary->is_of_running_jobs ? "" : "A job counts in the figures once it has ended. ",
 	    strings_join(a, &omissions, " "), figure_time(a, (double)time(NULL), "%F at %R %Z"));
 	return text_string(&out);
 }

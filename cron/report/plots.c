@@ -154,7 +154,8 @@ static double cores_up_to(const struct timeline_point *point, enum job_width wid
 	    (width == MULTICORE ? point->mean.of[MULTICORE][CORES_TAKEN] : 0);
 }
 
-void plot_cores_in_use(struct text *out, const struct timeline_points *points)
+void plot_cores_in_use(
+    struct text *out, const struct timeline_points *points, double whole_until_epoch_s)
 {
 	double highest = 0;
 	FOR_EACH (point, points)
@@ -165,11 +166,51 @@ void plot_cores_in_use(struct text *out, const struct timeline_points *points)
 		text_printf(
 		    out, "<path class=\"area %s\" d=\"M%d %d", width_classes[width], LEFT, BOTTOM);
 		FOR_EACH (point, points)
-			text_printf(out, "V%.1fH%.1f", y_of(&frame, cores_up_to(point, width)),
-			    x_of(&frame, point->end_epoch_s));
+			if (point->begin_epoch_s < whole_until_epoch_s)
+				text_printf(out, "V%.1fH%.1f",
+				    y_of(&frame, cores_up_to(point, width)),
+				    x_of(&frame,
+				        smaller_real(point->end_epoch_s, whole_until_epoch_s)));
 		text_printf(out, "V%dZ\"/>\n", BOTTOM);
 	}
+	double x = x_of(&frame, whole_until_epoch_s);
+	if (whole_until_epoch_s < frame.end_epoch_s)
+		text_printf(out,
+		    "<rect class=\"unknown\" x=\"%.1f\" y=\"%d\" width=\"%.1f\" height=\"%d\"/>"
+		    "<text class=\"middle\" transform=\"translate(%.1f %d)rotate(-90)\">jobs have "
+		    "yet to end</text>\n",
+		    x, TOP, RIGHT - x, BOTTOM - TOP, larger_real((x + RIGHT) / 2 + 4, x + 12),
+		    (TOP + BOTTOM) / 2);
 	close_plot(out, &frame, points);
+}
+
+void plot_vos(struct text *out, const struct tallies *vos, const struct strings *names)
+{
+	enum { MAX_BARS = 15, ROW_HEIGHT = 26, BAR_HEIGHT = 18, BAR_LEFT = 200, LONGEST = 600 };
+	struct arena *a = out->arena;
+	int count = (int)smaller_of((int64_t)vos->count, MAX_BARS);
+	text_printf(out,
+	    "<svg viewBox=\"0 0 %d %d\" role=\"img\" aria-label=\"Core-hours by VO\">\n",
+	    PLOT_WIDTH, count * ROW_HEIGHT);
+	for (int i = 0; i < count; i++) {
+		const struct tally *vo = vos->items[i];
+		double taken = LONGEST * vo->core_s / vos->items[0]->core_s;
+		double busy = smaller_real(LONGEST * vo->cpu_s / vos->items[0]->core_s, taken);
+		int top = i * ROW_HEIGHT + (ROW_HEIGHT - BAR_HEIGHT) / 2;
+		int baseline = top + BAR_HEIGHT - 5;
+		text_printf(out, "<text class=\"end\" x=\"%d\" y=\"%d\">%s</text>", BAR_LEFT - 8,
+		    baseline, names->items[i]);
+		for (int is_busy = 0; is_busy <= 1; is_busy++)
+			text_printf(out,
+			    "<rect class=\"area single%s\" x=\"%d\" y=\"%d\" width=\"%.1f\" "
+			    "height=\"%d\"/>",
+			    is_busy ? "" : " idle", BAR_LEFT, top, is_busy ? busy : taken,
+			    BAR_HEIGHT);
+		text_printf(out, "<text x=\"%.1f\" y=\"%d\">%s h, efficiency %s</text>\n",
+		    BAR_LEFT + taken + 8, baseline, figure_hours(a, vo->core_s),
+		    figure_percent(a, tally_efficiency(vo)));
+	}
+	text_add(out, "</svg>\n");
 }
 
 void plot_distribution(struct text *out, const struct tally *row)

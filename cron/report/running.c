@@ -5,9 +5,8 @@
 #include "backends/backend.h"
 #include "base/units.h"
 
-static void take_job(void *context, const struct listed_job *job)
+static struct usage usage_so_far(const struct listed_job *job)
 {
-	struct summary *summary = context;
 	struct usage usage = {
 		.id = job->id,
 		.task = *job->task ? job->task : NULL,
@@ -25,7 +24,60 @@ static void take_job(void *context, const struct listed_job *job)
 	};
 	if (usage.wall_s == 0)
 		usage.wall_s = (double)larger_of(usage.end_epoch_s - usage.start_epoch_s, 0);
+	return usage;
+}
+
+static void take_job(void *context, const struct listed_job *job)
+{
+	struct summary *summary = context;
+	struct usage usage = usage_so_far(job);
 	summary->bad_lines += !usage.start_epoch_s || !summary_add(summary, &usage);
+}
+
+static void take_into_timeline(void *context, const struct listed_job *job)
+{
+	struct summary *summary = context;
+	struct usage usage = usage_so_far(job);
+	if (!usage.start_epoch_s || !usage_is_plausible(&usage))
+		return;
+	/* A node's report lags, which would leave a notch at the right edge. */
+	double wall_s = (double)(usage.end_epoch_s - usage.start_epoch_s);
+	usage.cpu_s *= usage.wall_s > 0 ? wall_s / usage.wall_s : 0;
+	usage.wall_s = wall_s;
+	timeline_add(&summary->timeline, &usage, summary->since_epoch_s);
+}
+
+/* Each scheduler has its own words for waiting, and none uses another's for anything else. */
+static void take_waiting(void *context, const struct listed_job *job)
+{
+	struct summary *summary = context;
+	if (!string_is_one_of(job->state, "Q H W PENDING") && !strchr(job->state, 'q'))
+		return;
+	summary->waiting_jobs++;
+	summary->waiting_cores += larger_of(job->cores, 1);
+}
+
+/* These only add to a page, which is worth having without them. */
+static bool list_quietly(const struct cron_run *run, struct listing listing)
+{
+	const struct backend *backend = backend_named(run->site->site_backend.text);
+	struct cron_run quiet = *run;
+	quiet.diags = &(struct diags){ .arena = run->arena };
+	return backend->list_jobs &&
+	    cron_run_list_jobs(&quiet, backend->list_jobs, listing) == OUTCOME_OK;
+}
+
+void running_jobs_fill_timeline(const struct cron_run *run, struct summary *summary)
+{
+	summary->has_running_in_timeline = list_quietly(run,
+	    (struct listing){
+	        .kind = LIST_RUNNING, .take = take_into_timeline, .context = summary });
+}
+
+void waiting_jobs_count(const struct cron_run *run, struct summary *summary)
+{
+	summary->knows_waiting = list_quietly(run,
+	    (struct listing){ .kind = LIST_WAITING, .take = take_waiting, .context = summary });
 }
 
 enum outcome running_jobs_read(const struct cron_run *run, struct summary *summary)

@@ -6,3 +6,7 @@
 
 /* Asks the site's scheduler. */
 enum outcome running_jobs_read(const struct cron_run *run, struct summary *summary);
+
+/* These two leave the summary as it is if the scheduler does not answer. */
+void running_jobs_fill_timeline(const struct cron_run *run, struct summary *summary);
+void waiting_jobs_count(const struct cron_run *run, struct summary *summary);

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <time.h>
 
+#include "base/reals.h"
 #include "base/units.h"
 
 enum {
@@ -14,7 +15,16 @@ enum {
 	QUARTER_HOUR_S = 900, /* every time zone's days begin at one */
 };
 
-const char *const grouping_names[GROUPING_COUNT] = { "cores", "user", "group", "queue", "day" };
+const char *const grouping_names[BY_COMBINATION] = { "cores", "user", "group", "queue", "day", "vo",
+	"month", "host" };
+
+const char *summary_grouping_name(const struct summary *summary, enum grouping by)
+{
+	struct text name = { .arena = summary->arena };
+	for (size_t i = 0; by == BY_COMBINATION && i < summary->combination_count; i++)
+		text_add_item(&name, "_", grouping_names[summary->combination[i]]);
+	return by == BY_COMBINATION ? text_string(&name) : grouping_names[by];
+}
 
 struct summary *summary_new(struct arena *a)
 {
@@ -31,9 +41,11 @@ struct summary *summary_new(struct arena *a)
 static struct tally *row_named(struct summary *summary, enum grouping by, const char *name)
 {
 	struct name_set *rows = &summary->rows_by_name[by];
-	name = *name ? name : "(unknown)";
+	name = name && *name ? name : "(unknown)";
 	struct tally *row = name_set_get(rows, name);
-	if (!row && (rows->name_count >= MAX_ROWS || strlen(name) > ROW_NAME_MAX_BYTES)) {
+	if (!row &&
+	    (rows->name_count >= MAX_ROWS ||
+	        strlen(name) > ROW_NAME_MAX_BYTES * (by == BY_COMBINATION ? BY_COMBINATION : 1))) {
 		name = "(others)";
 		row = name_set_get(rows, name);
 	}
@@ -136,6 +148,71 @@ static void rank(struct summary *summary, const struct usage *usage, const struc
 	snprintf(entry->name, sizeof entry->name, "%s", usage->name);
 }
 
+static struct tally *row_of_combination(struct summary *summary, struct tally *const *rows)
+{
+	char name[BY_COMBINATION * (ROW_NAME_MAX_BYTES + sizeof " / ")];
+	char *end = name;
+	*end = '\0';
+	for (size_t i = 0; i < summary->combination_count; i++)
+		end = stpcpy(stpcpy(end, i ? " / " : ""), rows[summary->combination[i]]->name);
+	struct tally *row = row_named(summary, BY_COMBINATION, name);
+	if (!row->parts) {
+		row->parts =
+		    arena_alloc(summary->arena, summary->combination_count * sizeof *row->parts);
+		for (size_t i = 0; i < summary->combination_count; i++)
+			row->parts[i] = string_equals(row->name, name)
+			    ? rows[summary->combination[i]]->name
+			    : row->name;
+	}
+	return row;
+}
+
+static void add_to_rows(struct summary *summary, const struct usage *usage, const struct tally *job)
+{
+	struct tally *rows[GROUPING_COUNT] = {
+		[BY_CORES] = row_of_cores(summary, usage->cores),
+		[BY_USER] = row_named(summary, BY_USER, usage->user),
+		[BY_GROUP] = row_named(summary, BY_GROUP, usage->group),
+		[BY_QUEUE] = row_named(summary, BY_QUEUE, usage->queue),
+		[BY_DAY] = row_of_day(summary, usage->end_epoch_s),
+	};
+	if (summary->wanted >> BY_VO) {
+		char month[sizeof "YYYY-MM"];
+		snprintf(month, sizeof month, "%.7s", rows[BY_DAY]->name);
+		rows[BY_VO] = row_named(summary, BY_VO, usage->vo);
+		rows[BY_MONTH] = row_named(summary, BY_MONTH, month);
+		rows[BY_HOST] = row_named(summary, BY_HOST, usage->host);
+		rows[BY_COMBINATION] =
+		    summary->combination_count ? row_of_combination(summary, rows) : NULL;
+	}
+	for (int by = 0; by < GROUPING_COUNT && rows[by]; by++)
+		add_to(rows[by], job);
+	add_to_band(rows[BY_CORES], job);
+}
+
+static void note_length(struct summary *summary, const struct usage *usage, const struct tally *job)
+{
+	int band = 0;
+	while (band < LENGTH_BANDS - 1 && (double)(INT64_C(1) << band) < usage->wall_s)
+		band++;
+	summary->core_s_by_length[band] += job->core_s;
+}
+
+/* Nine tenths of the core time is in jobs that are shorter than the doubtful part. */
+double summary_whole_until_epoch_s(const struct summary *summary)
+{
+	const struct timeline *timeline = &summary->timeline;
+	double core_s = summary->core_s_by_length[0];
+	int band = 0;
+	if (summary->has_running_in_timeline)
+		return timeline->last_epoch_s;
+	while (band < LENGTH_BANDS - 1 && core_s < 0.9 * summary->total.core_s)
+		core_s += summary->core_s_by_length[++band];
+	return timeline->last_epoch_s -
+	    smaller_real((double)(INT64_C(1) << band),
+	        (timeline->last_epoch_s - timeline->first_epoch_s) / 2);
+}
+
 bool summary_add(struct summary *summary, const struct usage *usage)
 {
 	if (usage->start_epoch_s && !usage_is_plausible(usage))
@@ -151,11 +228,9 @@ bool summary_add(struct summary *summary, const struct usage *usage)
 	struct tally job = tally_of_job(usage);
 	add_to(&summary->total, &job);
 	add_to(&summary->by_width[usage->cores > 1 ? MULTICORE : SINGLE_CORE], &job);
-	add_to_band(add_to(row_of_cores(summary, usage->cores), &job), &job);
-	add_to(row_named(summary, BY_USER, usage->user), &job);
-	add_to(row_named(summary, BY_GROUP, usage->group), &job);
-	add_to(row_named(summary, BY_QUEUE, usage->queue), &job);
-	add_to(row_of_day(summary, usage->end_epoch_s), &job);
+	summary->cores_by_width[usage->cores > 1 ? MULTICORE : SINGLE_CORE] += usage->cores;
+	add_to_rows(summary, usage, &job);
+	note_length(summary, usage, &job);
 	timeline_add(&summary->timeline, usage, summary->since_epoch_s);
 	rank(summary, usage, &job);
 	summary->jobs_without_cpu += !usage->has_cpu;
@@ -185,7 +260,9 @@ void summary_sort(struct summary *summary)
 		if (summary->rows[by].count)
 			qsort(summary->rows[by].items, summary->rows[by].count,
 			    sizeof(struct tally *),
-			    by == BY_CORES || by == BY_DAY ? compare_names : compare_core_times);
+			    by == BY_CORES || by == BY_DAY || by == BY_MONTH || by == BY_COMBINATION
+			        ? compare_names
+			        : compare_core_times);
 }
 
 bool tally_has_cpu(const struct tally *tally)

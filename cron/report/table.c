@@ -23,7 +23,7 @@ static void add_grouping(struct text *out, const struct summary *summary, enum g
 {
 	struct arena *a = out->arena;
 	struct strings cells = { 0 };
-	strings_add(a, &cells, grouping_names[by]);
+	strings_add(a, &cells, summary_grouping_name(summary, by));
 	for (size_t i = 0; i < TALLY_COLUMNS; i++)
 		strings_add(a, &cells, tally_headings[i]);
 	FOR_EACH (row, &summary->rows[by]) {

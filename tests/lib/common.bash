@@ -172,6 +172,13 @@ await_state() {
     eventually 150 is_in_state "$1" "$2"
 }
 
+# Sets LOGGED to the words that make a command append its syslog lines to ./syslog.
+prepare_syslog() {
+    cc -shared -fPIC -o syslog.so "$ROOT/tests/lib/syslog_to_file.c"
+    install -m 666 /dev/null syslog
+    LOGGED=(env "ASAN_OPTIONS=${ASAN_OPTIONS:-}:verify_asan_link_order=0" "LD_PRELOAD=$PWD/syslog.so" "SYSLOG_FILE=$PWD/syslog")
+}
+
 # stand_in NAME SCRIPT: a command in ./bin that runs this shell text and logs its arguments.
 stand_in() {
     mkdir -p bin

@@ -174,5 +174,5 @@ survives_full_disk() {
     for _ in 1 2; do
         id=$(ASAN_OPTIONS=verify_asan_link_order=0 LD_PRELOAD=$PWD/syslog.so SYSLOG_FILE=$PWD/log cebatch submit --hold --id k job.jdl)
     done
-    equals "$(cat log)" "submitted key=k user=$(id -un) vo=dteam id=$id cores=2 gpus=0 wall_s=60 cpu_s=0 ram_mib=0 vmem_mib=0 tasks=1"
+    equals "$(cat log)" "submitted key=k user=$(id -un) vo=dteam id=$id cores=2 gpus=0 wall_s=60 cpu_s=0 ram_mib=0 vmem_mib=0 tasks=1 vo_source=claimed actor=$(id -un)"
 }

@@ -22,7 +22,7 @@ setup() {
     install -d -o $POOL sandbox
     LIBEXEC=$PWD/libexec/cebatch
     export PATH=$PWD/bin:$PATH CEBATCH_SITE=$PWD/site.conf BLAHPD_CONFIG_LOCATION=$PWD/blah.config BLAHPD_LOCATION=$PWD/blah
-    site '[site]' "state_dir = $PWD/state" 'enforce_ram = yes' "cert_dir = $PWD/trust" "voms_dir = $PWD/trust" \
+    site '[site]' "state_dir = $PWD/state" "admin_dir = $PWD/admin" 'enforce_ram = yes' "cert_dir = $PWD/trust" "voms_dir = $PWD/trust" \
         '[vo lab]' "users = $POOL" '[rule lab]' 'when = vo == "lab"' 'default_wall_seconds = 900'
     allow "$LIBEXEC/cebatch-full blahpd --worker *"
 }
@@ -32,8 +32,9 @@ teardown() {
     [[ -z ${SITE:-} ]] || rm -rf "$SITE"
 }
 
+# allow COMMAND [ACCOUNTS]
 allow() {
-    printf '%s\n' 'root ALL=(ALL) ALL' "$GATEWAY ALL=($POOL) NOPASSWD: $1" >sudoers
+    printf '%s\n' 'root ALL=(ALL) ALL' "$GATEWAY ALL=(${2:-$POOL}) NOPASSWD: $1" >sudoers
 }
 
 # as ACCOUNT COMMAND...
@@ -183,4 +184,112 @@ htcondor_runs_jobs() {
     done
     run -78 as root cebatch check --gateway --user $POOL
     contains "$output" "sudo does not let $POOL run cebatch"
+}
+
+# sleeps_as ACCOUNT NUMBER NAME [ATTRIBUTES]: CREAM submits a long job for that person.
+sleeps_as() {
+    say "BLAH_SET_SUDO_ID $1"
+    submit "$lrms" "Cmd=\"/bin/sleep\";Args=\"600\";$(cream_attributes "$2" "/O=Lab/CN=$3")${4:-}"
+}
+
+# selected COMMAND FIELD OPTION...: that field of each job, sorted, on one line.
+selected() {
+    exiting 0 cebatch "$1" --json "${@:3}" | jq -r ".$2" | sort | paste -sd ' '
+}
+
+has_users() {
+    equals "$(selected status user --state "$1")" "$2"
+}
+
+has_left_queue() {
+    if [[ $lrms == sge ]]; then ! qstat -j "${1##*/}"; else ! squeue -h -o %i | grep -x "${1##*/}"; fi
+}
+
+plays_incident() {
+    local eve=/O=Lab/CN=Eve host moment culprit
+    allow "$LIBEXEC/cebatch-full blahpd --worker *" games,bin,sys
+    prepare_syslog
+    start_daemon as $GATEWAY "${LOGGED[@]}"
+    sleeps_as games 1 Eve
+    culprit=$id
+    eventually 150 has_users running games
+    eventually 150 has_started
+    host=$(selected status host --all-users) moment=$(date +%FT%T)
+    eventually 5 is_after "$moment"
+    sleeps_as bin 2 Ann
+    sleeps_as sys 3 Bob
+    sleeps_as games 4 Eve
+    eventually 150 has_users running 'bin games games sys'
+
+    equals "$(selected history subject --host "$host" --since "$moment" --until "$moment")" $eve
+    contains "$(cebatch show CREAM1)" "$culprit"
+    cebatch ban --subject $eve --reason 'ticket 7' --cancel
+    eventually 150 has_users cancelled 'games games'
+    eventually 150 has_left_queue "$culprit"
+    sleeps_as bin 5 Eve
+    contains "${reply//\\/}" "1 1 the subject $eve is banned at this site: ticket 7"
+    sleeps_as bin 6 Ann
+    eventually 150 has_users running 'bin bin sys'
+
+    # The daemon wrote these as itself.
+    contains "$(grep "^submitted .* id=$culprit " syslog)" "subject=$eve"
+    contains "$(grep "^submitted .* id=$culprit " syslog)" "gateway_id=CREAM1 actor=$GATEWAY"
+    contains "$(grep '^refused .* user=bin .* code=banned ' syslog)" "subject=$eve"
+
+    cebatch cancel --all-users
+    eventually 150 is_all_purged
+    equals "$(selected history gateway_id --subject $eve --state cancelled)" 'CREAM1 CREAM4'
+    equals "$(selected history user --host "$host")" 'bin bin games games sys'
+    equals "$(selected history id --host "$host" --since "$moment" --until "$moment")" "$culprit"
+}
+
+has_started() {
+    [[ $(selected history started_epoch) != null && $(selected status host --all-users) != null ]]
+}
+
+is_after() {
+    [[ $(date +%FT%T) > $1 ]]
+}
+
+is_all_purged() {
+    cebatch purge --all-users --days 0 && equals "$(selected status id --all-users)" ''
+}
+
+@test "an incident is traced from a host and a time to a person, who is banned, on a live Grid Engine" {
+    stock_site sge
+    plays_incident
+}
+
+@test "an incident is traced from a host and a time to a person, who is banned, on a live Slurm" {
+    stock_site slurm
+    plays_incident
+}
+
+@test "a downtime admits only jobs that end in time, and those already in are followed, on a live Grid Engine" {
+    stock_site sge
+    start_daemon as $GATEWAY
+    cebatch drain --from 1h --until 2099-01-01T08:00 --reason 'new disks'
+    sleeps_as games 1 Ann 'CERequirements="Walltime == 7200"'
+    contains "${reply//\\/}" 'new disks; a wall time of'
+    sleeps_as games 2 Ann 'CERequirements="Walltime == 900"'
+    contains "$reply" '1 0 No\ error'
+    local admitted=$id
+
+    cebatch drain --until 2099-01-01T08:00 --reason 'early start'
+    sleeps_as games 3 Ann 'CERequirements="Walltime == 900"'
+    contains "${reply//\\/}" 'the site is closed until 2099-01-01'
+    contains "${reply//\\/}" 'early start'
+    job
+    run -75 as games cebatch submit --backend sge job.jdl
+    contains "$output" '[drained]'
+    ask 'BLAH_PING 7 sge'
+    contains "$reply" '7 0 '
+    id=$admitted
+    eventually 150 has_status 2
+    ask "BLAH_JOB_CANCEL 8 $id"
+    eventually 150 has_status 3
+
+    cebatch undrain
+    submit sge 'CERequirements="Walltime == 7200"'
+    eventually 150 has_status 4
 }

@@ -30,9 +30,9 @@ RESERVED='PARAM R y RESULT STATE CORRECT reservation added'
 UNCHANGED='RESULT STATE ACCEPT'
 
 @test "the crontab and the services run the same commands, which cebatch accepts" {
-    commands=$(sed -n 's/^#[0-9*].* root //p' "$SCHEDULE/crontab" | sort)
+    commands=$(sed -n 's/^#\?[0-9*].* root //p' "$SCHEDULE/crontab" | sort)
     equals "$(sed -n 's/^ExecStart=//p' "$SCHEDULE"/*.service | sort)" "$commands"
-    equals "$(cut -d' ' -f2 <<<"$commands" | xargs)" 'probe purge report reserve sweep unblock'
+    equals "$(cut -d' ' -f2 <<<"$commands" | xargs)" 'health probe purge report reserve sweep unblock'
     while read -ra words; do
         contains "${words[*]}" --quiet
         contains "$("${words[@]}" --help)" "cebatch ${words[1]}"

@@ -30,7 +30,8 @@ openpbs [2,0,0,"user01",4,25,8,9]
 END
     has_line "$(cebatch report --running --prometheus)" 'cebatch_running_jobs 2'
     cebatch report --running --html page.html
-    lacks "$(cat page.html)" 'Cores in use'
+    contains "$(cat page.html)" '<dt>Cores in use</dt><dd>12<'
+    contains "$(cat page.html)" "<dt>Waiting jobs</dt><dd>$(grep -c 'job_state = [QHW]' listing)<"
     stand_in qstat 'echo "cannot connect to server" >&2; exit 111'
     run -75 cebatch report --running
 }

@@ -11,6 +11,8 @@ struct usage {
 	const char *user;
 	const char *group;
 	const char *queue;
+	const char *vo; /* only the history knows these two; elsewhere they are NULL */
+	const char *host;
 	int64_t cores;
 	int64_t queued_epoch_s; /* 0 if unknown */
 	int64_t start_epoch_s;  /* 0 for a job that never started */

@@ -91,6 +91,7 @@ static void apply_rule(struct grant *g, const struct rule *rule)
 		    g->diags, "this is %s, at %s", how, span_place(g->arena, rule->refuse.at));
 		return;
 	}
+	strings_add(g->arena, &plan->rules, rule->name);
 	replace_label(g, &plan->queue, &g->asked_queue, label_from_setting(&rule->queue, how));
 	replace_label(
 	    g, &plan->project, &plan->job->project, label_from_setting(&rule->project, how));

@@ -122,11 +122,8 @@ static void check_bounds(const struct rule *rule, struct diags *d)
 	}
 }
 
-struct site *policy_load_site(
-    struct arena *a, const struct source *file, const struct strings *overrides, struct diags *d)
+void policy_check_rules(struct arena *a, const struct site *site, struct diags *d)
 {
-	size_t errors_before = d->error_count;
-	struct site *site = site_read(a, file, overrides, d);
 	struct checker c = { .arena = a, .diags = d };
 	FOR_EACH (entry, &site->rules) {
 		const struct rule *rule = *entry;
@@ -140,5 +137,16 @@ struct site *policy_load_site(
 			    "there is no [profile %s]", rule->profile.text);
 		check_bounds(rule, d);
 	}
+}
+
+struct site *policy_load_site(
+    struct arena *a, const struct source *file, const struct strings *overrides, struct diags *d)
+{
+	size_t errors_before = d->error_count;
+	struct site_files files = { 0 };
+	if (file)
+		VECTOR_PUSH(a, &files, file);
+	struct site *site = site_read(a, &files, overrides, d);
+	policy_check_rules(a, site, d);
 	return d->error_count == errors_before ? site : NULL;
 }

@@ -9,3 +9,5 @@
  */
 struct site *policy_load_site(
     struct arena *a, const struct source *file, const struct strings *overrides, struct diags *d);
+/* The second half of that. */
+void policy_check_rules(struct arena *a, const struct site *site, struct diags *d);
