@@ -50,5 +50,6 @@ const char *uri_file_name(struct arena *a, const char *uri)
 bool uri_is_transferable(const char *uri)
 {
 	return string_starts_with(uri, "gsiftp://") || string_starts_with(uri, "http://") ||
-	    string_starts_with(uri, "https://");
+	    string_starts_with(uri, "https://") || string_starts_with(uri, "davs://") ||
+	    string_starts_with(uri, "root://") || string_starts_with(uri, "roots://");
 }

@@ -112,6 +112,16 @@ enum outcome command_read_proxy(const struct invocation *call, const struct iden
 	return OUTCOME_OK;
 }
 
+enum outcome command_read_token(const struct invocation *call, const struct token **token)
+{
+	const char *path = option_text(call, "token");
+	size_t errors_before = call->diags->error_count;
+	*token = path ? token_read(call->arena, path, call->diags) : NULL;
+	if (!path || call->diags->error_count == errors_before)
+		return OUTCOME_OK;
+	return access(path, R_OK) == 0 ? OUTCOME_REFUSED : OUTCOME_NO_INPUT;
+}
+
 struct choices command_choices(const struct invocation *call)
 {
 	return (struct choices){

@@ -17,6 +17,7 @@ struct submit_requests {
 /* A job that is already in needs no proxy, so the proxy's problems wait for one that is not. */
 struct caller_proxy {
 	const struct identity *identity;
+	const struct token *token;
 	enum outcome outcome;
 	struct diags remarks;
 };
@@ -27,6 +28,8 @@ static struct caller_proxy read_submitter(const struct invocation *call)
 	struct invocation aside = *call;
 	aside.diags = &submitter.remarks;
 	submitter.outcome = command_read_proxy(&aside, &submitter.identity);
+	submitter.outcome =
+	    outcome_combine(submitter.outcome, command_read_token(&aside, &submitter.token));
 	return submitter;
 }
 
@@ -87,6 +90,7 @@ static enum outcome add_identity(struct submit_request *request, struct diags *d
 	diags_append(d, &submitter->remarks);
 	submitter->remarks = diags_scratch(d);
 	request->job->identity = submitter->identity;
+	request->prepared.token = submitter->token ? submitter->token->line : NULL;
 	return submitter->outcome;
 }
 
@@ -251,6 +255,8 @@ const struct command submit_command = {
 	        { "profile", "NAME", "Give the jobs the size of this profile of the site file.",
 	            0 },
 	        { "hold", NULL, "Submit the jobs held, until cebatch release.", 0 }, OPTION_DIALECT,
-	        OPTION_PROXY, { 0 } },
+	        OPTION_PROXY,
+	        { "token", "FILE", "Give the jobs this bearer token, for their storage.", 0 },
+	        { 0 } },
 	.run = submit,
 };

@@ -61,8 +61,10 @@ static void settle(struct arena *a, const struct site *site, const struct job_st
 	/* A node may still hold an order to start it, from before the scheduler lost it. */
 	if (job->may_still_run && record->is_shared)
 		file_replace(a, path_join(a, record->job_dir, "lost"), "");
-	if (record->ended.count)
+	if (record->ended.count) {
 		file_remove_tree(path_join(a, record->job_dir, "proxy"));
+		file_remove_tree(path_join(a, record->job_dir, "token"));
+	}
 	bool is_stored = job->has_news && record_update(a, record, copy_progress);
 	if (is_stored && (record->has_just_ended || !e))
 		event_log_end(a, site, job);

@@ -244,7 +244,7 @@ static bool capture(struct arena *a, const struct prepared_job *prepared)
 {
 	const struct identity *identity = prepared->plan->job->identity;
 	const char *input_dir = path_join(a, prepared->job_dir, "in");
-	if (!prepared->is_shared || (!prepared->inputs.count && !identity))
+	if (!prepared->is_shared || (!prepared->inputs.count && !identity && !prepared->token))
 		return true;
 	if (!directory_make(a, input_dir, S_IRWXU))
 		return false;
@@ -252,6 +252,9 @@ static bool capture(struct arena *a, const struct prepared_job *prepared)
 		if (!file_copy(a, prepared->inputs.items[i].path,
 		        arena_printf(a, "%s/%zu", input_dir, i), ACCESSPERMS))
 			return false;
+	if (prepared->token &&
+	    !file_replace(a, path_join(a, prepared->job_dir, "token"), prepared->token))
+		return false;
 	const char *proxy_copy = path_join(a, prepared->job_dir, "proxy");
 	return !identity ||
 	    (file_copy(a, identity->proxy_path, proxy_copy, S_IRUSR | S_IWUSR) &&

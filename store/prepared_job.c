@@ -220,9 +220,16 @@ static void check_unshared(const struct prepared_job *prepared, struct diags *d)
 {
 	const struct job *job = prepared->plan->job;
 	const struct setting *output_uri = &prepared->plan->site->site_output_uri;
-	if (output_uri->text && !uri_is_transferable(output_uri->text))
+	if (output_uri->text &&
+	    (!uri_is_transferable(output_uri->text) ||
+	        string_starts_with(output_uri->text, "root") ||
+	        string_starts_with(output_uri->text, "davs")))
 		diag_error(d, output_uri->at, "bad-setting",
 		    "site.output_uri must start with https://, http:// or gsiftp://");
+	if (prepared->token)
+		diag_warning(d, NOWHERE, "token-not-sent",
+		    "the job gets no token: the nodes share no file system with this host, and a "
+		    "token never travels in a script");
 	if (job->identity) {
 		diag_warning(d, NOWHERE, "proxy-not-sent",
 		    "the job gets no proxy: the nodes share no file system with this host, and a "

@@ -341,6 +341,11 @@ cebatch_main() {
 		export X509_USER_PROXY="$cebatch_job_dir/proxy"
 		[ -s "$X509_USER_PROXY" ] || cebatch_fail transfer 'the proxy has arrived empty'
 	fi
+	if [ -n "${cebatch_has_token:-}" ]; then
+		export BEARER_TOKEN_FILE="$cebatch_job_dir/token"
+		unset BEARER_TOKEN
+		[ -s "$BEARER_TOKEN_FILE" ] || cebatch_fail transfer 'the token has not arrived'
+	fi
 	if cebatch_enter_work_dir; then
 		cebatch_inputs
 		cebatch_may_go_on && cebatch_run_programs
@@ -355,7 +360,7 @@ cebatch_main() {
 		cebatch_outputs
 		cd / && [ -z "$cebatch_keeps_work" ] && chmod -R u+rwX "$cebatch_work_dir" && rm -rf "$cebatch_work_dir"
 	fi
-	[ -n "$cebatch_is_array$cebatch_may_rerun" ] || rm -f "$cebatch_job_dir/proxy"
+	[ -n "$cebatch_is_array$cebatch_may_rerun" ] || rm -f "$cebatch_job_dir/proxy" "$cebatch_job_dir/token"
 	cebatch_call_if_defined cebatch_before_result
 	cebatch_write_result
 	[ -z "$cebatch_spool_dir" ] || cebatch_stage_out || cebatch_exit_code=$cebatch_unsent_code

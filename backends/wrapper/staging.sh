@@ -46,6 +46,7 @@ cebatch_list_start() {
 	printf '%s\n' "-mkdir $run/by.$cebatch_job_id.$cebatch_run_number" \
 		"-ln -s $(cebatch_sftp_word "$cebatch_host:$cebatch_unsent_dir.$cebatch_run_number") $run/unsent"
 	[ -z "$cebatch_has_proxy" ] || echo 'get proxy'
+	[ -z "${cebatch_has_token:-}" ] || echo 'get token'
 	cebatch_local_inputs cebatch_list_input
 	cebatch_call_if_defined cebatch_list_more_inputs
 }
@@ -130,13 +131,13 @@ cebatch_list_end() {
 		cebatch_call_if_defined cebatch_list_more_outputs
 		echo "-rm $run/unsent"
 	fi
-	[ -n "$cebatch_is_array$cebatch_may_rerun" ] || echo '-rm proxy'
+	[ -n "$cebatch_is_array$cebatch_may_rerun" ] || printf '%s\n' '-rm proxy' ${cebatch_has_token:+'-rm token'}
 	printf '%s\n' "-put $run/log $run/log" "put $run/result $run/result.new" "rename $run/result.new $run/result"
 }
 
 # The scheduler may remove the job's $TMPDIR at any time now.
 cebatch_set_output_aside() {
-	rm -f "$cebatch_job_dir"/proxy*
+	rm -f "$cebatch_job_dir"/proxy* "$cebatch_job_dir/token"
 	[ "$cebatch_job_dir" != "$cebatch_unsent_dir.$cebatch_run_number" ] &&
 		mv -T "$cebatch_job_dir" "$cebatch_unsent_dir.$cebatch_run_number" || return 0
 	cebatch_job_dir=$cebatch_unsent_dir.$cebatch_run_number
@@ -161,6 +162,6 @@ cebatch_stage_out() {
 		fi
 		attempt=$((attempt + 1))
 	done
-	rm -f "$cebatch_job_dir"/proxy*
+	rm -f "$cebatch_job_dir"/proxy* "$cebatch_job_dir/token"
 	[ -n "$cebatch_keeps_work" ] || rm -rf "$cebatch_job_dir"
 }

@@ -14,6 +14,61 @@ cebatch_encode() {
 	}'
 }
 
+cebatch_url_signs=':/?#[]@!$&()*+,;=%'
+
+cebatch_uses_token() {
+	[ -n "${cebatch_has_token:-}" ]
+}
+
+# cebatch_curl OPTION...: one request, or with --location its redirects too.
+cebatch_curl() {
+	if [ -n "${X509_USER_PROXY:-}" ]; then
+		# In --cert a colon would start the pass phrase.
+		set -- "$@" --cert "$(printf %s "$X509_USER_PROXY" | sed 's/[\\:]/\\&/g')" --key "$X509_USER_PROXY"
+	fi
+	if [ -d "${X509_CERT_DIR:-/etc/grid-security/certificates}" ]; then
+		set -- "$@" --capath "${X509_CERT_DIR:-/etc/grid-security/certificates}"
+	fi
+	# With a token no .curlrc is read: it might follow redirects, or log the headers.
+	curl ${cebatch_has_token:+-q} --fail --silent --show-error --globoff --proto =http,https \
+		--connect-timeout 60 --max-time "$cebatch_transfer_timeout_s" "$@"
+}
+
+# cebatch_xrdcp get|put URL FILE. xrdcp takes a path as it stands, and cannot be told which hosts to
+# show a token to. So it either follows no redirect, or does without the protocol for tokens.
+cebatch_xrdcp() (
+	url=$2 force=--force withheld=''
+	case ${url%%\?*} in *%3[Ff]*) echo 'xrdcp cannot name a file with ?' && exit 1 ;; esac
+	path=$(printf %s "${url%%\?*}" | LC_ALL=C awk -F % '{
+		printf "%s", $1
+		for (i = 2; i <= NF; i++) {
+			high = index("0123456789ABCDEF", toupper(substr($i, 1, 1))) - 1
+			low = index("0123456789ABCDEF", toupper(substr($i, 2, 1))) - 1
+			if ($i ~ /^[0-9A-Fa-f][0-9A-Fa-f]/)
+				printf "%c%s", 16 * high + low, substr($i, 3)
+			else
+				printf "%%%s", $i
+		}
+	}')${url#"${url%%\?*}"}
+	unset BEARER_TOKEN
+	if cebatch_uses_token && cebatch_token_may_go "$url"; then
+		cebatch_check_token_life || exit
+		export BEARER_TOKEN_FILE="$cebatch_job_dir/token" XRD_REDIRECTLIMIT=0
+		force=''
+	else
+		export XrdSecPROTOCOL=gsi,krb5,sss,unix
+		! cebatch_uses_token || withheld=yes
+	fi
+	if [ "$1" = get ]; then
+		set -- --force "$path" "$3"
+	else
+		set -- ${force:+"$force"} --path "$3" "$path"
+	fi
+	timeout --foreground -k 5 "$cebatch_transfer_timeout_s" xrdcp --nopbar "$@" && exit
+	[ -z "$withheld" ] || cebatch_say_token_withheld "$url"
+	exit 1
+)
+
 # cebatch_try_transfer get|put URL FILE SUBJECT
 cebatch_try_transfer() {
 	local direction="$1" url="$2" file="$3" subject="$4" file_url
@@ -27,28 +82,31 @@ cebatch_try_transfer() {
 		timeout --foreground -k 5 "$cebatch_transfer_timeout_s" globus-url-copy "$@"
 		return
 	fi
+	case $url in root:* | roots:*)
+		cebatch_xrdcp "$@"
+		return
+		;;
+	esac
 
 	if [ "$direction" = get ]; then
 		set -- --output "$file"
 	else
 		set -- --upload-file "$file" --output /dev/null
 	fi
-	if [ -n "${X509_USER_PROXY:-}" ]; then
-		# In --cert a colon would start the pass phrase.
-		set -- "$@" --cert "$(printf %s "$X509_USER_PROXY" | sed 's/[\\:]/\\&/g')" --key "$X509_USER_PROXY"
+	if cebatch_uses_token; then
+		cebatch_curl_with_token "$url" "$@"
+	else
+		cebatch_curl --location "$@" --url "$url"
 	fi
-	if [ -d "${X509_CERT_DIR:-/etc/grid-security/certificates}" ]; then
-		set -- "$@" --capath "${X509_CERT_DIR:-/etc/grid-security/certificates}"
-	fi
-	curl --fail --silent --show-error --globoff --location --proto =http,https \
-		--connect-timeout 60 --max-time "$cebatch_transfer_timeout_s" "$@" --url "$url"
 }
 
 # The same, with retries. On failure cebatch_words has what the tool said.
 cebatch_transfer() {
 	local attempt=1 url
-	url=$(cebatch_encode "$2" ':/?#[]@!$&()*+,;=%')
+	url=$(cebatch_encode "$2" "$cebatch_url_signs")
+	[ "${url#davs:}" = "$url" ] || url=https:${url#davs:}
 	until cebatch_words=$(cebatch_try_transfer "$1" "$url" "$3" "$4" 2>&1 </dev/null); do
+		[ "$1" = put ] && cebatch_uses_token && cebatch_is_stored "$url" "$3" && return
 		cebatch_words=$(printf %s "${cebatch_words:-it timed out}" | tr '\r\n' '  ' | cut -c 1-300)
 		echo "cebatch: attempt $attempt: $cebatch_words" >&2
 		[ "$attempt" -lt "$cebatch_transfer_attempts" ] || return

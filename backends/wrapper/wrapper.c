@@ -1,5 +1,6 @@
 #include "backends/wrapper/wrapper.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -22,6 +23,7 @@ extern const char embedded_backends_wrapper_outputs_sh[];
 extern const char embedded_backends_wrapper_limits_sh[];
 extern const char embedded_backends_wrapper_archives_sh[];
 extern const char embedded_backends_wrapper_transfers_sh[];
+extern const char embedded_backends_wrapper_tokens_sh[];
 extern const char embedded_backends_wrapper_staging_sh[];
 extern const char embedded_backends_wrapper_hosts_sh[];
 extern const char embedded_backends_wrapper_other_host_sh[];
@@ -32,6 +34,7 @@ struct parts {
 	bool outputs;
 	bool limits;
 	bool transfers;
+	bool tokens;
 	bool staging;
 	bool hosts;
 };
@@ -205,6 +208,21 @@ static void add_transfer_settings(
 		shell_add_quoted(sh, site->site_cert_dir.text);
 		add(sh, "\n");
 	}
+}
+
+/* Returns whether the job has a token. That lies in its directory, and never in the script. */
+static bool add_token_settings(struct shell *sh, const struct prepared_job *prepared)
+{
+	struct arena *a = sh->text.arena;
+	if (!prepared->token || !prepared->is_shared)
+		return false;
+	char *hosts =
+	    arena_strdup(a, strings_join(a, &prepared->plan->site->site_token_hosts.words, " "));
+	for (char *c = hosts; *c; c++)
+		*c = (char)tolower((unsigned char)*c);
+	assign(sh, "has_token", "yes");
+	assign(sh, "token_hosts", hosts);
+	return true;
 }
 
 static bool needs_transfers(const struct prepared_job *prepared)
@@ -414,6 +432,7 @@ static void add_code(struct shell *sh, const struct wrapper_host *host, struct p
 		needed.outputs ? embedded_backends_wrapper_outputs_sh : NULL,
 		needed.limits ? embedded_backends_wrapper_limits_sh : NULL,
 		needed.transfers ? embedded_backends_wrapper_transfers_sh : NULL,
+		needed.transfers && needed.tokens ? embedded_backends_wrapper_tokens_sh : NULL,
 		needed.staging ? embedded_backends_wrapper_staging_sh : NULL,
 		needed.hosts ? embedded_backends_wrapper_hosts_sh : NULL,
 		needed.hosts ? host->hosts_code : NULL, "cebatch_main\n}\n" };
@@ -457,6 +476,7 @@ const char *wrapper_render(
 	needed.hosts = add_cores(&sh, plan, host);
 	needed.limits = add_limits(&sh, plan, host);
 	add_transfer_settings(&sh, prepared, needed.transfers);
+	needed.tokens = add_token_settings(&sh, prepared);
 	if (needed.hosts)
 		add_helper(&sh,
 		    needed.limits &&

@@ -49,7 +49,8 @@ static struct location locate(const struct attribute_reader *r, struct label wri
 	if (!uri_is_transferable(uri)) {
 		diag_refusal(r->diags, written.from, "bad-uri", "%s cannot use %.*s:", written.how,
 		    (int)length, uri);
-		diag_hint(r->diags, "a URI must use gsiftp, https, http or file");
+		diag_hint(
+		    r->diags, "a URI must use gsiftp, https, http, davs, root, roots or file");
 	} else if (strchr("/", uri[length + strlen("://")])) {
 		diag_refusal(r->diags, written.from, "bad-uri", "this URI names no host");
 		diag_hint(r->diags, "the host follows exactly two slashes");

@@ -1,0 +1,119 @@
+#include <errno.h>
+#include <string.h>
+
+#include "base/files.h"
+#include "base/units.h"
+#include "cmd/context.h"
+#include "cmd/job_list.h"
+#include "gateway/credentials.h"
+
+/* What --token and --proxy name. Either may be NULL. */
+struct renewal {
+	const struct token *token;
+	const struct identity *proxy;
+};
+
+static bool refuse(const struct invocation *call, const struct record *record, const char *why)
+{
+	return diag_error(call->diags, NOWHERE, "not-renewed", "%s is not renewed: %s",
+	    record_id(call->arena, record), why);
+}
+
+static bool has_copy(struct arena *a, const struct record *record, const char *name)
+{
+	return record->job_dir && file_exists(path_join(a, record->job_dir, name));
+}
+
+static bool is_same_or_absent(const char *left, const char *right)
+{
+	return (!left && !right) || string_equals(left, right);
+}
+
+static bool renew_token(
+    const struct invocation *call, const struct record *record, const struct token *fresh)
+{
+	struct arena *a = call->arena;
+	const char *path = path_join(a, record->job_dir, "token");
+	const struct token *old = token_read(a, path, &(struct diags){ .arena = a });
+	if (old &&
+	    !(is_same_or_absent(old->issuer, fresh->issuer) &&
+	        is_same_or_absent(old->subject, fresh->subject)))
+		return refuse(call, record, "the new token has another issuer or subject");
+	return file_replace(a, path, fresh->line) || refuse(call, record, strerror(errno));
+}
+
+/* A job that stages leaves this link from its start until its output is back. */
+static bool has_staged_in(struct arena *a, const struct record *record)
+{
+	for (int64_t task = 0; task < record_task_total(record); task++)
+		if (file_read_link(a,
+		        arena_printf(
+		            a, "%s/run/%s/unsent", record->job_dir, format_integer(a, task))))
+			return true;
+	return false;
+}
+
+static bool renew_job(
+    const struct invocation *call, const struct job_status *job, const struct renewal *renewal)
+{
+	struct arena *a = call->arena;
+	const struct record *record = job->record;
+	if (job_state_is_final(job->whole.state))
+		return refuse(call, record, "it has ended");
+	if (renewal->token && !has_copy(a, record, "token"))
+		return refuse(call, record, "it has no token");
+	if (renewal->proxy && !has_copy(a, record, "proxy"))
+		return refuse(call, record, "it has no proxy");
+	if (renewal->token && !renew_token(call, record, renewal->token))
+		return false;
+	if (renewal->proxy &&
+	    !credentials_renew(a, call->site, record, renewal->proxy->proxy_path, call->diags))
+		return false;
+	return !has_staged_in(a, record) ||
+	    refuse(
+	        call, record, "it has started on a node that stages, and keeps the old copy there");
+}
+
+static enum outcome renew(struct invocation *call)
+{
+	struct arena *a = call->arena;
+	struct renewal renewal = { 0 };
+	if (!call->operands.count)
+		return usage_error(call, "renew needs a job id");
+	enum outcome outcome = OUTCOME_OK;
+	if (option_is_given(call, "token"))
+		outcome = command_read_token(call, &renewal.token);
+	if (outcome == OUTCOME_OK && option_is_given(call, "proxy"))
+		outcome = command_read_proxy(call, &renewal.proxy);
+	if (outcome != OUTCOME_OK)
+		return outcome;
+	if (!renewal.token && !renewal.proxy)
+		return usage_error(call, "renew needs --token or --proxy");
+
+	const struct store *store = store_of_caller(a, call->site);
+	if (!store_check(a, store, call->diags))
+		return OUTCOME_TRY_LATER;
+	struct job_list jobs = { 0 };
+	FOR_EACH (id, &call->operands) {
+		struct job_status job = { 0 };
+		outcome = record_for_id(a, store, *id, &job.record, call->diags);
+		if (outcome != OUTCOME_OK)
+			return outcome;
+		if (!job.record->key)
+			return usage_error(call, "%s is none of this account's jobs", *id);
+		VECTOR_PUSH(a, &jobs, job);
+	}
+	job_list_find_statuses(call, jobs.items, jobs.count);
+	FOR_EACH (job, &jobs)
+		if (!renew_job(call, job, &renewal))
+			outcome = OUTCOME_REFUSED;
+	return outcome;
+}
+
+const struct command renew_command = {
+	.operands = "ID...",
+	.details = "The new token or proxy must be the same person's as the job's.",
+	.options = (const struct command_option[]){ { "token", "FILE", "The new bearer token.", 0 },
+	    { "proxy", "FILE", "The new X.509 proxy.", 0 }, { 0 } },
+	.run = renew,
+};
