@@ -30,7 +30,8 @@ LINK = $(CC) -pie $(LINK_FLAGS)
 SHOW_PROGRESS = $(if $(findstring s,$(firstword -$(MAKEFLAGS))),:,echo)
 PROGRAM_LIBS = $(shell $(PKG_CONFIG) --libs $(PROGRAM_PACKAGES)) -ldl
 # Thanks to --as-needed, each module depends only on those that it calls.
-MODULE_LIBS = $(shell $(PKG_CONFIG) --libs $(PROGRAM_PACKAGES) $(MODULE_PACKAGES)) -lvomsapi -ldl
+MODULE_LIBS = $(shell $(PKG_CONFIG) --libs $(PROGRAM_PACKAGES) $(MODULE_PACKAGES)) -lvomsapi \
+	-lSciTokens -ldl
 
 SOURCE_DIRS := $(wildcard base jdl site translators store backends jobs gateway cron cmd)
 SOURCES := $(sort $(shell find $(SOURCE_DIRS) -name '*.c'))

@@ -19,7 +19,7 @@
 struct checker {
 	const struct invocation *call;
 	const struct site *site;
-	const struct identity *identity;
+	struct caller_credentials credentials;
 	struct owner user; /* of --user; without a name otherwise */
 	struct {
 		VECTOR_OF(const struct snapshot *);
@@ -98,7 +98,7 @@ static enum outcome check_file(struct checker *c, const char *path)
 		return outcome;
 	outcome = OUTCOME_OK;
 	for (size_t i = 0; i < jobs.count; i++) {
-		jobs.items[i]->identity = c->identity;
+		job_take_credentials(jobs.items[i], c->credentials);
 		outcome = outcome_combine(outcome,
 		    check_job(c, jobs.count > 1 ? arena_printf(a, "%s, job %zu", path, i) : path,
 		        jobs.items[i]));
@@ -253,7 +253,7 @@ static enum outcome check(struct invocation *call)
 	if (ids->count && !is_of_cluster && !call->operands.count)
 		backend = backend_of_id(call, ids->items[0], backend);
 	enum outcome outcome =
-	    call->operands.count ? command_read_proxy(call, &c.identity) : OUTCOME_OK;
+	    call->operands.count ? command_read_credentials(call, &c.credentials) : OUTCOME_OK;
 	if (outcome != OUTCOME_OK)
 		return outcome;
 	const struct snapshot *snapshot = snapshot_for(&c, backend, &outcome);
@@ -289,7 +289,8 @@ const struct command check_command = {
 	        { "user", "NAME", "Judge the files as jobs of this account, not the caller's.", 0 },
 	        { "strict", NULL,
 	            "Treat warnings as errors, and exit 1 for jobs that need a down node.", 0 },
-	        OPTION_JSON, OPTION_DIALECT, OPTION_PROXY, OPTION_CLUSTER, OPTIONS_OF_SAVED_PBS,
+	        OPTION_JSON, OPTION_DIALECT, OPTION_PROXY, OPTION_TOKEN, OPTION_CLUSTER,
+	        OPTIONS_OF_SAVED_PBS,
 	        { "qstat", "FILE", "With --job, read this saved output of PBS's qstat -f.", 0 },
 	        { 0 } },
 	.run = check,

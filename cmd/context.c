@@ -9,6 +9,7 @@
 #include "site/site_files.h"
 #include "translators/policy/rule_check.h"
 #include "translators/read/proxy.h"
+#include "translators/read/token_file.h"
 
 #define SYSTEM_SITE_FILE "/etc/cebatch/site.conf"
 
@@ -112,14 +113,13 @@ enum outcome command_read_proxy(const struct invocation *call, const struct iden
 	return OUTCOME_OK;
 }
 
-enum outcome command_read_token(const struct invocation *call, const struct token **token)
+enum outcome command_read_credentials(
+    const struct invocation *call, struct caller_credentials *credentials)
 {
-	const char *path = option_text(call, "token");
-	size_t errors_before = call->diags->error_count;
-	*token = path ? token_read(call->arena, path, call->diags) : NULL;
-	if (!path || call->diags->error_count == errors_before)
-		return OUTCOME_OK;
-	return access(path, R_OK) == 0 ? OUTCOME_REFUSED : OUTCOME_NO_INPUT;
+	enum outcome outcome = command_read_proxy(call, &credentials->proxy);
+	return outcome_combine(outcome,
+	    token_of_caller(call->arena, call->site, option_text(call, "token"),
+	        &credentials->token, call->diags));
 }
 
 struct choices command_choices(const struct invocation *call)

@@ -4,7 +4,6 @@
 #include "cmd/command.h"
 #include "cron/run.h"
 #include "translators/policy/policy.h"
-#include "translators/read/token.h"
 
 /* The site file in use, or NULL for the built-in defaults. */
 const char *command_site_path(const struct invocation *call);
@@ -25,8 +24,9 @@ const struct source *command_read_source(
 
 /* From --proxy or $X509_USER_PROXY; NULL without one. */
 enum outcome command_read_proxy(const struct invocation *call, const struct identity **identity);
-/* From --token; NULL without one. */
-enum outcome command_read_token(const struct invocation *call, const struct token **token);
+/* That, and the token from --token or from discovery. */
+enum outcome command_read_credentials(
+    const struct invocation *call, struct caller_credentials *credentials);
 
 /* From --backend, --queue and --profile. */
 struct choices command_choices(const struct invocation *call);

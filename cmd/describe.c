@@ -8,7 +8,7 @@
 #include "translators/read/job_reader.h"
 
 static enum outcome describe_file(struct arena *a, const struct invocation *call,
-    const struct identity *identity, const char *path)
+    struct caller_credentials credentials, const char *path)
 {
 	struct diags d = { .arena = a,
 		.warnings_are_errors = call->diags->warnings_are_errors,
@@ -28,7 +28,7 @@ static enum outcome describe_file(struct arena *a, const struct invocation *call
 	diags_print(&d, stderr);
 
 	for (size_t i = 0; outcome == OUTCOME_OK && i < jobs.count; i++) {
-		jobs.items[i]->identity = identity;
+		job_take_credentials(jobs.items[i], credentials);
 		struct plan plan = plan_as_asked(call->site, jobs.items[i]);
 		puts(fields_as_json(a, fields_of(a, &plan)));
 	}
@@ -39,10 +39,10 @@ static enum outcome describe(struct invocation *call)
 {
 	/* For fewer writes. It must last until the program ends. */
 	static char output_buffer[64 * 1024];
-	const struct identity *identity;
+	struct caller_credentials credentials;
 	if (!call->operands.count)
 		return usage_error(call, "describe needs a JDL file, or - for standard input");
-	enum outcome outcome = command_read_proxy(call, &identity);
+	enum outcome outcome = command_read_credentials(call, &credentials);
 	if (outcome != OUTCOME_OK)
 		return outcome;
 	diags_print(call->diags, stderr);
@@ -50,7 +50,7 @@ static enum outcome describe(struct invocation *call)
 		setvbuf(stdout, output_buffer, _IOFBF, sizeof output_buffer);
 	FOR_EACH (path, &call->operands) {
 		struct arena *a = arena_new();
-		outcome = outcome_combine(outcome, describe_file(a, call, identity, *path));
+		outcome = outcome_combine(outcome, describe_file(a, call, credentials, *path));
 		arena_free(a);
 	}
 	return outcome;
@@ -60,6 +60,6 @@ const struct command describe_command = {
 	.operands = "FILE...",
 	.details = "Shows what a job asks for, before site rules. Rules test these same fields.",
 	.options = (const struct command_option[]){ OPTION_STRICT, OPTION_DIALECT, OPTION_PROXY,
-	    OPTION_JSON, { 0 } },
+	    OPTION_TOKEN, OPTION_JSON, { 0 } },
 	.run = describe,
 };

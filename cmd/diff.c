@@ -9,6 +9,7 @@
 #include "gateway/blah_config.h"
 #include "jobs/translate.h"
 #include "translators/read/job_reader.h"
+#include "translators/read/token_file.h"
 
 /* What one site file makes of one job. */
 struct rendering {
@@ -23,7 +24,7 @@ struct renderings {
 
 struct comparison {
 	const struct invocation *call;
-	const struct identity *identity;
+	const struct identity *proxy;
 	struct site *old_site;
 	struct site *new_site;
 	int64_t job_count;
@@ -58,8 +59,13 @@ static struct renderings render_file(struct arena *a, const struct comparison *c
 	if (!jobs_read(&(struct job_reading){ a, d, site, .missing_files_are_warnings = true }, src,
 	        &jobs))
 		return renderings;
+	/* The two site files may list different issuers. */
+	struct caller_credentials credentials = { .proxy = c->proxy };
+	if (token_of_caller(a, site, option_text(c->call, "token"), &credentials.token, d) !=
+	    OUTCOME_OK)
+		return renderings;
 	FOR_EACH (job, &jobs) {
-		(*job)->identity = c->identity;
+		job_take_credentials(*job, credentials);
 		VECTOR_PUSH(a, &renderings, render(a, site, *job, &(struct choices){ 0 }));
 	}
 	return renderings;
@@ -217,7 +223,7 @@ static enum outcome diff(struct invocation *call)
 	struct comparison c = { .call = call };
 	if (!option_moment(call, "recent", BACKWARD, &c.since_epoch_s))
 		return OUTCOME_USAGE;
-	enum outcome outcome = command_read_proxy(call, &c.identity);
+	enum outcome outcome = command_read_proxy(call, &c.proxy);
 	if (outcome != OUTCOME_OK)
 		return outcome;
 	c.old_site = command_load_site(call, call->operands.items[0], NEEDS_WHOLE_SITE);
@@ -247,6 +253,6 @@ const struct command diff_command = {
 	                                                "Also try the jobs that came since then, "
 	                                                "such as 7d; for root, of all accounts.",
 	                                                0 },
-	    OPTION_JSON, OPTION_DIALECT, OPTION_PROXY, { 0 } },
+	    OPTION_JSON, OPTION_DIALECT, OPTION_PROXY, OPTION_TOKEN, { 0 } },
 	.run = diff,
 };

@@ -39,6 +39,11 @@ struct command_option {
 	{ \
 		"proxy", "FILE", "The submitter's X.509 proxy. Default: $X509_USER_PROXY.", 0 \
 	}
+#define OPTION_TOKEN \
+	{ \
+		"token", "FILE", "The job's bearer token for storage. Default: WLCG's discovery.", \
+		    0 \
+	}
 
 /* Ends with a row that has no name. */
 extern const struct command_option common_options[];

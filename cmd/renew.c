@@ -6,12 +6,7 @@
 #include "cmd/context.h"
 #include "cmd/job_list.h"
 #include "gateway/credentials.h"
-
-/* What --token and --proxy name. Either may be NULL. */
-struct renewal {
-	const struct token *token;
-	const struct identity *proxy;
-};
+#include "translators/read/token_file.h"
 
 static bool refuse(const struct invocation *call, const struct record *record, const char *why)
 {
@@ -33,13 +28,13 @@ static bool renew_token(
     const struct invocation *call, const struct record *record, const struct token *fresh)
 {
 	struct arena *a = call->arena;
-	const char *path = path_join(a, record->job_dir, "token");
-	const struct token *old = token_read(a, path, &(struct diags){ .arena = a });
+	const struct token *old =
+	    token_read(a, path_join(a, record->job_dir, "token"), &(struct diags){ .arena = a });
 	if (old &&
 	    !(is_same_or_absent(old->issuer, fresh->issuer) &&
 	        is_same_or_absent(old->subject, fresh->subject)))
 		return refuse(call, record, "the new token has another issuer or subject");
-	return file_replace(a, path, fresh->line) || refuse(call, record, strerror(errno));
+	return token_store(a, fresh, record->job_dir) || refuse(call, record, strerror(errno));
 }
 
 /* A job that stages leaves this link from its start until its output is back. */
@@ -53,8 +48,8 @@ static bool has_staged_in(struct arena *a, const struct record *record)
 	return false;
 }
 
-static bool renew_job(
-    const struct invocation *call, const struct job_status *job, const struct renewal *renewal)
+static bool renew_job(const struct invocation *call, const struct job_status *job,
+    const struct caller_credentials *renewal)
 {
 	struct arena *a = call->arena;
 	const struct record *record = job->record;
@@ -77,12 +72,13 @@ static bool renew_job(
 static enum outcome renew(struct invocation *call)
 {
 	struct arena *a = call->arena;
-	struct renewal renewal = { 0 };
+	struct caller_credentials renewal = { 0 };
 	if (!call->operands.count)
 		return usage_error(call, "renew needs a job id");
 	enum outcome outcome = OUTCOME_OK;
 	if (option_is_given(call, "token"))
-		outcome = command_read_token(call, &renewal.token);
+		outcome = token_of_caller(
+		    a, call->site, option_text(call, "token"), &renewal.token, call->diags);
 	if (outcome == OUTCOME_OK && option_is_given(call, "proxy"))
 		outcome = command_read_proxy(call, &renewal.proxy);
 	if (outcome != OUTCOME_OK)

@@ -26,6 +26,18 @@ static const struct identity *identity_of(struct arena *a, const json_t *proxy)
 	return arena_copy(a, &identity, sizeof identity);
 }
 
+static const struct token *token_of(struct arena *a, const json_t *claims)
+{
+	if (!json_is_object(claims))
+		return NULL;
+	struct token token = { .issuer = text_or_null(a, claims, "issuer"),
+		.subject = text_or_null(a, claims, "subject"),
+		.is_verified = json_is_true(json_at(claims, "is_verified")) };
+	JSON_FOR_EACH (group, json_at(claims, "groups"))
+		strings_add(a, &token.groups, arena_strdup(a, json_text_at(group, "")));
+	return arena_copy(a, &token, sizeof token);
+}
+
 static struct job *read_ad(
     struct arena *a, const struct site *site, const char *text, struct diags *d)
 {
@@ -64,6 +76,8 @@ struct job *replay_job(struct arena *a, const struct site *site, const struct re
 	    ? read_ad(a, site, story->request, d)
 	    : read_jdl(a, site, story->request, json_number_at(facts, "position"), d);
 	if (job)
-		job->identity = identity_of(a, json_at(facts, "proxy"));
+		job_take_credentials(job,
+		    (struct caller_credentials){ identity_of(a, json_at(facts, "proxy")),
+		        token_of(a, json_at(facts, "token")) });
 	return job;
 }

@@ -14,22 +14,19 @@ struct submit_requests {
 	VECTOR_OF(struct submit_request);
 };
 
-/* A job that is already in needs no proxy, so the proxy's problems wait for one that is not. */
-struct caller_proxy {
-	const struct identity *identity;
-	const struct token *token;
+/* A job that is already in needs no credentials, so their problems wait for one that is not. */
+struct shown_credentials {
+	struct caller_credentials credentials;
 	enum outcome outcome;
 	struct diags remarks;
 };
 
-static struct caller_proxy read_submitter(const struct invocation *call)
+static struct shown_credentials read_submitter(const struct invocation *call)
 {
-	struct caller_proxy submitter = { .remarks = diags_scratch(call->diags) };
+	struct shown_credentials submitter = { .remarks = diags_scratch(call->diags) };
 	struct invocation aside = *call;
 	aside.diags = &submitter.remarks;
-	submitter.outcome = command_read_proxy(&aside, &submitter.identity);
-	submitter.outcome =
-	    outcome_combine(submitter.outcome, command_read_token(&aside, &submitter.token));
+	submitter.outcome = command_read_credentials(&aside, &submitter.credentials);
 	return submitter;
 }
 
@@ -57,8 +54,8 @@ static struct arrival arrival_in(struct arena *a, const struct source *src, stru
 		                     node, src->text + last.end) };
 }
 
-static enum outcome read_jobs(const struct invocation *call, const struct caller_proxy *submitter,
-    struct jobs *jobs, struct arrivals *arrivals)
+static enum outcome read_jobs(const struct invocation *call,
+    const struct shown_credentials *submitter, struct jobs *jobs, struct arrivals *arrivals)
 {
 	struct job_reading reading = { call->arena, call->diags, call->site,
 		.missing_files_are_warnings = option_is_given(call, "dry-run") };
@@ -70,8 +67,9 @@ static enum outcome read_jobs(const struct invocation *call, const struct caller
 		size_t first = jobs->count;
 		if (!src || !jobs_read(&reading, src, jobs)) {
 			struct submit_request refused = { .site = call->site,
-				.job = &(struct job){ .identity = submitter->identity },
+				.job = ARENA_NEW(call->arena, struct job),
 				.prepared.is_dry_run = option_is_given(call, "dry-run") };
+			job_take_credentials(refused.job, submitter->credentials);
 			outcome = outcome_combine(
 			    outcome, submit_log_outcome(&refused, failure, call->diags));
 		}
@@ -86,11 +84,10 @@ static enum outcome read_jobs(const struct invocation *call, const struct caller
 
 static enum outcome add_identity(struct submit_request *request, struct diags *d)
 {
-	struct caller_proxy *submitter = request->context;
+	struct shown_credentials *submitter = request->context;
 	diags_append(d, &submitter->remarks);
 	submitter->remarks = diags_scratch(d);
-	request->job->identity = submitter->identity;
-	request->prepared.token = submitter->token ? submitter->token->line : NULL;
+	job_take_credentials(request->job, submitter->credentials);
 	return submitter->outcome;
 }
 
@@ -141,8 +138,8 @@ static void note_repeat(const struct invocation *call, const struct submit_reque
 }
 
 /* Every job is checked before any is submitted. */
-static enum outcome prepare_all(
-    const struct invocation *call, struct caller_proxy *submitter, struct submit_requests *requests)
+static enum outcome prepare_all(const struct invocation *call, struct shown_credentials *submitter,
+    struct submit_requests *requests)
 {
 	struct jobs jobs = { 0 };
 	const char *key =
@@ -219,7 +216,7 @@ static enum outcome submit(struct invocation *call)
 	if (string_equals(option_text(call, "output-dir"), ""))
 		return usage_error(call, "--output-dir needs a directory");
 
-	struct caller_proxy submitter = read_submitter(call);
+	struct shown_credentials submitter = read_submitter(call);
 	struct submit_requests requests = { 0 };
 	enum outcome outcome = prepare_all(call, &submitter, &requests);
 	if (outcome != OUTCOME_OK)
@@ -255,8 +252,6 @@ const struct command submit_command = {
 	        { "profile", "NAME", "Give the jobs the size of this profile of the site file.",
 	            0 },
 	        { "hold", NULL, "Submit the jobs held, until cebatch release.", 0 }, OPTION_DIALECT,
-	        OPTION_PROXY,
-	        { "token", "FILE", "Give the jobs this bearer token, for their storage.", 0 },
-	        { 0 } },
+	        OPTION_PROXY, OPTION_TOKEN, { 0 } },
 	.run = submit,
 };

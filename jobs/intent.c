@@ -129,14 +129,20 @@ static json_t *directives_as_json(struct arena *a, const struct submission *subm
 static json_t *replay_as_json(struct arena *a, const struct submit_request *request)
 {
 	const struct identity *proxy = request->job->identity;
+	const struct token *token = request->job->token;
 	const struct choices *choices = &request->choices;
-	return json_pack("{s:I, s:o, s:o, s:o, s:o}", "position",
+	return json_pack("{s:I, s:o, s:o, s:o, s:o, s:o}", "position",
 	    (json_int_t)request->arrival.position, "backend", json_from_text(a, choices->backend),
 	    "queue", json_from_text(a, choices->queue.text), "profile",
 	    json_from_text(a, choices->profile.text), "proxy",
 	    proxy ? json_pack("{s:o, s:o, s:o, s:b}", "subject", json_from_text(a, proxy->subject),
 	                "vo", json_from_text(a, proxy->vo), "fqans",
 	                json_from_strings(a, &proxy->fqans), "is_verified", proxy->is_verified)
+	          : json_null(),
+	    "token",
+	    token ? json_pack("{s:o, s:o, s:o, s:b}", "issuer", json_from_text(a, token->issuer),
+	                "subject", json_from_text(a, token->subject), "groups",
+	                json_from_strings(a, &token->groups), "is_verified", token->is_verified)
 	          : json_null());
 }
 

@@ -15,6 +15,7 @@
 #include "jobs/translate.h"
 #include "store/result.h"
 #include "translators/fingerprint.h"
+#include "translators/read/token_file.h"
 
 /* The holder's qsub ends at its deadline, and then it may search for as long again. */
 static int lock_key(struct arena *a, const struct submit_request *request)
@@ -243,8 +244,9 @@ enum outcome submit_prepare(struct arena *a, struct submit_request *request, str
 static bool capture(struct arena *a, const struct prepared_job *prepared)
 {
 	const struct identity *identity = prepared->plan->job->identity;
+	const struct token *token = prepared->plan->job->token;
 	const char *input_dir = path_join(a, prepared->job_dir, "in");
-	if (!prepared->is_shared || (!prepared->inputs.count && !identity && !prepared->token))
+	if (!prepared->is_shared || (!prepared->inputs.count && !identity && !token))
 		return true;
 	if (!directory_make(a, input_dir, S_IRWXU))
 		return false;
@@ -252,8 +254,7 @@ static bool capture(struct arena *a, const struct prepared_job *prepared)
 		if (!file_copy(a, prepared->inputs.items[i].path,
 		        arena_printf(a, "%s/%zu", input_dir, i), ACCESSPERMS))
 			return false;
-	if (prepared->token &&
-	    !file_replace(a, path_join(a, prepared->job_dir, "token"), prepared->token))
+	if (token && !token_store(a, token, prepared->job_dir))
 		return false;
 	const char *proxy_copy = path_join(a, prepared->job_dir, "proxy");
 	return !identity ||

@@ -20,6 +20,7 @@ BuildRequires:  pkgconfig(libxml-2.0)
 BuildRequires:  pkgconfig(openssl) >= 3
 BuildRequires:  pkgconfig(sqlite3)
 # From EPEL.
+BuildRequires:  scitokens-cpp-devel
 BuildRequires:  voms-devel
 Recommends:     ca-certificates
 Recommends:     curl

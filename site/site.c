@@ -215,6 +215,14 @@ const struct vo *site_find_issuer(const struct site *site, const char *issuer)
 	return NULL;
 }
 
+bool site_lists_issuers(const struct site *site)
+{
+	FOR_EACH (vo, &site->vos)
+		if ((*vo)->issuers.words.count)
+			return true;
+	return false;
+}
+
 bool site_enables(const struct site *site, const char *backend)
 {
 	return setting_is(&site->site_backend, backend) ||

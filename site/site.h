@@ -97,6 +97,7 @@ bool site_set(struct arena *a, struct site *site, const char *section, const cha
 const struct profile *site_find_profile(const struct site *site, const char *name);
 /* The VO that lists this issuer, or NULL. `issuer` may be NULL. */
 const struct vo *site_find_issuer(const struct site *site, const char *issuer);
+bool site_lists_issuers(const struct site *site);
 bool site_enables(const struct site *site, const char *backend);
 /* From the site file, else the environment, else the grid's usual place. */
 const char *site_cert_dir(const struct site *site);

@@ -226,7 +226,7 @@ static void check_unshared(const struct prepared_job *prepared, struct diags *d)
 	        string_starts_with(output_uri->text, "davs")))
 		diag_error(d, output_uri->at, "bad-setting",
 		    "site.output_uri must start with https://, http:// or gsiftp://");
-	if (prepared->token)
+	if (job->token)
 		diag_warning(d, NOWHERE, "token-not-sent",
 		    "the job gets no token: the nodes share no file system with this host, and a "
 		    "token never travels in a script");

@@ -33,7 +33,6 @@ struct prepared_job {
 	const struct store *store;
 	struct submit_key submit_key;
 	const char *output_dir; /* absolute; NULL asks for the job's own */
-	const char *token;      /* the secret, for the job's private file; or NULL */
 	bool starts_held;
 	bool is_dry_run; /* files that are missing are only warnings */
 

@@ -141,6 +141,7 @@ static void add_submitter(struct jdl_ad *fields, const struct plan *plan)
 	add_text(fields, "subject", submitter->subject);
 	add_text(fields, "token_issuer", submitter->token_issuer);
 	add_text(fields, "token_subject", submitter->token_subject);
+	add_strings(fields, "token_groups", &submitter->token_groups);
 }
 
 static void add_account(struct jdl_ad *fields, const char *user, const char *group)

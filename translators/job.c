@@ -4,6 +4,18 @@
 
 #include "base/units.h"
 
+void job_take_credentials(struct job *job, struct caller_credentials credentials)
+{
+	const struct token *token = credentials.token;
+	job->identity = credentials.proxy;
+	job->token = token;
+	if (!token || !token->issuer)
+		return;
+	enum identity_source source = token->is_verified ? IDENTITY_TOKEN : IDENTITY_CLAIMED;
+	job->stated.token_issuer = (struct statement){ token->issuer, source };
+	job->stated.token_subject = (struct statement){ token->subject, source };
+}
+
 struct amount amount_larger(struct amount left, struct amount right)
 {
 	return right.is_set && (!left.is_set || right.value > left.value) ? right : left;

@@ -199,6 +199,24 @@ struct identity {
 	int64_t expires_epoch_s;
 };
 
+/* A bearer token for storage. The claims are absent unless it is a JWT that has them. */
+struct token {
+	const char *secret; /* for the job's private copy only */
+	const char *name;   /* where it was found, for messages */
+	const char *issuer;
+	const char *subject;
+	struct strings groups;
+	struct strings audiences;
+	int64_t expires_epoch_s;
+	bool is_verified; /* signed by an issuer that the site lists, and meant for this site */
+};
+
+/* What the caller of a command shows. Either may be NULL. */
+struct caller_credentials {
+	const struct identity *proxy;
+	const struct token *token;
+};
+
 /* What stands behind a statement about the submitter. Each beats those before it. */
 enum identity_source {
 	IDENTITY_NONE,
@@ -236,6 +254,7 @@ struct job {
 	struct label claimed_vo;
 	struct label gpu_model;
 	const struct identity *identity; /* NULL without a proxy */
+	const struct token *token;       /* NULL without one */
 	struct statements stated;
 
 	struct shape shape;
@@ -247,6 +266,8 @@ struct job {
 	struct payload payload;
 	struct parameters parameters;
 };
+
+void job_take_credentials(struct job *job, struct caller_credentials credentials);
 
 /* The larger of those that are set. */
 struct amount amount_larger(struct amount left, struct amount right);

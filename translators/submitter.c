@@ -76,6 +76,8 @@ struct submitter submitter_of(const struct site *site, const struct job *job)
 	    submitter.source > IDENTITY_CLAIMED ? IDENTITY_GATEWAY : IDENTITY_CLAIMED;
 	submitter.token_issuer = if_at_least(stated->token_issuer, least);
 	submitter.token_subject = if_at_least(stated->token_subject, least);
+	if (job->token && submitter.token_issuer)
+		submitter.token_groups = job->token->groups;
 	submitter.subject =
 	    proxy->subject ? proxy->subject : if_at_least(stated->subject, IDENTITY_GATEWAY);
 	return submitter;

@@ -11,6 +11,7 @@ struct submitter {
 	const char *subject;         /* the proxy's, which may be unverified, or a gateway's word */
 	const char *token_issuer;
 	const char *token_subject;
+	struct strings token_groups;
 };
 
 /* Works it out from the job's credentials, the calling account and the [vo] sections. */

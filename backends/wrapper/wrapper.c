@@ -214,7 +214,7 @@ static void add_transfer_settings(
 static bool add_token_settings(struct shell *sh, const struct prepared_job *prepared)
 {
 	struct arena *a = sh->text.arena;
-	if (!prepared->token || !prepared->is_shared)
+	if (!prepared->plan->job->token || !prepared->is_shared)
 		return false;
 	char *hosts =
 	    arena_strdup(a, strings_join(a, &prepared->plan->site->site_token_hosts.words, " "));

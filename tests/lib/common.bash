@@ -22,7 +22,7 @@ note_failure() {
 common_setup() {
     trace_only_failures
     cd "$BATS_TEST_TMPDIR" || return
-    unset X509_USER_PROXY
+    unset X509_USER_PROXY BEARER_TOKEN BEARER_TOKEN_FILE XDG_RUNTIME_DIR
     # lib/bin makes jq mean gojq, and python3 the system's own: both start ten times as fast.
     export PATH=$BUILD/bin:$ROOT/tests/lib/bin:$PATH CEBATCH_SITE=$PWD/site.conf
     site '[site]' "state_dir = $PWD/state" 'poll_seconds = 1'

@@ -1,7 +1,7 @@
 """Tokens and a redirector for the tests of storage.
 
 tokens.py trust ISSUER KEY          puts KEY.pub into libscitokens' cache, so that no issuer need run
-tokens.py sign ISSUER KEY SECONDS [SUBJECT]   prints a token that may read and create files
+tokens.py sign ISSUER KEY SECONDS [SUBJECT [CLAIM=A,B]...]   prints a token that may read and create files
 tokens.py redirect PORT CERT KEY LOG   /PORT/PATH leads to that port of localhost, and /PATH is 403.
                                        /leak/PORT/PATH also puts the token into the new URL
 """
@@ -28,7 +28,7 @@ def trust(issuer, key):
     call(library.scitoken_store_public_ec_key, issuer, "test", pathlib.Path(key + ".pub").read_text())
 
 
-def sign(issuer, key, seconds, subject="alice"):
+def sign(issuer, key, seconds, subject="alice", *lists):
     library = ctypes.CDLL("libSciTokens.so.0")
     library.scitoken_key_create.restype = library.scitoken_create.restype = ctypes.c_void_p
     pair = call(library.scitoken_key_create, "test", "ES256", pathlib.Path(key + ".pub").read_text(),
@@ -36,6 +36,9 @@ def sign(issuer, key, seconds, subject="alice"):
     token = ctypes.c_void_p(library.scitoken_create(ctypes.c_void_p(pair)))
     for name, value in ("iss", issuer), ("sub", subject), ("scope", "storage.read:/ storage.create:/"):
         call(library.scitoken_set_claim_string, token, name, value)
+    for name, _, values in (claim.partition("=") for claim in lists):
+        items = [*values.encode().split(b","), None]
+        call(library.scitoken_set_claim_string_list, token, name, (ctypes.c_char_p * len(items))(*items))
     library.scitoken_set_lifetime(token, int(seconds))
     library.scitoken_set_serialize_profile(token, WLCG_PROFILE)
     text = ctypes.c_char_p()

@@ -1,15 +1,16 @@
-/* Reads a bearer token for storage. The storage judges it: nothing here is verified. */
+/* Reads a bearer token for storage, and verifies it where the site lists issuers. */
 #pragma once
 
-#include "base/diag.h"
+#include "base/outcome.h"
+#include "site/site.h"
+#include "translators/job.h"
 
 enum { TOKEN_MAX_BYTES = 64 * 1024 };
 
-struct token {
-	const char *line;   /* the secret and a line break; for the job's private copy only */
-	const char *issuer; /* these two are NULL unless it is a JWT that has them */
-	const char *subject;
-};
+/* Verifies nothing. NULL means that d says why `text` is no token. `name` is for messages. */
+struct token *token_parse(
+    struct arena *a, const char *text, size_t length, const char *name, struct diags *d);
 
-/* NULL means that d says why the file holds no token. An expired one comes with an error. */
-const struct token *token_read(struct arena *a, const char *path, struct diags *d);
+/* Refuses a token that has expired, or that none of the site's issuers stands behind. */
+enum outcome token_check(
+    struct arena *a, const struct site *site, struct token *token, struct diags *d);

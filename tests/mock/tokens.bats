@@ -1,0 +1,133 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2016,SC2154
+# Finding and verifying bearer tokens. The issuer's key lies in libscitokens' cache, so none need run.
+
+load ../lib/common
+load ../lib/translate
+load ../lib/grid
+
+ISSUER=https://localhost:1/atlas
+
+# sign KEY ISSUER SECONDS [SUBJECT [CLAIM=A,B]...]
+sign() {
+    python3 "$ROOT/tests/lib/tokens.py" sign "$2" "$BATS_FILE_TMPDIR/$1" "${@:3}"
+}
+
+setup_file() {
+    export XDG_CACHE_HOME=$BATS_FILE_TMPDIR/cache
+    for key in "$BATS_FILE_TMPDIR"/{signer,forger}; do
+        openssl ecparam -name prime256v1 -genkey -noout -out "$key"
+        openssl ec -in "$key" -pubout -out "$key.pub" 2>/dev/null
+    done
+    python3 "$ROOT/tests/lib/tokens.py" trust "$ISSUER" "$BATS_FILE_TMPDIR/signer"
+    sign signer "$ISSUER" 3600 alice wlcg.groups=/atlas,/atlas/production >"$BATS_FILE_TMPDIR/good"
+}
+
+setup() {
+    common_setup
+    umask 077
+    cp "$BATS_FILE_TMPDIR/good" good
+    cp site.conf plain.conf
+    site 'backend = sge' 'token_hosts = se.example.org:1094' '[vo atlas]' "issuers = $ISSUER" '[rule production]' \
+        'when = identity_source == "token" && member("/atlas/production", token_groups)' 'queue = production'
+    job
+}
+
+# submitter [OPTION]...
+submitter() {
+    exiting 0 cebatch describe "$@" job.jdl 2>remarks | jq -c '[.vo, .identity_source, .token_subject, .token_groups]'
+}
+
+VERIFIED='["atlas","token","alice",["/atlas","/atlas/production"]]'
+NOBODY='[null,null,null,[]]'
+
+base64url() {
+    printf %s "$1" | basenc --base64url -w 0 | tr -d =
+}
+
+@test "rules see the issuer, subject and groups of a verified token" {
+    equals "$(submitter --token good)" "$VERIFIED"
+    contains "$(directives --strict --token good job.jdl)" '-q production'
+    contains "$(cebatch diff --token good plain.conf site.conf --set site.backend=sge job.jdl)" '+ #$ -q production'
+}
+
+@test "where no issuer is listed, a token is a claim and none is looked for" {
+    equals "$(submitter --site plain.conf --token good)" '[null,"claimed","alice",["/atlas","/atlas/production"]]'
+    equals "$(BEARER_TOKEN_FILE=good submitter --site plain.conf)" "$NOBODY"
+}
+
+@test "a token with another key, changed claims or no signature is refused" {
+    sign forger "$ISSUER" 3600 >forged
+    sign signer "$ISSUER" 3600 bob >other
+    IFS=. read -r header claims signature <good
+    echo "$header.$(cut -d . -f 2 other).$signature" >changed
+    echo "$(base64url '{"alg":"none","kid":"test"}').$claims." >unsigned
+    echo "$(base64url '{"alg":"HS256","kid":"test"}').$claims.$signature" >symmetric
+    echo "$(base64url '{"alg":"ES256","kid":"other"}').$claims.$signature" >unknown-key
+    echo "$(base64url 'no JSON').$claims.$signature" >broken
+    echo "$header.$claims" >short
+    for token in forged changed unsigned symmetric unknown-key broken short; do
+        refused bad-token --token "$token"
+    done
+}
+
+@test "an issuer that is not listed is never contacted, and a listed one without keys means later" {
+    port=$("$ROOT/tools/free-port")
+    python3 -m http.server --bind 127.0.0.1 "$port" 2>contacts >/dev/null 3>&- &
+    server=$!
+    eventually 30 is_listening "$port"
+    sign signer "https://localhost:$port" 3600 >stranger
+    refused token-issuer --token stranger
+    echo opaque >opaque
+    refused token-issuer --token opaque
+    equals "$(<contacts)" ''
+    site '[vo cms]' "issuers = https://localhost:$port"
+    run -75 cebatch submit --dry-run --token stranger job.jdl
+    contains "$output" '[token-unchecked]'
+    eventually 30 test -s contacts
+}
+
+teardown() {
+    [[ -z ${server:-} ]] || kill "$server"
+}
+
+@test "a token for the site's storage counts, and one for another service is a claim" {
+    sign signer "$ISSUER" 3600 alice aud=https://SE.example.org:443 >ours
+    equals "$(submitter --token ours)" '["atlas","token","alice",[]]'
+    sign signer "$ISSUER" 3600 alice aud=https://se.example.org.elsewhere.example >foreign
+    equals "$(submitter --token foreign)" '["atlas","claimed","alice",[]]'
+    contains "$(<remarks)" '[token-audience]'
+}
+
+@test "discovery takes the first place that is not empty" {
+    sign signer "$ISSUER" 3600 bob >"bt_u$EUID"
+    : >empty
+    export XDG_RUNTIME_DIR=$PWD
+    equals "$(BEARER_TOKEN=" $(<good) " BEARER_TOKEN_FILE=bt_u$EUID submitter)" "$VERIFIED"
+    equals "$(BEARER_TOKEN=' ' BEARER_TOKEN_FILE=good submitter)" "$VERIFIED"
+    equals "$(BEARER_TOKEN_FILE=empty submitter)" '["atlas","token","bob",[]]'
+    equals "$(BEARER_TOKEN_FILE=absent submitter)" '["atlas","token","bob",[]]'
+    equals "$(submitter --token good)" "$VERIFIED"
+}
+
+@test "a token that was found is only a warning if it is bad, or its file is not private" {
+    sign forger "$ISSUER" 3600 >forged
+    sign signer "$ISSUER" -60 >expired
+    echo 'two words' >malformed
+    install -m 644 good open
+    ln -s good link
+    mkfifo pipe
+    for token in forged expired malformed open link pipe; do
+        equals "$(BEARER_TOKEN_FILE=$token submitter)" "$NOBODY"
+        contains "$(<remarks)" 'warning: '
+        contains "$(<remarks)" 'the job gets no token'
+    done
+}
+
+@test "a job gets the token that was found, and its record names the person" {
+    script_job 'cmp "$BEARER_TOKEN_FILE" '"$PWD/good"
+    id=$(BEARER_TOKEN=$(<good) cebatch submit --backend local --wait job.jdl)
+    equals "$(cebatch show --json "$id" | jq -c '[.vo, .token_issuer, .token_subject, .token_source]')" \
+        "[\"atlas\",\"$ISSUER\",\"alice\",\"token\"]"
+    equals "$(grep -rlF "$(cut -d . -f 3 good)" state || true)" ''
+}
