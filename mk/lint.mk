@@ -10,11 +10,12 @@ ANALYSED_COUNT ?= 10
 LAST_CHANGED = $(shell { git ls-files --others --exclude-standard '*.c'; git diff --name-only HEAD '*.c'; \
 	git log -50 --format= --name-only -- '*.c'; } 2>/dev/null | awk '!seen[$$0]++')
 ANALYSED_FILES ?= $(wordlist 1,$(ANALYSED_COUNT),$(filter $(LINT_FILES),$(LAST_CHANGED)))
+MPI_FLAGS = $(patsubst -I%,-isystem%,$(shell $(PKG_CONFIG) --cflags ompi-c))
 STRICT_BUILD := $(if $(WERROR),$(BUILD),$(BUILD)/strict)
 
 # $(call clang_tidy,FILES,FILES_IN_ONE_PROCESS,OPTION). The analyser carries state between files.
 clang_tidy = echo $(1) | xargs -r -P $$(nproc) -n $(2) sh -c 'clang-tidy --quiet $(3) "$$@" -- \
-	$(subst ','\'',$(SOURCE_FLAGS)) -fno-caret-diagnostics' -
+	$(subst ','\'',$(SOURCE_FLAGS)) $(MPI_FLAGS) -fno-caret-diagnostics' -
 
 .PHONY: lint lint-deep format tidy
 

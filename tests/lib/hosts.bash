@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2154
+# shellcheck shell=bash disable=SC2034,SC2154
 # For tests on the four hosts of tools/hosts-up. All hosts see the test's directory.
 
 # start_hosts gridengine|slurm [--unshared]: for setup_file.

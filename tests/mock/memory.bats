@@ -26,8 +26,9 @@ python_job() {
 need_cgroup() {
     local own
     own=/sys/fs/cgroup/memory$(sed -n 's/^[0-9]*:memory://p' /proc/self/cgroup)
-    [[ -w $own/memory.limit_in_bytes ]] && mkdir "$own/cebatch-test.$BASHPID" 2>/dev/null ||
+    if [[ ! -w $own/memory.limit_in_bytes ]] || ! mkdir "$own/cebatch-test.$BASHPID" 2>/dev/null; then
         skip 'no memory cgroup of version 1 can be made here'
+    fi
     CGROUP=$own/cebatch-test.$BASHPID
 }
 

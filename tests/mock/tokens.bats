@@ -74,7 +74,7 @@ base64url() {
 @test "an issuer that is not listed is never contacted, and a listed one without keys means later" {
     port=$("$ROOT/tools/free-port")
     python3 -m http.server --bind 127.0.0.1 "$port" 2>contacts >/dev/null 3>&- &
-    server=$!
+    echo $! >server
     eventually 30 is_listening "$port"
     sign signer "https://localhost:$port" 3600 >stranger
     refused token-issuer --token stranger
@@ -88,7 +88,7 @@ base64url() {
 }
 
 teardown() {
-    [[ -z ${server:-} ]] || kill "$server"
+    [[ ! -e server ]] || kill "$(<server)"
 }
 
 @test "a token for the site's storage counts, and one for another service is a claim" {
