@@ -77,7 +77,8 @@ struct record *record_open(struct arena *a, const struct store *store, const cha
 		record->damage = arena_printf(a, "cannot read the job record %s: %s",
 		    record_file(a, store, key, "json"), problem);
 	}
-	record->key = key; /* whatever the file says, since paths are made from it */
+	record->key =
+	    arena_strdup(a, key); /* whatever the file says, since paths are made from it */
 	record->store = store;
 	return record;
 }
