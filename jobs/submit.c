@@ -202,18 +202,6 @@ enum outcome submit_log_outcome(
 	return outcome;
 }
 
-/* The files are read for each job of a collection, so their lines must not pile up. */
-static enum outcome admit(const struct submit_request *request, struct diags *d)
-{
-	struct arena *scratch = arena_new();
-	enum outcome outcome = admission_check_bans(scratch, request->site, request->job, d);
-	if (outcome == OUTCOME_OK)
-		outcome = admission_check_drains(
-		    scratch, request->prepared.plan, intent_queue(request), d);
-	arena_free(scratch);
-	return outcome;
-}
-
 static enum outcome prepare(struct arena *a, struct submit_request *request, struct diags *d)
 {
 	enum outcome outcome = OUTCOME_OK;
@@ -232,7 +220,12 @@ static enum outcome prepare(struct arena *a, struct submit_request *request, str
 	if (outcome == OUTCOME_OK)
 		outcome = translate_job(a, request->site, request->job, &request->choices,
 		    &request->prepared, &request->submission, d);
-	return outcome == OUTCOME_OK ? admit(request, d) : outcome;
+	if (outcome == OUTCOME_OK)
+		outcome = admission_check_bans(a, request->site, request->job, d);
+	if (outcome == OUTCOME_OK)
+		outcome =
+		    admission_check_drains(a, request->prepared.plan, intent_queue(request), d);
+	return outcome;
 }
 
 enum outcome submit_prepare(struct arena *a, struct submit_request *request, struct diags *d)
@@ -282,16 +275,12 @@ static void link_output_dir(struct arena *a, const struct prepared_job *prepared
 	diag_hint(d, "if the node cannot either, the job fails and cebatch output has its files");
 }
 
-static bool save_intent(const struct submit_request *request, const struct submit_call *submit_call)
+static bool save_intent(
+    struct arena *a, const struct submit_request *request, const struct submit_call *submit_call)
 {
-	struct arena *scratch = arena_new();
-	struct text story = intent_story(scratch, request);
-	bool is_saved = record_save_intent(scratch, submit_call->record, &story,
-	    submit_call->lock_fd, request->site->site_sync.number);
-	int cause = errno;
-	arena_free(scratch);
-	errno = cause;
-	return is_saved;
+	struct text story = intent_story(a, request);
+	return record_save_intent(
+	    a, submit_call->record, &story, submit_call->lock_fd, request->site->site_sync.number);
 }
 
 static enum outcome submit_intent(struct arena *a, const struct submit_request *request,
@@ -304,7 +293,7 @@ static enum outcome submit_intent(struct arena *a, const struct submit_request *
 	/* The record comes first: purge finds a copied proxy only through it. */
 	if (record->is_shared && !directory_make(a, record->job_dir, S_IRWXU)) {
 		outcome = report_store_failure("create the job's directory", &remarks);
-	} else if (!save_intent(request, submit_call)) {
+	} else if (!save_intent(a, request, submit_call)) {
 		outcome = report_store_failure("write the job's record", &remarks);
 	} else if (!capture(a, submit_call->prepared)) {
 		outcome = report_store_failure("copy the job's inputs", &remarks);
@@ -357,11 +346,6 @@ static enum outcome send_once(struct arena *a, struct submit_request *request, s
 		diag_error(d, NOWHERE, "usage", "the %s back end serves only dry runs", backend);
 		return OUTCOME_USAGE;
 	}
-	/* The last job of a large collection is sent long after it was prepared. */
-	enum outcome outcome =
-	    request->prepared.submit_key.group_key ? admit(request, d) : OUTCOME_OK;
-	if (outcome != OUTCOME_OK)
-		return outcome;
 	if (!store_prepare(a, request->prepared.store, d))
 		return OUTCOME_TRY_LATER;
 	struct submit_call call = { &request->prepared, request->submission, NULL,
@@ -369,7 +353,7 @@ static enum outcome send_once(struct arena *a, struct submit_request *request, s
 	if (call.lock_fd < 0 && errno != EWOULDBLOCK)
 		return report_store_failure("lock the job's key", d);
 
-	outcome = examine(a, request, call.lock_fd >= 0, &call.record, d);
+	enum outcome outcome = examine(a, request, call.lock_fd >= 0, &call.record, d);
 	if (outcome == OUTCOME_OK && !(call.record && call.record->native_id))
 		outcome = submit_locked(a, request, &call, d);
 	if (call.lock_fd >= 0)
