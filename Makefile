@@ -29,6 +29,10 @@ LINK = $(CC) -pie $(LINK_FLAGS)
 # Silent under make -s, whose one-letter options are the first word of MAKEFLAGS.
 SHOW_PROGRESS = $(if $(findstring s,$(firstword -$(MAKEFLAGS))),:,echo)
 PROGRAM_LIBS = $(shell $(PKG_CONFIG) --libs $(PROGRAM_PACKAGES)) -ldl
+ifdef SANITIZE
+# AddressSanitizer looks for C++'s throw at the start, and libscitokens comes later.
+PROGRAM_LIBS += -Wl,--no-as-needed -lstdc++ -Wl,--as-needed
+endif
 # Thanks to --as-needed, each module depends only on those that it calls.
 MODULE_LIBS = $(shell $(PKG_CONFIG) --libs $(PROGRAM_PACKAGES) $(MODULE_PACKAGES)) -lvomsapi \
 	-lSciTokens -ldl

@@ -3,10 +3,11 @@ TESTS ?= $(wildcard tests/live/*.bats tests/mock/*.bats) $(FAST_TESTS)
 FAST_TESTS := $(wildcard tests/fast/*.bats tests/unit/*.c)
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/*.c))
 
-# `make test` runs each test under the sanitizers, except those about the source and its build.
+# `make test` runs each test under the sanitizers, except those about the source, and those of huge
+# inputs: memory can be capped only on the optimised build.
 SOURCE_TESTS := tests/fast/project.bats
-# These run on the optimised build too: memory can be capped only there.
-OPTIMISED_TESTS := $(SOURCE_TESTS) $(wildcard tests/*/limits.bats tests/unit/*.c)
+UNSANITIZED_TESTS := $(SOURCE_TESTS) tests/mock/limits.bats
+OPTIMISED_TESTS := $(UNSANITIZED_TESTS) $(wildcard tests/unit/*.c)
 
 # Unoptimised, it compiles seven times as fast. The counters let `make fuzz-smoke` use it too.
 SANITIZED_BUILD := $(BUILD)/sanitized
@@ -20,7 +21,7 @@ test:
 	@tools/install-packages --if-possible tools/packages/test-optional.txt
 	@echo 'Building $(BUILD) and $(SANITIZED_BUILD)'
 	@$(MAKE) --no-print-directory -s -j$$(nproc) all unit-tests sanitized
-	@tests/run $(SANITIZED_BUILD) $(filter-out $(SOURCE_TESTS),$(TESTS)) \
+	@tests/run $(SANITIZED_BUILD) $(filter-out $(UNSANITIZED_TESTS),$(TESTS)) \
 		$(BUILD) $(filter $(OPTIMISED_TESTS),$(TESTS))
 
 check: all unit-tests

@@ -41,7 +41,7 @@ echo_array() {
     equals "$(echo early/*/*)" 'early/0/of-fine early/1/of-crash'
     cebatch cancel "$id"
     await_state "$id" failed
-    equals "$(cebatch status "$id" | tail -n +2 | tr -s ' ')" "$id failed 139 1 failed, 1 cancelled, 1 done; killed by signal 11 (SIGSEGV)
+    equals "$(cebatch status "$id" | tail -n +2 | tr -s ' ' | sed -E 's/( -){5}//; s/ [^ ]+ - [^ ]+ 1 [0-9][^ ]*//')" "$id failed 139 1 failed, 1 cancelled, 1 done; killed by signal 11 (SIGSEGV)
  task 0 done 0
  task 1 failed 139 killed by signal 11 (SIGSEGV)
  task 2 cancelled - cancelled on request"
