@@ -11,7 +11,7 @@ extern const char *const severity_names[];
 struct diag {
 	enum severity severity;
 	struct span at;
-	const char *code; /* stable; each one is listed in docs/diagnostics.md */
+	const char *code; /* stable; each one is explained in cmd/codes.def */
 	const char *message;
 	const char *hint;
 	bool hint_is_reason;

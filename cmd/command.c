@@ -1,12 +1,12 @@
 /* Makes the table of subcommands from commands.def. */
 #include "cmd/command.h"
 
-#define COMMAND(name, summary) extern const struct command name##_command;
+#define COMMAND(name, audience, summary) extern const struct command name##_command;
 #include "cmd/commands.def"
 #undef COMMAND
 
 const struct command_entry commands[] = {
-#define COMMAND(name, summary) { #name, summary, &name##_command },
+#define COMMAND(name, audience, summary) { #name, audience, summary, &name##_command },
 #include "cmd/commands.def"
 	{ 0 },
 };

@@ -33,8 +33,20 @@ struct command {
 	enum outcome (*run)(struct invocation *call);
 };
 
+/* Who needs a command. --help groups them by it. */
+enum audience {
+	FOR_USERS,
+	FOR_SETTING_UP,
+	FOR_OPERATING,
+	FOR_CRON,
+	FOR_MESOS,
+	FOR_GATEWAYS,
+	FOR_EVERYONE,
+};
+
 struct command_entry {
 	const char *name;
+	enum audience audience;
 	const char *summary;
 	const struct command *command;
 };

@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "cmd/codes.h"
 #include "cmd/reference.h"
 
 extern const char embedded_cmd_completion_sh[];
@@ -52,6 +53,10 @@ void completion_print_bash(const struct invocation *call)
 			    &keys, " ", arena_printf(a, "%s.%s=", key->section, key->name));
 	print_options(a, "", common_options);
 	print_row("", "commands", text_string(&names));
+	for (const struct code_entry *row = code_entries; row->topic || row->code; row++)
+		if (row->code)
+			text_add_item(&names, " ", row->code);
+	print_row("help ", "operands", text_string(&names));
 	print_row("", "backends", BACKEND_NAMES);
 	print_row("", "keys", text_string(&keys));
 	puts("\tesac\n}");

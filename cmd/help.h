@@ -1,4 +1,4 @@
-/* What --help prints, from the tables of commands and options. */
+/* What --help and `cebatch help` print, from the tables of commands, examples and codes. */
 #pragma once
 
 #include <stdio.h>

@@ -9,6 +9,7 @@
 #include "base/spelling.h"
 #include "cmd/context.h"
 #include "cmd/help.h"
+#include "cmd/script_help.h"
 #include "cron/heartbeat.h"
 #include "gateway/scripts.h"
 
@@ -62,10 +63,6 @@ static char **command_first(struct arena *a, int argc, char **argv)
 static enum outcome run_command(struct invocation *call, int argc, char **argv)
 {
 	char **words = command_first(call->arena, argc, argv);
-	if (string_equals(words[0], "help") && argc == 3) {
-		words[0] = words[1];
-		words[1] = "--help";
-	}
 	enum outcome outcome = find_command(call, words[0]);
 	if (outcome != OUTCOME_OK)
 		return outcome;
@@ -76,6 +73,8 @@ static enum outcome run_command(struct invocation *call, int argc, char **argv)
 		help_print_command(call->entry);
 		return OUTCOME_OK;
 	}
+	if (script_help_answer(call))
+		return OUTCOME_OK;
 	const struct command *command = call->entry->command;
 	if (command->site_need == LOADS_SITE_ITSELF)
 		return command->run(call);
@@ -120,8 +119,7 @@ static enum outcome dispatch(struct invocation *call, int argc)
 	}
 	if (string_equals(first, "--version"))
 		puts("cebatch " CEBATCH_VERSION);
-	else if (string_equals(first, "--help") || string_equals(first, "-h") ||
-	    (string_equals(first, "help") && argc == 2))
+	else if (string_equals(first, "--help") || string_equals(first, "-h"))
 		help_print_overview(stdout);
 	else
 		return run_command(call, argc, call->argv);

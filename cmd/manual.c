@@ -3,24 +3,28 @@
 #include <stdio.h>
 #include <sysexits.h>
 
+#include "cmd/examples.h"
 #include "cmd/reference.h"
 
 static const struct {
 	int status;
 	const char *meaning;
 } exit_statuses[] = {
-	{ OUTCOME_OK, "Done." },
-	{ OUTCOME_JOB_FAILED, "With --wait, the job failed. With check, it cannot start." },
-	{ OUTCOME_USAGE, "Wrong usage." },
-	{ OUTCOME_REFUSED, "The job is wrong, or was refused for good." },
-	{ OUTCOME_NO_INPUT, "An input cannot be read." },
+	{ OUTCOME_OK, "Success." },
+	{ OUTCOME_JOB_FAILED,
+	    "With --wait, a job failed, was cancelled or is stuck in an error state. With check, a "
+	    "job cannot start." },
+	{ OUTCOME_USAGE, "The command line is wrong." },
+	{ OUTCOME_REFUSED,
+	    "The job is wrong, or was refused for good. A scheduler's own words are passed on." },
+	{ OUTCOME_NO_INPUT, "A JDL file, input file, proxy or record cannot be read." },
 	{ EX_OSERR, "Out of memory." },
 	{ OUTCOME_NOT_INSTALLED, "A module in libexec/cebatch is missing or cannot be loaded." },
 	{ OUTCOME_CANNOT_WRITE, "Results cannot be written." },
 	{ OUTCOME_TRY_LATER, "Try later; nothing was submitted or changed." },
 	{ OUTCOME_UNKNOWN,
-	    "The outcome is unknown, or only some of several jobs went in. Repeating the command "
-	    "with the same --id is safe." },
+	    "The outcome is unknown, or only some of several jobs went in (their ids are printed). "
+	    "Repeat the command with the --id that the message gives." },
 	{ OUTCOME_BAD_SITE, "The site file is wrong." },
 };
 
@@ -67,6 +71,19 @@ static void print_command(struct arena *a, const struct command_entry *entry)
 	if (command->details)
 		puts(roff(a, command->details));
 	print_options(a, command->options);
+	for (const struct example *example = examples; example->command; example++)
+		if (string_equals(example->command, entry->name))
+			print_item(a,
+			    arena_printf(a, "cebatch %s %s", entry->name, example->arguments),
+			    example->purpose);
+}
+
+void manual_print_exit_statuses(const struct invocation *call)
+{
+	(void)call;
+	puts("| Exit | Meaning |\n|---|---|");
+	for (size_t i = 0; i < COUNT_OF(exit_statuses); i++)
+		printf("| %d | %s |\n", exit_statuses[i].status, exit_statuses[i].meaning);
 }
 
 void manual_print_program(const struct invocation *call)
@@ -82,7 +99,7 @@ void manual_print_program(const struct invocation *call)
 	     "PBS, Slurm or Mesos.\n"
 	     "Results go to standard output.\n"
 	     "Diagnostics go to standard error, each with its place in the input and a code in "
-	     "brackets.\n"
+	     "brackets, which \\fBcebatch help\\fR \\fICODE\\fR explains.\n"
 	     ".SH OPTIONS\nEvery command takes these.");
 	print_options(a, common_options);
 	puts(".SH COMMANDS");
@@ -102,14 +119,8 @@ void manual_print_program(const struct invocation *call)
 	puts(".SH FILES");
 	print_item(
 	    a, "/etc/cebatch/site.conf", "The site file. Without one, built-in defaults apply.");
-	print_item(a, "PREFIX/share/doc/cebatch/", "The whole manual, and example site files.");
-	puts(".SH EXAMPLES");
-	print_item(a, "cebatch submit --dry-run --explain job.jdl",
-	    "Print the script, and the reason for each directive.");
-	print_item(a, "cebatch submit --backend local --wait --output-dir out job.jdl",
-	    "Run the job on this machine.");
-	print_item(a, "cebatch init > site.conf", "Draft a site file from the cluster.");
-	print_item(a, "cebatch check --job 4711", "Say why a queued job does not start.");
+	print_item(a, "PREFIX/share/doc/cebatch/",
+	    "The whole manual, and example site files. Start with docs/tutorial.md.");
 	puts(".SH SEE ALSO\n.BR cebatch.conf (5),\n.BR qsub (1),\n.BR sbatch (1)");
 }
 

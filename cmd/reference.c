@@ -4,8 +4,11 @@
 #include <stdio.h>
 
 #include "base/units.h"
+#include "cmd/codes.h"
 #include "cmd/completion.h"
+#include "cmd/examples.h"
 #include "cmd/manual.h"
+#include "cmd/script_help.h"
 #include "site/glue.h"
 #include "translators/read/attributes.h"
 #include "translators/read/known_attributes.h"
@@ -101,6 +104,25 @@ static void print_commands(const struct invocation *call)
 		    cell(call->arena, entry->summary), command->details ? " " : "",
 		    command->details ? cell(call->arena, command->details) : "");
 		print_options(call->arena, command->options);
+		puts("\n```sh");
+		for (const struct example *example = examples; example->command; example++)
+			if (string_equals(example->command, entry->name))
+				printf("# %s\ncebatch %s%s%s\n", example->purpose, entry->name,
+				    *example->arguments ? " " : "", example->arguments);
+		puts("```");
+	}
+}
+
+static void print_diagnostics(const struct invocation *call)
+{
+	struct arena *a = call->arena;
+	for (const struct code_entry *row = code_entries; row->topic || row->code; row++) {
+		if (row->topic)
+			printf("%s## %s\n\n| Code | Meaning | What to do |\n|---|---|---|\n",
+			    row == code_entries ? "" : "\n", row->topic);
+		else
+			printf("| `%s` | %s | %s |\n", row->code, cell(a, row->meaning),
+			    string_replace(a, cell(a, row->fix), "_PARAM_", "`_PARAM_`"));
 	}
 }
 
@@ -114,6 +136,9 @@ static enum outcome reference(struct invocation *call)
 		{ "attributes", print_attributes },
 		{ "glue", print_glue },
 		{ "commands", print_commands },
+		{ "exit-statuses", manual_print_exit_statuses },
+		{ "diagnostics", print_diagnostics },
+		{ "script-flags", script_help_print_flags },
 		{ "man", manual_print_program },
 		{ "site-man", manual_print_site_file },
 		{ "bash-completion", completion_print_bash },
@@ -129,8 +154,9 @@ static enum outcome reference(struct invocation *call)
 }
 
 const struct command reference_command = {
-	.operands = "site-keys|attributes|glue|commands|man|site-man|bash-completion",
-	.details = "The first four are Markdown; the others are the two manual pages and the "
-	           "completion script.",
+	.operands = "site-keys|attributes|glue|commands|exit-statuses|diagnostics|script-flags|"
+	            "man|site-man|bash-completion",
+	.details = "The last three are the two manual pages and the completion script. "
+	           "The others are Markdown.",
 	.run = reference
 };

@@ -76,14 +76,13 @@ outside_of() {
     tools/update-docs --check
 }
 
-@test "every diagnostic code is in the manual" {
+@test "every diagnostic code is explained, once, in cmd/codes.def" {
     codes=$(find "${FOLDERS[@]}" -name '*.[cl]' -exec cat {} + | tr -d '\n\t' |
         grep -oP 'diag_(error|warning|note|refusal)\([^";]*\K"[a-z-]+"(\s*:\s*"[a-z-]+")?' | grep -oP '[a-z-]+' | sort -u)
     (($(wc -l <<<"$codes") > 70))
-    for code in $codes; do
-        grep -qF "\`$code\`" docs/*.md || missing+=" $code"
-    done
-    equals "${missing:-}" ''
+    explained=$(grep -oP '^CODE\("\K[a-z-]+' cmd/codes.def | sort)
+    equals "$(comm -23 <(echo "$codes") <(echo "$explained") | xargs)" ''
+    equals "$(uniq -d <<<"$explained")" ''
 }
 
 @test "every link in the manual leads to a file" {
