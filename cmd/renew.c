@@ -76,7 +76,8 @@ static enum outcome renew(struct invocation *call)
 	if (!call->operands.count)
 		return usage_error(call, "renew needs a job id");
 	enum outcome outcome = OUTCOME_OK;
-	if (option_is_given(call, "token"))
+	/* Without either option the token is looked for, as submit does. */
+	if (option_is_given(call, "token") || !option_is_given(call, "proxy"))
 		outcome = token_of_caller(
 		    a, call->site, option_text(call, "token"), &renewal.token, call->diags);
 	if (outcome == OUTCOME_OK && option_is_given(call, "proxy"))
@@ -84,7 +85,7 @@ static enum outcome renew(struct invocation *call)
 	if (outcome != OUTCOME_OK)
 		return outcome;
 	if (!renewal.token && !renewal.proxy)
-		return usage_error(call, "renew needs --token or --proxy");
+		return usage_error(call, "renew has no new credential; give --token or --proxy");
 
 	const struct store *store = store_of_caller(a, call->site);
 	if (!store_check(a, store, call->diags))
@@ -109,7 +110,10 @@ static enum outcome renew(struct invocation *call)
 const struct command renew_command = {
 	.operands = "ID...",
 	.details = "The new token or proxy must be the same person's as the job's.",
-	.options = (const struct command_option[]){ { "token", "FILE", "The new bearer token.", 0 },
-	    { "proxy", "FILE", "The new X.509 proxy.", 0 }, { 0 } },
+	.options =
+	    (const struct command_option[]){
+	        { "token", "FILE", "The new bearer token. Default: the one that submit would find.",
+	            0 },
+	        { "proxy", "FILE", "The new X.509 proxy.", 0 }, { 0 } },
 	.run = renew,
 };

@@ -3,10 +3,10 @@
 
 # cebatch_token_may_go URL: only over TLS, and only to site.token_hosts.
 cebatch_token_may_go() {
-	local server="${1#*://}"
+	local server="${1#*://}" port
 	server=$(printf %s "${server%%[/?#]*}" | tr '[:upper:]' '[:lower:]')
-	case $1 in https://* | roots://*) ;; *) return 1 ;; esac
-	case $server in '' | *[!][a-z0-9.:-]*) return 1 ;; esac
+	case $1 in https://*) port=443 ;; roots://*) port=1094 ;; *) return 1 ;; esac
+	case $server in '' | *[!][a-z0-9.:-]*) return 1 ;; *] | "${server%:*}") server=$server:$port ;; esac
 	case " $cebatch_token_hosts " in *" $server "* | *" ${server%:[0-9]*} "*) return 0 ;; esac
 	return 1
 }

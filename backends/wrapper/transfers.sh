@@ -39,6 +39,8 @@ cebatch_curl() {
 cebatch_xrdcp() (
 	url=$2 force=--force withheld=''
 	case ${url%%\?*} in *%3[Ff]*) echo 'xrdcp cannot name a file with ?' && exit 1 ;; esac
+	# XRootD takes the path after a single slash for a relative one, and refuses it.
+	url=$(printf %s "$url" | sed 's,^\([a-z]*://[^/?]*\)//*,\1//,')
 	path=$(printf %s "${url%%\?*}" | LC_ALL=C awk -F % '{
 		printf "%s", $1
 		for (i = 2; i <= NF; i++) {
@@ -64,7 +66,12 @@ cebatch_xrdcp() (
 	else
 		set -- ${force:+"$force"} --path "$3" "$path"
 	fi
-	timeout --foreground -k 5 "$cebatch_transfer_timeout_s" xrdcp --nopbar "$@" && exit
+	words=$(timeout --foreground -k 5 "$cebatch_transfer_timeout_s" xrdcp --nopbar "$@" 2>&1) && exit
+	case $words in *'Redirect limit'*)
+		[ "${XRD_REDIRECTLIMIT:-}" != 0 ] || words='the server redirects, and with a token only davs:// and https:// may follow'
+		;;
+	esac
+	[ -z "$words" ] || printf '%s\n' "$words"
 	[ -z "$withheld" ] || cebatch_say_token_withheld "$url"
 	exit 1
 )

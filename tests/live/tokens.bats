@@ -124,6 +124,12 @@ copy_job() {
     done
 }
 
+@test "a DIRAC job's data goes through roots, also if the storage's URI has no second slash" {
+    job 'JobType = User; Executable = /bin/cp; Arguments = "in copy"; InputData = /in; OutputData = LFN:/vo/copy;'
+    cebatch submit --wait --token "$GRID/token" --set "dirac.storage_uri=roots://localhost:$PORT" job.jdl
+    equals "$(<"$XRD/data/vo/copy")" stored
+}
+
 @test "root has no TLS, so it moves open files and gets no token" {
     job 'Executable = "/bin/echo"; Arguments = "open"; StdOutput = "o"; OutputSandbox = "o";' \
         "OutputSandboxBaseDestURI = \"root://localhost:$PORT//open\";"
@@ -134,7 +140,7 @@ copy_job() {
     contains "$output" 'got no token'
     job "InputSandbox = \"roots://localhost:$PORT//moved/in\";"
     run -1 cebatch submit --wait --token "$GRID/token" job.jdl
-    contains "$output" 'Redirect limit'
+    contains "$output" 'the server redirects'
 }
 
 @test "the job has a private copy, and nothing that stays behind holds the token" {

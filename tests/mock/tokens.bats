@@ -131,3 +131,27 @@ teardown() {
         "[\"atlas\",\"$ISSUER\",\"alice\",\"token\"]"
     equals "$(grep -rlF "$(cut -d . -f 3 good)" state || true)" ''
 }
+
+@test "renew without an option takes the token that is found, if it is good" {
+    sign signer "$ISSUER" 7200 >fresh
+    sign forger "$ISSUER" 7200 >forged
+    script_job "for _ in {1..300}; do cmp -s \"\$BEARER_TOKEN_FILE\" '$PWD/fresh' && exit; sleep 0.2; done; exit 1"
+    id=$(cebatch submit --backend local --token good job.jdl)
+    BEARER_TOKEN_FILE=forged run -64 cebatch renew "$id"
+    contains "$output" '[bad-token]'
+    BEARER_TOKEN_FILE=fresh cebatch renew "$id"
+    await_state "$id" "done"
+}
+
+@test "a host that is listed with its scheme's port gets the token from a URI without a port" {
+    may_go() {
+        cebatch_token_hosts='a.example:443 b.example:1094 [::1]:443 c.example' \
+            sh -c '. "$1"; cebatch_token_may_go "$2"' - "$ROOT/backends/wrapper/tokens.sh" "$1"
+    }
+    for url in https://a.example{,:443}/x roots://b.example//x 'https://[::1]/x' https://c.example{,:8443}/x; do
+        may_go "$url"
+    done
+    for url in https://a.example:8443/x roots://a.example//x https://b.example/x http://c.example/x; do
+        run -1 may_go "$url"
+    done
+}
