@@ -119,6 +119,12 @@ static bool is_at_value_end(const struct splitter *s, const struct value *v)
 	        (*s->rest == ';' || (*s->rest == ']' && s->has_brackets)));
 }
 
+/* Text after a list is the next attribute, which would be lost in the last entry. */
+static bool is_past_list(const struct value *v)
+{
+	return v->open_brace && !v->braces && *text_string(&v->text) == '{';
+}
+
 static void report_open_ends(struct splitter *s, const struct value *v, bool is_cut_short)
 {
 	if (v->open_quote)
@@ -149,6 +155,8 @@ static const struct jdl_node *take_value(struct splitter *s)
 			s->rest += blank;
 		} else if (blank == 1) {
 			text_add_char(&v.text, *s->rest++);
+		} else if (is_past_list(&v)) {
+			is_cut_short = true;
 		} else {
 			take_byte(s, &v);
 		}

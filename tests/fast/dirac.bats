@@ -38,7 +38,67 @@ run_here() {
     lacks "$(remarks job.jdl)" '[dialect]'
 }
 
+@test "a file with gLite's own stays gLite's, and a note names what looks like DIRAC's" {
+    job 'Site = "x"; Arguments = strcat("a", "b");'
+    equals "$(described .arguments)" '["ab"]'
+    for line in 'JobType = "Parametric"; Parameters = {"a"}; Arguments = "%s";' \
+        'VirtualOrganisation = "vo"; Tags = {"8Processors"};' 'OutputSandbox = {std.out};'; do
+        job "$line"
+        contains "$(remarks job.jdl)" '[maybe-dirac]'
+        lacks "$(remarks job.jdl)" '[dialect]'
+    done
+}
+
+@test "a list of one entry is that entry, and text after a list is refused" {
+    dirac 'Executable = {"/bin/ls"}; JobName = { x }; NumberOfProcessors = {2};'
+    equals "$(described '[.executable, .name, .cores]')" '["/bin/ls","x",2]'
+    dirac 'JobName = {a, b};'
+    refused wrong-type
+    dirac 'Parameters = {a, b} Arguments = %s;'
+    refused missing-semicolon
+    dirac 'ExecutionEnvironment = {A=${X}, "B=${Y}", C=${Z} };'
+    equals "$(described .environment)" '["A=${X}","B=${Y}","C=${Z}"]'
+    dirac 'OutputSandbox = {"a" "b"};'
+    contains "$(remarks job.jdl)" '[missing-comma]'
+}
+
+@test "a sequence of lists fills in a list, with or without quotes" {
+    for written in '%(f)s' '"%(f)s"' '{%(f)s}' '{"%(f)s"}'; do
+        dirac "OutputSandbox = $written; Parameters = 2; Parameters.f = {{a, b}, {c}};"
+        equals "$(described .outputs | paste -s)" $'["a","b"]\t["c"]'
+        lacks "$(remarks job.jdl)" warning:
+    done
+}
+
+@test "OutputPath may be a list of one or a logical name, and remarks on data name the data" {
+    site '[dirac]' "storage_uri = $PWD/se"
+    for path in '{"/my/out"}' LFN:/vo/whole; do
+        dirac "OutputData = std.out; OutputPath = $path; Owner = al; VirtualOrganization = vo;"
+        run_here
+    done
+    equals "$(find se -type f | sort | xargs)" 'se/vo/user/a/al/my/out/std.out se/vo/whole/std.out'
+    dirac 'InputData = {/vo/a/x, /vo/b/x}; OutputData = /vo/y;'
+    refused name-clash
+    contains "$stderr" 'entries of InputData'
+    contains "$stderr" 'OutputData must stay'
+    dirac 'OutputData = {[OutputFile = "x"]};'
+    refused wrong-type
+}
+
+@test "a size of memory whose unit is in doubt is remarked on" {
+    job 'MaxRAM = 512;'
+    contains "$(remarks job.jdl)" 'a smaller one for GB'
+    job 'MinRAM = 2; MaxRAM = 4;'
+    contains "$(remarks job.jdl)" 'only 4 MB'
+}
+
 @test "AliEn's JDL is refused with one message" {
+    job 'Executable = "/alice/cern.ch/user/a/al/bin/run.sh"; Price = 1;'
+    refused alien-jdl
+    job 'OutputDir = "/alice/sim/out";'
+    refused alien-jdl
+    job 'Arguments = "/alice/cern.ch/user/a/al/data";'
+    lacks "$(remarks job.jdl)" '[alien-jdl]'
     job 'Executable = "aliroot.sh"; Packages = {"VO_ALICE@AliPhysics::v1"}; TTL = 3600; Split = "se";'
     refused alien-jdl
     equals "$(grep -c 'error:' <<<"$stderr")" 1
@@ -136,6 +196,10 @@ run_here() {
     dirac 'Executable = /bin/cat; Arguments = "lib/deep/a code/b"; InputSandbox = {lib/, code.tgz}; OutputSandbox = std.out;'
     run_here
     equals "$(xargs <out/std.out)" 'one two'
+
+    touch code.txz
+    dirac 'Executable = run.sh; InputSandbox = code.txz;'
+    lacks "$(remarks job.jdl)" '[not-in-sandbox]'
 
     ln -s "$PWD/outside" first/link
     touch second/link/file

@@ -1,7 +1,5 @@
 #include "translators/read/dialect.h"
 
-#include <strings.h>
-
 #include "base/text.h"
 
 /* docs/dirac.md lists all of these. */
@@ -22,6 +20,7 @@
 	"InputDataCollection JDLVariables SplitMaxInputFileNumber SplitArguments OutputArchive " \
 	"ValidationCommand WorkDirectorySize MasterResubmitThreshold"
 #define ALIEN_LIKELY_NAMES "Packages Split TTL JobTag"
+#define ALIEN_CATALOGUE "/alice/cern.ch/"
 #define SANDBOX_NAMES "InputSandbox OutputSandbox StdOutput StdError JobType"
 
 static bool holds_text(const struct jdl_node *value, const char *text)
@@ -30,6 +29,10 @@ static bool holds_text(const struct jdl_node *value, const char *text)
 		FOR_EACH (item, &value->items)
 			if (holds_text(*item, text))
 				return true;
+	if (value->kind == JDL_SELECT && value->left->kind == JDL_NAME) /* std.out, unquoted */
+		return string_starts_with(text, value->left->text) &&
+		    text[strlen(value->left->text)] == '.' &&
+		    string_equals(text + strlen(value->left->text) + 1, value->text);
 	return value->kind == JDL_STRING && strstr(value->text, text);
 }
 
@@ -96,10 +99,10 @@ static const char *job_type(struct arena *a, const struct jdl_ad *record)
 	return type && type->value->text ? string_replace(a, type->value->text, "\"", "") : "";
 }
 
-static struct marker find_dirac_parameters(const struct jdl_ad *record, const char *type)
+static struct marker find_dirac_parameters(const struct jdl_ad *record)
 {
 	const struct jdl_attribute *parameters = jdl_ad_find(record, "Parameters");
-	if (!parameters || strcasecmp(type, "Parametric") == 0 || find_text(record, "_PARAM_"))
+	if (!parameters || find_text(record, "_PARAM_"))
 		return (struct marker){ 0 };
 	if (find_text(record, "%s") || find_text(record, "%n") || find_text(record, "%(") ||
 	    find_text(record, "%j"))
@@ -107,10 +110,35 @@ static struct marker find_dirac_parameters(const struct jdl_ad *record, const ch
 	return (struct marker){ 0 };
 }
 
-static bool looks_like_glite(const struct jdl_ad *record, const char *type)
+/* DIRAC has no functions, records or choices. Its bare words may look like other expressions. */
+static bool is_computed(struct arena *a, const struct jdl_node *node)
 {
+	struct jdl_nodes children = jdl_children(a, node);
+	FOR_EACH (child, &children)
+		if (is_computed(a, *child))
+			return true;
+	return node->kind == JDL_CALL || node->kind == JDL_RECORD || node->kind == JDL_CHOICE;
+}
+
+static bool looks_like_glite(struct arena *a, const struct jdl_ad *record)
+{
+	FOR_EACH (entry, record)
+		if (is_computed(a, (*entry)->value))
+			return true;
 	return has_name(record, GLITE_NAMES " Requirements") ||
-	    string_is_one_of(type, "Normal Parametric MPICH");
+	    string_is_one_of(job_type(a, record), "Normal Parametric MPICH");
+}
+
+/* A marker only in a file that has nothing of gLite's own. */
+static struct marker find_likely_dirac(struct arena *a, const struct jdl_ad *record)
+{
+	struct marker marker = find_dirac_parameters(record);
+	if (!marker.what)
+		marker = find_name(a, record, DIRAC_LIKELY_NAMES);
+	if (!marker.what && attribute_holds(record, "InputSandbox", "LFN:/"))
+		marker = (struct marker){ "LFN: in InputSandbox",
+			jdl_ad_find(record, "InputSandbox")->name_at };
+	return marker;
 }
 
 struct marker dialect_find_dirac(struct arena *a, const struct jdl_ad *record)
@@ -124,13 +152,8 @@ struct marker dialect_find_dirac(struct arena *a, const struct jdl_ad *record)
 	struct marker marker = find_name(a, record, DIRAC_NAMES);
 	if (marker.what)
 		return marker;
-	marker = find_dirac_parameters(record, type);
-	if (!marker.what)
-		marker = find_name(a, record, DIRAC_LIKELY_NAMES);
-	if (!marker.what && attribute_holds(record, "InputSandbox", "LFN:/"))
-		marker = (struct marker){ "LFN: in InputSandbox",
-			jdl_ad_find(record, "InputSandbox")->name_at };
-	return marker.what && !looks_like_glite(record, type) ? marker : (struct marker){ 0 };
+	marker = find_likely_dirac(a, record);
+	return marker.what && !looks_like_glite(a, record) ? marker : (struct marker){ 0 };
 }
 
 struct marker dialect_find_alien(struct arena *a, const struct jdl_ad *record, bool is_sure)
@@ -144,7 +167,14 @@ struct marker dialect_find_alien(struct arena *a, const struct jdl_ad *record, b
 		if (holder)
 			marker = (struct marker){ texts[i], holder->name_at };
 	}
-	return marker.what || is_sure ? marker : find_name(a, record, ALIEN_LIKELY_NAMES);
+	if (marker.what || is_sure)
+		return marker;
+	if (attribute_holds(record, "Executable", ALIEN_CATALOGUE))
+		return (
+		    struct marker){ ALIEN_CATALOGUE, jdl_ad_find(record, "Executable")->name_at };
+	return attribute_holds(record, "OutputDir", "/alice/")
+	    ? find_name(a, record, "OutputDir")
+	    : find_name(a, record, ALIEN_LIKELY_NAMES);
 }
 
 static const struct jdl_attribute *find_lost_stream(const struct jdl_ad *record)
@@ -156,16 +186,12 @@ static const struct jdl_attribute *find_lost_stream(const struct jdl_ad *record)
 	return is_lost ? jdl_ad_find(record, "OutputSandbox") : NULL;
 }
 
-void dialect_suggest_dirac(const struct jdl_ad *record, struct diags *d)
+static bool remark_on_plain_file(const struct jdl_ad *record, struct diags *d)
 {
 	const struct jdl_attribute *streams = find_lost_stream(record);
 	const struct jdl_attribute *data = jdl_ad_find(record, "InputData");
 	if (!data)
 		data = jdl_ad_find(record, "OutputData");
-	bool has_percent_id = attribute_holds(record, "OutputSandbox", "%j");
-	if ((!streams && !data && !has_percent_id) ||
-	    looks_like_glite(record, job_type(d->arena, record)))
-		return;
 	if (streams)
 		diag_warning(d, streams->name_at, "maybe-dirac",
 		    "in gLite's JDL std.out and std.err are no default streams, so the output is "
@@ -173,8 +199,27 @@ void dialect_suggest_dirac(const struct jdl_ad *record, struct diags *d)
 	else if (data)
 		diag_note(
 		    d, data->name_at, "maybe-dirac", "in gLite's JDL %s moves no file", data->name);
-	else
+	else if (attribute_holds(record, "OutputSandbox", "%j"))
 		diag_note(d, jdl_ad_find(record, "OutputSandbox")->name_at, "maybe-dirac",
 		    "in gLite's JDL %%j is plain text");
-	diag_hint(d, "if this job was written for DIRAC, give --dialect dirac");
+	else
+		return false;
+	return true;
+}
+
+static bool remark_on_mixed_file(const struct jdl_ad *record, struct diags *d)
+{
+	struct marker marker = find_likely_dirac(d->arena, record);
+	if (marker.what)
+		diag_note(d, marker.at, "maybe-dirac",
+		    "%s is DIRAC's, but the file is read as gLite's, like the rest of it",
+		    marker.what);
+	return marker.what != NULL;
+}
+
+void dialect_suggest_dirac(const struct jdl_ad *record, struct diags *d)
+{
+	if (looks_like_glite(d->arena, record) ? remark_on_mixed_file(record, d)
+	                                       : remark_on_plain_file(record, d))
+		diag_hint(d, "if this job was written for DIRAC, give --dialect dirac");
 }

@@ -161,6 +161,12 @@ static void complete(const struct dirac_pass *p, const struct demand *demand, st
 	provide(a, payload, "DIRAC_WHOLENODE", job->shape.whole_nodes.value ? "True" : "False");
 }
 
+static bool is_named_like_archive(const char *name)
+{
+	return strstr(name, ".tar") || strstr(name, ".tgz") || strstr(name, ".tbz") ||
+	    strstr(name, ".txz");
+}
+
 /* A DIRAC job often runs a command from PATH, or a program out of one of its archives. */
 static bool may_find_program(const struct jdl_ad *glite)
 {
@@ -168,10 +174,19 @@ static bool may_find_program(const struct jdl_ad *glite)
 	const char *program = jdl_ad_find(glite, "Executable")->value->text;
 	if (inputs)
 		FOR_EACH (input, &inputs->value->items)
-			if (strstr((*input)->text, ".tar") || strstr((*input)->text, ".tgz") ||
-			    strchr(program, '/'))
+			if (is_named_like_archive((*input)->text) || strchr(program, '/'))
 				return true;
 	return !strpbrk(program, "./") && !string_starts_with(program, "dirac-");
+}
+
+/* To the gLite reader, data is part of a sandbox. */
+static void name_data(
+    const struct dirac_pass *p, struct diag *remark, const char *data, const char *sandbox)
+{
+	const struct jdl_attribute *attribute = jdl_ad_find(p->from, data);
+	if (attribute && remark->at.begin == attribute->at.begin &&
+	    remark->at.end == attribute->at.end)
+		remark->message = string_replace(p->arena, remark->message, sandbox, data);
 }
 
 /* What the gLite reader says, as far as it holds for DIRAC. */
@@ -185,6 +200,11 @@ static void pass_on_remarks(const struct dirac_pass *p, struct diags *remarks)
 		if (string_equals(remark->code, "shell-syntax"))
 			remark->hint = "DIRAC gives Arguments to a shell; here that needs "
 			               "site.shell_arguments = yes";
+		if (remark->hint && strstr(remark->hint, "OutputSandboxDestURI"))
+			remark->hint = "give a relative path without ..; in OutputData, "
+			               "LFN:/path names the place in storage";
+		name_data(p, remark, "InputData", "InputSandbox");
+		name_data(p, remark, "OutputData", "OutputSandbox");
 		diags_add(p->diags, remark);
 	}
 }

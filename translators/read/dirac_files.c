@@ -78,7 +78,7 @@ static size_t translate_inputs(const struct dirac_pass *p)
 	return sandbox_count;
 }
 
-/* /VO/user/INITIAL/OWNER/, then OutputPath or else the job's id. */
+/* /VO/user/INITIAL/OWNER/, then OutputPath or else the job's id. After LFN: the path is whole. */
 static const char *user_directory(const struct dirac_pass *p, struct label entry)
 {
 	struct arena *a = p->arena;
@@ -86,6 +86,10 @@ static const char *user_directory(const struct dirac_pass *p, struct label entry
 	struct label output_path = dirac_text(p, "OutputPath");
 	if (!has_storage(p, entry))
 		return "/";
+	if (output_path.text && is_logical(output_path.text))
+		return arena_printf(a, "%s/",
+		    path_join(a, p->site->dirac_storage_uri.text,
+		        storage_path(p, output_path, logical_path(output_path.text))));
 	owner = owner ? owner : caller_user(p->site->caller);
 	const char *path = arena_printf(
 	    a, "user/%.1s/%s/%s", owner, owner, output_path.text ? output_path.text : JOB_ID_MARK);
@@ -104,6 +108,11 @@ static size_t translate_outputs(const struct dirac_pass *p)
 		    (struct label){ OUTPUT_DIRECTORY_URI, entry->from, entry->how });
 	FOR_EACH (entry, &data) {
 		struct label destination = *entry;
+		if (*entry->text == '[' && strchr(entry->text, '=')) {
+			diag_error(p->diags, entry->from, "wrong-type",
+			    "DIRAC's OutputData lists names; records are gLite's");
+			break;
+		}
 		if (is_logical(entry->text)) {
 			destination = in_storage(p, *entry);
 			entry->text = path_base_name(entry->text);

@@ -10,6 +10,7 @@ enum {
 	MAX_PROCESSORS = 1024,
 	MIB_IN_GB = 1000, /* as DIRAC's matcher counts */
 	LEAST_WORK_HS06_S = 100,
+	DOUBTFUL_RAM = 100, /* few jobs need more GB, or fewer MB */
 };
 
 struct wishes {
@@ -29,9 +30,8 @@ static struct amount read_processors(const struct dirac_pass *p)
 		diag_error(p->diags, most.from, "contradiction",
 		    "MaxNumberOfProcessors is below MinNumberOfProcessors");
 	else if (most.value != least.value)
-		diag_note(p->diags, least.is_set ? least.from : most.from, "dirac-differs",
-		    "of a range of processors the job gets the least, which is %" PRId64,
-		    larger_of(least.value, 1));
+		diag_note(p->diags, most.is_set ? most.from : least.from, "dirac-differs",
+		    "of a range of processors the job gets the least that it can run on");
 	return least;
 }
 
@@ -48,12 +48,16 @@ static struct amount read_ram(const struct dirac_pass *p)
 {
 	struct amount least = dirac_integer(p, "MinRAM", 0, JOB_MAX_MIB);
 	struct amount most = dirac_integer(p, "MaxRAM", 0, JOB_MAX_MIB);
-	if (!least.is_set && most.value >= MIB_IN_GB)
+	if (!least.is_set && most.value >= DOUBTFUL_RAM)
 		diag_note(p->diags, most.from, "dirac-differs",
 		    "a MaxRAM of %d or more is taken for MB, and a smaller one for GB", MIB_IN_GB);
-	else if (!least.is_set && most.value)
+	if (!least.is_set && most.value && most.value < MIB_IN_GB)
 		return gigabytes(p->arena, most);
 	struct amount larger = amount_larger(least, most);
+	if (larger.value && larger.value < DOUBTFUL_RAM)
+		diag_warning(p->diags, larger.from, "dirac-differs",
+		    "with MinRAM the unit is MB, so the job asks for only %" PRId64 " MB",
+		    larger.value);
 	return larger.value ? larger : (struct amount){ 0 };
 }
 

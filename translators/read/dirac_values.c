@@ -19,11 +19,25 @@ static const char *without_quotes(struct arena *a, const char *text)
 	return string_trim(a, string_replace(a, text, "\"", ""));
 }
 
+/* DIRAC's server makes no difference between a list of one entry and that entry. */
+static const char *only_entry(struct arena *a, const char *text)
+{
+	if (*text != '{' || !string_ends_with(text, "}") || strchr(text, ','))
+		return text;
+	return string_trim(a, arena_strndup(a, text + 1, strlen(text) - 2));
+}
+
 struct label dirac_text(const struct dirac_pass *p, const char *name)
 {
 	struct label value = take(p, name);
 	if (!value.text)
 		return value;
+	value.text = only_entry(p->arena, value.text);
+	if (*value.text == '{') {
+		diag_error(
+		    p->diags, value.from, "wrong-type", "%s takes one value, not a list", name);
+		return (struct label){ .how = name };
+	}
 	const char *inner = strchr(value.text + (*value.text == '"'), '"');
 	if (inner && inner[1]) {
 		diag_warning(p->diags, value.from, "dirac-differs",
@@ -63,18 +77,33 @@ static bool lacks_comma(const char *item)
 	return quotes > 2;
 }
 
+/* The braces of the list go, and those of ${NAME} stay. */
+static void trim_list_end(char *item)
+{
+	ptrdiff_t unmatched = 0;
+	for (const char *c = item; *c; c++)
+		unmatched += (*c == '}') - (*c == '{');
+	for (size_t end = strlen(item); end && strchr("} \t", item[end - 1]); item[--end] = '\0')
+		if (item[end - 1] == '}' && unmatched-- <= 0)
+			break;
+}
+
 struct labels dirac_list(const struct dirac_pass *p, const char *name)
 {
 	struct labels items = { 0 };
 	struct label value = take(p, name);
+	/* "%(name)s" may have put a list between quotes. */
+	if (value.text && string_starts_with(value.text, "\"{") &&
+	    string_ends_with(value.text, "}\""))
+		value.text = without_quotes(p->arena, value.text);
 	bool has_braces = value.text && *value.text == '{';
 	for (const char *rest = value.text; rest && *rest; rest += *rest == ',') {
 		size_t length = strcspn(rest, ",");
 		size_t opening = has_braces ? strspn(rest, "{ \t") : 0;
 		char *item = arena_strndup(p->arena, rest + opening, length - opening);
 		rest += length;
-		for (size_t end = strlen(item); has_braces && end && strchr("} \t", item[end - 1]);)
-			item[--end] = '\0';
+		if (has_braces)
+			trim_list_end(item);
 		if (lacks_comma(item))
 			diag_warning(p->diags, value.from, "missing-comma",
 			    "no comma stands between the strings of %s, so they are joined",
