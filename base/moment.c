@@ -10,14 +10,25 @@
 static bool parse_date(const char *text, const char *form, int64_t *epoch_s)
 {
 	struct tm written = { .tm_isdst = -1 };
-	const char *zone = strptime(text, form, &written);
+	/* Or 01-03-26 would be in the year 1, and select every job. */
+	const char *zone =
+	    strspn(text, DIGITS) == strlen("2026") ? strptime(text, form, &written) : NULL;
 	if (!zone)
 		return false;
+	if (*zone == '.' && string_ends_with(form, "%T")) /* as logs have it */
+		zone += 1 + strspn(zone + 1, DIGITS);
 	struct tm utc = written;
 	*epoch_s = timegm(&utc);
 	if (utc.tm_mday != written.tm_mday) /* 30 February */
 		return false;
-	if (!*zone) {
+	if (string_equals(zone, " UTC"))
+		return true;
+	tzset();
+	/* The name that moment_local prints also tells which of autumn's two hours is meant. */
+	for (int is_summer = 1; is_summer >= 0; is_summer--)
+		if (*zone == ' ' && string_equals(zone + 1, tzname[is_summer]))
+			written.tm_isdst = is_summer;
+	if (!*zone || written.tm_isdst >= 0) {
 		*epoch_s = mktime(&written);
 		return true;
 	}

@@ -8,8 +8,8 @@
 enum direction { BACKWARD = -1, FORWARD = 1, NO_DIRECTION = 0 };
 
 /*
- * A date, perhaps with a time, which is local unless Z or an offset follows; @EPOCH; "now"; or a
- * duration with a unit, which counts from now in that direction.
+ * A date, perhaps with a time, which is local unless a zone or an offset follows; @EPOCH; "now"; or
+ * a duration with a unit, which counts from now in that direction.
  */
 bool moment_parse(const char *text, enum direction direction, int64_t *epoch_s);
 

@@ -6,6 +6,7 @@
 #include "cmd/admin_edit.h"
 #include "cmd/control.h"
 #include "jobs/admission.h"
+#include "jobs/selector.h"
 
 #define ONE_TARGET "one of --subject, --token-subject, --vo and --user"
 
@@ -43,7 +44,11 @@ static bool bans_the_same(const struct admin_edit *edit, const struct pairs *old
 {
 	const struct pair *wanted = ban_target(&edit->entry);
 	const char *value = pairs_get(old, wanted->name);
-	if (value && string_is_one_of(wanted->name, "subject vo"))
+	struct arena *a = edit->entry.arena;
+	if (value && string_equals(wanted->name, "subject"))
+		return strcasecmp(subject_in_usual_form(a, value),
+		           subject_in_usual_form(a, wanted->value)) == 0;
+	if (value && string_equals(wanted->name, "vo"))
 		return strcasecmp(value, wanted->value) == 0;
 	return string_equals(value, wanted->value);
 }
@@ -65,9 +70,19 @@ static size_t read_targets(const struct invocation *call, struct admin_edit *edi
 /* A ban that can match nobody looks just like one that works. */
 static void warn_of_unlikely(const struct invocation *call, const struct pair *target)
 {
-	if (string_equals(target->name, "subject") && *target->value != '/')
+	const char *subject = string_equals(target->name, "subject")
+	    ? subject_in_usual_form(call->arena, target->value)
+	    : NULL;
+	if (subject && (*subject != '/' || subject == strrchr(subject, '/')))
 		diag_warning(call->diags, NOWHERE, "ban-unlikely",
-		    "subjects are compared in the form /DC=org/O=Lab/CN=Name");
+		    "only a whole subject matches, such as /DC=org/O=Lab/CN=Name");
+	else if (subject && subject_seems_of_proxy(subject))
+		diag_warning(call->diags, NOWHERE, "ban-unlikely",
+		    "if this is the subject of a proxy, ban its owner: leave out %s",
+		    strrchr(subject, '/'));
+	if (string_equals(target->name, "vo") && strpbrk(target->value, "/, "))
+		diag_warning(call->diags, NOWHERE, "ban-unlikely",
+		    "--vo takes the name of one VO, such as cms, and no FQAN");
 	if (string_equals(target->name, "user") && !string_is_made_of(target->value, DIGITS) &&
 	    !getpwnam(target->value))
 		diag_warning(call->diags, NOWHERE, "ban-unlikely", "this host has no account %s",

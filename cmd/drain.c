@@ -75,9 +75,14 @@ static enum outcome drain(struct invocation *call)
 	edit.replaces = is_outdated;
 	enum outcome outcome = admin_edit_apply(call, &edit);
 	struct drain made = drain_of(&edit.entry);
-	if (outcome == OUTCOME_OK)
-		admin_edit_say(call, &edit, drain_in_words(a, &made));
-	return outcome;
+	if (outcome != OUTCOME_OK)
+		return outcome;
+	admin_edit_say(call, &edit, drain_in_words(a, &made));
+	if (!string_equals(made.queue, EVERY_QUEUE))
+		diag_note(call->diags, NOWHERE, "drained",
+		    "jobs that name no queue are still taken, and the scheduler may put them "
+		    "there");
+	return OUTCOME_OK;
 }
 
 static enum outcome undrain(struct invocation *call)

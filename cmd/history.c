@@ -1,6 +1,7 @@
 #include <unistd.h>
 
 #include "base/json_text.h"
+#include "base/units.h"
 #include "cmd/job_search.h"
 #include "cmd/long_table.h"
 #include "cmd/selection.h"
@@ -46,6 +47,10 @@ static enum outcome history(struct invocation *call)
 	if (geteuid() != 0 && history_is_kept(call->arena, call->site))
 		diag_note(call->diags, NOWHERE, "history",
 		    "only root can read the history, so purged jobs are left out");
+	const char *until = option_text(call, "until");
+	if (until && string_is_made_of(until, DIGITS "-"))
+		diag_note(call->diags, NOWHERE, "history",
+		    "--until %s is the start of that day; %sT23:59:59 includes it", until, until);
 	struct long_table table = long_table_open(call, columns);
 	enum outcome outcome = job_search(call, &selection.selector, add_row, &table);
 	long_table_close(&table);

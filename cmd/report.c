@@ -247,6 +247,7 @@ const struct command report_command = {
 	    { "output", "FILE", "Replace this file in one step instead of printing.", 0 },
 	    { "html", "FILE", "Write one self-contained page with plots.", 0 },
 	    { "title", "TEXT", "The page's title.", 0 }, OPTION_QUIET, OPTION_DRY_RUN, { 0 } },
+	.site_need = NEEDS_NO_RULES,
 	.cron_period_s = HOUR_S,
 	.run = report,
 };

@@ -1,5 +1,7 @@
 #include "cmd/report_history.h"
 
+#include <unistd.h>
+
 #include "base/host_list.h"
 #include "base/units.h"
 #include "cmd/job_search.h"
@@ -40,5 +42,9 @@ static bool add_job(void *context, struct arena *a, const struct entry *entry)
 enum outcome report_read_history(const struct invocation *call, struct summary *summary)
 {
 	struct selector selector = { .since_epoch_s = summary->since_epoch_s };
+	if (geteuid() != 0)
+		diag_warning(call->diags, NOWHERE, "other-account",
+		    "only root can read the history; these are this account's jobs that are not "
+		    "purged");
 	return job_search(call, &selector, add_job, summary);
 }

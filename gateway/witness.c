@@ -37,7 +37,7 @@ static void add_request(const struct witness *w, struct pairs *fields)
 			pairs_set(fields, field->name, field->value);
 		else if (string_is_one_of(field->name, "subject token_subject gateway_id") &&
 		    !string_equals(reported, field->value) &&
-		    !subject_is_same(reported, field->value))
+		    !subject_is_same(w->arena, reported, field->value))
 			pairs_set(fields, arena_printf(w->arena, "request_%s", field->name),
 			    field->value);
 	}

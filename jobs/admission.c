@@ -95,8 +95,8 @@ static bool is_banned(
 {
 	const struct identity *proxy = job->identity ? job->identity : &(struct identity){ 0 };
 	if (string_equals(ban->name, "subject"))
-		return subject_is_same(ban->value, proxy->subject) ||
-		    subject_is_same(ban->value, job->stated.subject.text);
+		return subject_is_same(a, ban->value, proxy->subject) ||
+		    subject_is_same(a, ban->value, job->stated.subject.text);
 	if (string_equals(ban->name, "token-subject"))
 		return string_equals(ban->value, job->stated.token_subject.text);
 	if (string_equals(ban->name, "user"))

@@ -25,7 +25,11 @@ bool entry_has_name(const struct entry *entry, const char *name);
 /* The last part of an id, without a server or cluster. Its length is returned in `length`. */
 const char *id_number(const char *id, size_t *length);
 
+/* /DC=org/O=Lab/CN=Name, with no escapes, from any form in which tools print a subject. */
+const char *subject_in_usual_form(struct arena *a, const char *subject);
+/* Whether it ends as a proxy's does. So do the subjects of a few people. */
+bool subject_seems_of_proxy(const char *subject);
 /* Either may be NULL. `actual` may be the subject of a proxy of `wanted`. */
-bool subject_is_same(const char *wanted, const char *actual);
-/* `actual` may be NULL, a list with commas, or have @HOST. */
+bool subject_is_same(struct arena *a, const char *wanted, const char *actual);
+/* Both may be lists with commas. `actual` may be NULL, or have @HOST. */
 bool queue_is_same(struct arena *a, const char *wanted, const char *actual);

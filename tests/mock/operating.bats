@@ -183,10 +183,63 @@ has_keys() {
     cebatch unban --vo cms
     as $FIRST cebatch submit --wait job.jdl
     contains "$(cebatch unban --vo cms 2>&1)" '[nothing-to-lift]'
-    contains "$(cebatch ban --subject CN=Eve,O=Lab 2>&1)" '[ban-unlikely]'
+    contains "$(cebatch ban --subject CN=Eve 2>&1)" '[ban-unlikely]'
     printf '\xef\xbb\xbf# From the security team\r\nuser=%s reason="on leave"\r\n' $FIRST >admin/bans
     run -65 as $FIRST cebatch submit job.jdl
     as $SECOND cebatch submit --wait job.jdl
+}
+
+@test "a subject is found, banned and unbanned in any form in which tools and the log print it" {
+    local spelling person='x509UserProxySubject="/DC=org/O=Lab, Inc/CN=Zoë Q/emailAddress=z@lab.org"'
+    stand_in_schedulers
+    start_daemon
+    submit sge "$person"
+    for spelling in '/DC=org/O=Lab, Inc/CN=Zo\xC3\xAB Q/Email=z@lab.org ' \
+        '/DC=org/O=Lab,%20Inc/CN=Zo%C3%AB%20Q/emailAddress=z@lab.org' \
+        'emailAddress=z@lab.org,CN=Zo\C3\AB Q,O=Lab\, Inc,DC=org' \
+        'DC = org, O = "Lab, Inc", CN = Zo\C3\AB Q, emailAddress = z@lab.org'; do
+        run -0 cebatch ban --subject "$spelling"
+        lacks "$output" warning
+        refuses "$person" 'is banned'
+        equals "$(exiting '0 75' cebatch history --subject "$spelling" --json | jq -r .uid)" 0
+        cebatch unban --subject '/DC=org/O=Lab, Inc/CN=Zoë Q/emailAddress=z@lab.org'
+        equals "$(cebatch ban)" ''
+    done
+    cebatch ban --subject 'CN=Zoë Q,O=Lab\, Inc,DC=org'
+    renders sge "$person"
+    contains "$(cebatch ban --subject /O=Lab/CN=Eve/CN=1234567 2>&1)" 'leave out /CN=1234567 [ban-unlikely]'
+    contains "$(cebatch ban --vo /cms/Role=pilot 2>&1)" '[ban-unlikely]'
+}
+
+@test "a job is found by each host that it ran on, also after a purge" {
+    # On a cluster the wrapper fills this file from the scheduler's list.
+    script_job 'printf "%s\n" wn17 wn17 wn18.lab.org >>"$CEBATCH_HOSTFILE"' 'CpuNumber = 2;'
+    as $FIRST cebatch submit --wait --id wide job.jdl
+    equals "$(keys status --host wn17)" wide
+    cebatch purge --all-users --days 0
+    equals "$(keys history --host wn18) $(keys history --host "$HOSTNAME")" 'wide wide'
+    equals "$(cebatch show --json wide | jq -c '.hosts[1:]')" '["wn17","wn18.lab.org"]'
+}
+
+@test "a time is taken as history and logs print it, and never with a short year" {
+    local pair
+    for pair in '2099-07-01 14:05:00 CEST=2099-07-01T12:05:00Z' '2099-07-01 14:05:00 UTC=2099-07-01T14:05:00Z' \
+        '2099-10-25 02:30:00 CET=2099-10-25T01:30:00Z' '2099-07-01T14:05:00.123456+01:00=2099-07-01T13:05:00Z'; do
+        equals "$(TZ=CET-1CEST,M3.5.0,M10.5.0/3 cebatch drain --dry-run --json --until "${pair%=*}" | jq -r .until)" "${pair#*=}"
+    done
+    run -64 cebatch cancel --since 01-03-26
+    run -64 cebatch history --since '2026-03-01 14:05 XYZ'
+    contains "$(cebatch history --since 2026-03-01 --until 2026-03-01 2>&1)" 'is the start of that day'
+}
+
+@test "a report by VO says when it covers only one account, and a wrong rule does not stop it" {
+    runs $FIRST a atlas
+    site '[rule typo]' 'default_wal_seconds = 900'
+    run -0 as $SECOND cebatch report --by vo
+    contains "$output" '[other-account]'
+    run -0 cebatch report --by vo
+    contains "$output" atlas
+    lacks "$output" '[other-account]'
 }
 
 @test "no job is taken while the bans are malformed, unreadable or not root's" {
@@ -203,7 +256,7 @@ has_keys() {
 
 @test "a drained queue keeps out only its own jobs" {
     stand_in_schedulers
-    cebatch drain --in-queue long --reason 'new disks'
+    contains "$(cebatch drain --in-queue long --reason 'new disks' 2>&1)" 'jobs that name no queue are still taken'
     job 'QueueName = "long";'
     run -75 cebatch submit --backend sge job.jdl
     contains "$output" 'the queue long is closed until further notice: new disks [drained]'
@@ -212,6 +265,8 @@ has_keys() {
     contains "$(cebatch drain --list)" 'the queue long'
     cebatch undrain --in-queue long
     equals "$(cebatch drain --list)" ''
+    cebatch drain --in-queue long,short
+    run -75 cebatch submit --backend sge job.jdl
     run -64 cebatch drain --from 2h --until 1h
 }
 
