@@ -1,3 +1,4 @@
+#include <time.h>
 #include <unistd.h>
 
 #include "base/files.h"
@@ -125,6 +126,9 @@ static enum outcome show_job(struct job_batch *batch)
 	} else {
 		wait_reasons_add(call->arena, call->site, &batch->jobs);
 		struct entry entry = entry_of_job(call->arena, job);
+		if (job->whole.state == STATE_RUNNING && entry.task_count == 1 && entry.runs <= 1 &&
+		    entry.started_epoch != NOT_KNOWN)
+			entry.used_wall_seconds = larger_of(time(NULL) - entry.started_epoch, 0);
 		tell(call, &entry, job->record, story.facts);
 		outcome = job_report_failure(call, job, OUTCOME_OK);
 	}

@@ -7,6 +7,7 @@
 #include "jobs/events.h"
 #include "jobs/intent.h"
 #include "jobs/selector.h"
+#include "store/refusals.h"
 
 static struct provenance origin_in_request(const struct witness *w)
 {
@@ -88,4 +89,5 @@ void witness_finish(struct witness *w, const char *results)
 	pairs_set(&fields, "user", "-");
 	pairs_set(&fields, "reason", result.fields.items[TEXT]);
 	log_fields(w, "refused", &fields);
+	refusals_add(w->arena, store_of_caller(w->arena, w->site));
 }

@@ -45,8 +45,10 @@ static bool check_ancestors(struct arena *a, const char *path, struct diags *d)
 	for (const char *above; !string_equals(above = path_directory(a, path), path);
 	     path = above) {
 		struct stat info;
-		if (stat(above, &info) == 0 &&
-		    (info.st_uid != 0 || ((info.st_mode & S_IWOTH) && !(info.st_mode & S_ISVTX))))
+		if (stat(above, &info) != 0)
+			continue;
+		bool is_open = info.st_mode & (info.st_gid != 0 ? S_IWGRP | S_IWOTH : S_IWOTH);
+		if (info.st_uid != 0 || (is_open && !(info.st_mode & S_ISVTX)))
 			return report_controlled(d, above);
 	}
 	return true;

@@ -107,6 +107,7 @@ has_keys() {
     as $FIRST cebatch submit --id a job.jdl
     cebatch output --follow a >followed 3>&- &
     eventually 60 grep first followed
+    equals "$(cebatch show --json a | jq -r '.used_wall_seconds | type')" number
     touch go
     wait $!
     equals "$(xargs <followed)" 'first last'
@@ -252,6 +253,25 @@ has_keys() {
         contains "$output" '[admin-dir]'
         rm -r admin && mv sound admin
     done
+}
+
+@test "no job is taken while a group can move the bans away" {
+    job
+    site '[site]' "admin_dir = $PWD/above/admin"
+    cebatch ban --vo cms
+    chgrp 61000 above && chmod 775 above
+    run -75 as $FIRST cebatch submit job.jdl
+    contains "$output" "can change $PWD/above [admin-dir]"
+}
+
+@test "health counts the refusals of a daemon whose sudo fails" {
+    stand_in_schedulers
+    stand_in sudo 'echo a password is required >&2; exit 1'
+    start_daemon
+    say 'BLAH_SET_SUDO_ID root'
+    refuses '' 'a password is required'
+    run -1 cebatch health --max-refusals 0
+    has_line "$output" 'WARNING refusals: 1 refusal in the last 60m'
 }
 
 @test "a drained queue keeps out only its own jobs" {
