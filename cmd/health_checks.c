@@ -60,11 +60,13 @@ void health_check_schedulers(struct health *h)
 		if (!site_enables(h->call.site, name) || !(*backend)->query)
 			continue;
 		const char *failure = backend_ping(a, h->call.site, *backend);
-		if (failure)
+		if (failure) {
+			strings_add(a, &h->silent_backends, name);
 			health_find(h, "scheduler", HEALTH_CRITICAL,
 			    "the scheduler %s does not answer: %s", name, failure);
-		else
+		} else {
 			health_find(h, "scheduler", HEALTH_OK, "the scheduler %s answers", name);
+		}
 		metrics_add_sample(&h->metrics, "cebatch_scheduler_up",
 		    metrics_label(a, "backend", name), !failure);
 	}

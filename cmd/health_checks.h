@@ -21,6 +21,7 @@ struct health {
 	VECTOR_OF(struct health_finding);
 	struct text metrics;
 	struct text performance; /* Nagios's name=value words */
+	struct strings silent_backends;
 };
 
 void health_find(struct health *h, const char *check, enum health_level level, const char *format,

@@ -8,6 +8,7 @@
 #include "base/metrics.h"
 #include "base/units.h"
 #include "cmd/job_counts.h"
+#include "cmd/job_list.h"
 #include "cmd/job_walk.h"
 #include "jobs/history.h"
 #include "store/refusals.h"
@@ -92,12 +93,31 @@ static void take_row(void *context, const struct holder *holder, json_t *row)
 	arena_free(a);
 }
 
+/* Asking a silent scheduler again for each account would take longer than any monitor waits. */
+static enum outcome find_statuses(struct job_batch *batch)
+{
+	const struct census *census = batch->context;
+	struct job_status *jobs = batch->jobs.items;
+	size_t asked_count = 0;
+	for (size_t i = 0; i < batch->jobs.count; i++) {
+		struct job_status job = jobs[i];
+		if (!job.record->ended.count &&
+		    strings_contain(&census->health->silent_backends, job.record->backend))
+			continue;
+		jobs[i] = jobs[asked_count];
+		jobs[asked_count++] = job;
+	}
+	job_list_find_statuses(&batch->call, jobs, asked_count);
+	return asked_count == batch->jobs.count ? OUTCOME_OK : OUTCOME_TRY_LATER;
+}
+
 /* A state that cannot be learnt shows as `unknown`, and the scheduler's check says why. */
 static enum outcome send_jobs(struct job_batch *batch)
 {
+	enum outcome outcome = find_statuses(batch);
 	struct diags *heard = batch->call.diags;
 	batch->call.diags = &(struct diags){ .arena = batch->call.arena };
-	enum outcome outcome = job_batch_send_entries(batch);
+	outcome = outcome_combine(outcome, job_batch_send_entries(batch));
 	batch->call.diags = heard;
 	return outcome;
 }
@@ -211,6 +231,7 @@ void health_check_jobs(struct health *h)
 	    count_end, &census);
 	enum outcome outcome = job_walk_run(&h->call,
 	    &(struct job_walk){ .selection.has_selector = true,
+	        .needs_no_statuses = true,
 	        .work = send_jobs,
 	        .finish = send_refusals,
 	        .take = take_row,

@@ -15,10 +15,13 @@ static const char *without_escapes(struct arena *a, const char *text)
 		const char *digits = text + 1 + (*text == '\\' && text[1] == 'x');
 		bool is_byte = *text == '\\' && isxdigit((unsigned char)digits[0]) &&
 		    isxdigit((unsigned char)digits[1]);
-		text += *text == '\\' && text[1] && !is_byte;
-		text_add_char(&plain, is_byte ? '%' : *text);
-		if (is_byte)
+		if (is_byte) {
+			text_add_char(&plain, '%');
 			text = digits - 1;
+		} else {
+			text += *text == '\\' && text[1];
+			text_add_char(&plain, *text);
+		}
 	}
 	const char *decoded = uri_decode(a, text_string(&plain));
 	return decoded ? decoded : text_string(&plain);

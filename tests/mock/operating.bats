@@ -274,6 +274,19 @@ has_keys() {
     has_line "$output" 'WARNING refusals: 1 refusal in the last 60m'
 }
 
+@test "health asks a silent scheduler once, and not again for each account" {
+    stand_in_schedulers
+    install -m 666 /dev/null calls && install -m 666 /dev/null script
+    runs $FIRST ended atlas
+    as $FIRST cebatch submit --backend sge job.jdl
+    as $SECOND cebatch submit --backend sge job.jdl
+    : >calls
+    run -2 cebatch health --backend sge --prometheus
+    has_line "$output" 'cebatch_jobs{vo="atlas",state="unknown"} 2' 'cebatch_jobs{vo="atlas",state="done"} 1' \
+        'cebatch_check_status{check="jobs"} 1'
+    equals "$(count_calls qstat)" 1
+}
+
 @test "a drained queue keeps out only its own jobs" {
     stand_in_schedulers
     contains "$(cebatch drain --in-queue long --reason 'new disks' 2>&1)" 'jobs that name no queue are still taken'
