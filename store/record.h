@@ -1,4 +1,4 @@
-/* What is remembered of a job: a small JSON file for each key. docs/jobs.md gives the format. */
+/* What is remembered of a job: a small JSON file for each key. docs/formats.md gives the format. */
 #pragma once
 
 #include "base/outcome.h"

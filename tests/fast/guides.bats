@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# shellcheck disable=SC2034,SC1090,SC2016
+# shellcheck disable=SC2034,SC1090,SC2016,SC2013
 # The manual pages and the completion script, which come from the code's tables.
 
 load ../lib/common

@@ -85,27 +85,31 @@ outside_of() {
     equals "$(uniq -d <<<"$explained")" ''
 }
 
-@test "every link in the manual leads to a file" {
-    for page in README.md docs/*.md; do
-        while read -r target; do
-            [[ -e $(dirname "$page")/$target ]] || fail "$page links to $target"
-        done < <(grep -oP '\]\(\K(?!https?:)[^)#]+' "$page")
+@test "every link in the manual leads to its file and heading" {
+    python3 tests/lib/check_links.py README.md docs/*.md docs/*/*.md
+    printf '%s\n' '# A b' '[1](#a-b) [2](#c) [3](absent.md)' >"$BATS_TEST_TMPDIR/page.md"
+    run -1 python3 tests/lib/check_links.py "$BATS_TEST_TMPDIR/page.md"
+    equals "$(printf '%s\n' "${lines[@]##* }" | xargs)" '#c absent.md'
+}
+
+@test "every page that the source or a message names exists" {
+    while read -r page; do
+        [[ -e $page ]] || fail "there is no $page"
+    done < <(grep -rohE 'docs/[a-z/-]+\.md' "${FOLDERS[@]}" | sort -u)
+}
+
+@test "the manual's index lists every page, and a test follows every how-to" {
+    for page in docs/*.md docs/*/*.md; do
+        [[ $page == docs/README.md ]] || contains "$(<docs/README.md)" "(${page#docs/})"
+        [[ $page != docs/howto/* ]] || contains "$(<tests/live/hosts-manual.bats)" "follow ${page#docs/}"
     done
 }
 
-@test "every link to a section finds its heading" {
-    for page in README.md docs/*.md; do
-        while IFS='#' read -r target anchor; do
-            sed -n 's/^##* //p' "$(dirname "$page")/${target:-${page##*/}}" | tr -cd '[:alnum:] _\n-' |
-                tr '[:upper:] ' '[:lower:]-' | grep -qxF "$anchor" || fail "$page links to $target#$anchor"
-        done < <(grep -oP '\]\(\K(?!https?:)[^)#]*#[^)]+' "$page")
-    done
-}
-
-@test "the README lists every page" {
-    for page in docs/*.md; do
-        contains "$(<README.md)" "($page)"
-    done
+@test "the pages and examples that release 48262a8 installed are still there" {
+    ls docs/{architecture,check,classads,commands,cron,diagnostics,gateways,gridengine,installing,jdl}.md \
+        docs/{jobs,limits,mesos,migration,pbs,performance,report,site-file,slurm,testing}.md docs/report.png \
+        examples/{demo,hello.jdl,hello.sh,{gridengine,mesos,openpbs,slurm,torque-gpu}.conf} \
+        examples/oversized-defaults/{bare.jdl,pbsnodes-x.xml,qmgr-print-server.txt}
 }
 
 @test "an account that cannot become root is told what to install, and may go on without" {

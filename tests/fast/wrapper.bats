@@ -14,6 +14,9 @@ setup() {
 @test "the demo explains, runs and shows the example" {
     run -0 "$ROOT/examples/demo" cebatch
     contains "$output" 'note: #$ -pe smp 4'
+    has_line "$output" 'Slurm        --cpus-per-task=4 --time=31 --mem=8000M' 'bare.jdl: never starts' '    hint: did you mean CpuNumber?'
+    equals "${lines[-3]}" "${lines[-4]}"
+    ((${#lines[@]} <= 60))
     equals "${lines[-1]}" 'Hello, grid user: this job has 4 cores.'
 }
 

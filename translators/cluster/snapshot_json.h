@@ -1,4 +1,4 @@
-/* A snapshot as a file. docs/check.md has the format. */
+/* A snapshot as a file. docs/formats.md has the format. */
 #pragma once
 
 #include "translators/cluster/snapshot.h"
