@@ -113,6 +113,8 @@ def main(hosts: str, path: pathlib.Path) -> None:
             difference = difflib.unified_diff(step.output.splitlines(True), output.splitlines(True), "page", "output")
             sys.exit(f"{step.command}\n{''.join(difference)}")
         changes.append((step.place, output))
+    for shell in shells.values():
+        shell.process.communicate()
     for place, output in reversed(changes):
         page = page[:place.start] + output + page[place.stop:]
     if changes:

@@ -32,8 +32,11 @@ cp -a "$1"/build/{bin,libexec} /usr/local
 cp -R "$1/build/examples" /usr/local/share/doc/cebatch
 cp -R "$1/build/schedule" /usr/local/share/cebatch
 chmod -R a+rX /usr/local/{bin/cebatch,libexec/cebatch,share/cebatch,share/doc/cebatch}
+# Debian's commands on PATH are slow shell wrappers around these.
+ln -sf /usr/lib/gridengine/q* /usr/local/bin
 
 cd /tmp
+PATH=/usr/local/bin:$PATH
 { qconf -sc && echo 'gpu gpu INT <= YES JOB 0 0'; } >object && qconf -Mc object
 qconf -aattr exechost complex_values gpu=2 wn3
 qconf -sq all.q | sed -e 's/^qname .*/qname gpu.q/' -e 's/^hostlist .*/hostlist wn3/' -e 's/^seq_no .*/seq_no 1/' >object
