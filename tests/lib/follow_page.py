@@ -23,7 +23,7 @@ PROMPT = re.compile(r"^(?:(root)#|([a-z]\w*)\$) (.*)\n", re.M)
 VARYING = [(r"(sge|local)/\d+/\d+", r"\1/ID"), (r"\b\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d)?Z?)?", "TIME"),
            (r" \d+[sm]\b", " AGE"), (r"\bwn[12]\b", "NODE"), (r"[ \t\r]+", " "), (r"(?m)^ | $", "")]
 # A reader repeats these until the scheduler has caught up.
-QUESTION = re.compile(r"cebatch (status|history|report|check --job)|sge_status")
+QUESTION = re.compile(r"cebatch (status|history|report|check --job)|\w+_status\.sh")
 REWRITES = bool(os.environ.get("REWRITE_PAGES"))
 PATIENCE_S = 8 if REWRITES else 120
 

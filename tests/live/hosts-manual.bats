@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# shellcheck disable=SC2016
 # The tutorial and the how-tos, typed in as they stand on a Grid Engine of four hosts.
 # REWRITE_PAGES=1 writes output that differs into the pages.
 
@@ -95,4 +96,15 @@ setup() {
     open_to_accounts
     install_blah_config
     follow howto/htcondor-ce.md
+}
+
+@test "a page whose output differs, or whose command fails, does not pass" {
+    unset REWRITE_PAGES
+    page=$BATS_TEST_TMPDIR/page.md
+    printf '%s\n' '```console' 'alice$ id -un' bob '```' >"$page"
+    run -1 python3 "$ROOT/tests/lib/follow_page.py" "$HOSTS" "$page"
+    has_line "$output" -bob +alice
+    printf '%s\n' '```console' 'alice$ false' '```' >"$page"
+    run -1 python3 "$ROOT/tests/lib/follow_page.py" "$HOSTS" "$page"
+    has_line "$output" 'exit status 1'
 }
