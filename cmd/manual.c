@@ -66,8 +66,9 @@ static void print_options(struct arena *a, const struct command_option *option)
 static void print_command(struct arena *a, const struct command_entry *entry)
 {
 	const struct command *command = entry->command;
+	/* A long list of choices may break after each bar. */
 	printf(".SS \"cebatch %s [OPTION]... %s\"\n%s\n", roff(a, entry->name),
-	    roff(a, command->operands), roff(a, entry->summary));
+	    string_replace(a, roff(a, command->operands), "|", "|\\:"), roff(a, entry->summary));
 	if (command->details)
 		puts(roff(a, command->details));
 	print_options(a, command->options);
