@@ -29,6 +29,7 @@ struct status_query {
 	} reports;
 	bool has_left;       /* the scheduler knows that the job is over, though not how */
 	bool is_taken;       /* its number now belongs to another job */
+	bool is_of_stranger; /* a job with its number was listed that is not it */
 	bool is_in_doubt;    /* while it is answered: the reports may be of another job */
 	const char *failure; /* the query failed, in these words */
 };
@@ -69,6 +70,7 @@ struct backend {
 	const char *runs_on; /* the back end whose nodes it uses, if they are not its own */
 	const char *directive_prefix; /* "#PBS"; NULL where a job is no script */
 	const char *queue_option;     /* "-q", under its full name */
+	const char *hold_option;      /* "-h"; `take_state` needs it */
 	const char *stamp_format; /* for strftime: the middle part of an id; `submit` needs it */
 
 	/* Does no I/O. What the scheduler cannot express is reported in d. */
@@ -93,6 +95,13 @@ struct backend {
 	    struct arena *a, const struct site *site, const struct status_queries *queries);
 	enum outcome (*control)(struct arena *a, const struct site *site,
 	    const struct record *record, enum action action, struct diags *d);
+
+	/* Optional: `control` by one command, for jobs in one place that are no arrays. */
+	enum outcome (*control_many)(struct arena *a, const struct site *site,
+	    const struct records *records, enum action action, struct diags *d);
+	/* Optional: a `take` of LIST_STATES for a query_batch. With it, processes share that list.
+	 */
+	void (*take_state)(void *batch, const struct listed_job *job);
 
 	/* Optional: asks the accounting about jobs that `query` no longer finds. */
 	void (*query_accounting)(

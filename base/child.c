@@ -94,6 +94,16 @@ static _Noreturn void become(const struct child *child, const char *program, cha
 	_exit(127);
 }
 
+/* fork takes longer the more memory we hold, and posix_spawn cannot set the alarm. */
+static pid_t spawn(const struct child *child, const char *program, char **environment,
+    const int standard_fds[3], int failure_fd)
+{
+	pid_t pid = vfork(); /* NOLINT: `become` makes only system calls */
+	if (pid == 0)
+		become(child, program, environment, standard_fds, failure_fd); /* NOLINT */
+	return pid;
+}
+
 /* Returns 0 or the errno that kept the program from starting. */
 static int start(struct arena *a, struct running *run, const char *program)
 {
@@ -109,14 +119,12 @@ static int start(struct arena *a, struct running *run, const char *program)
 		goto out;
 	}
 
-	run->pid = fork();
+	run->pid = spawn(run->child, program, environment,
+	    (int[]){ input_fd, out[WRITE_END], err[WRITE_END] }, failure[WRITE_END]);
 	if (run->pid < 0) {
 		cause = errno;
 		goto out;
 	}
-	if (run->pid == 0)
-		become(run->child, program, environment,
-		    (int[]){ input_fd, out[WRITE_END], err[WRITE_END] }, failure[WRITE_END]);
 	close_if_open(&failure[WRITE_END]);
 	if (read(failure[READ_END], &cause, sizeof cause) > 0)
 		waitpid(run->pid, NULL, 0);

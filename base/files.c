@@ -23,9 +23,11 @@ static void close_keeping_errno(int fd)
 	errno = cause;
 }
 
-char *file_read_descriptor(struct arena *a, int fd, size_t max_bytes, size_t *length)
+static char *read_all(
+    struct arena *a, int fd, size_t likely_bytes, size_t max_bytes, size_t *length)
 {
 	struct text contents = { .arena = a };
+	text_reserve(&contents, likely_bytes <= max_bytes ? likely_bytes : 0);
 	text_add(&contents, "");
 	for (;;) {
 		char piece[COPY_BYTES];
@@ -47,6 +49,11 @@ char *file_read_descriptor(struct arena *a, int fd, size_t max_bytes, size_t *le
 	return contents.data;
 }
 
+char *file_read_descriptor(struct arena *a, int fd, size_t max_bytes, size_t *length)
+{
+	return read_all(a, fd, 0, max_bytes, length);
+}
+
 char *file_read(struct arena *a, const char *path, size_t max_bytes, size_t *length)
 {
 	int fd = open(path, O_RDONLY | O_CLOEXEC);
@@ -65,7 +72,7 @@ char *file_read_owned(struct arena *a, const char *path, uid_t owner, size_t max
 	struct stat info;
 	char *contents = NULL;
 	if (fstat(fd, &info) == 0 && info.st_uid == owner)
-		contents = file_read_descriptor(a, fd, max_bytes, NULL);
+		contents = read_all(a, fd, (size_t)info.st_size, max_bytes, NULL);
 	else
 		errno = EPERM;
 	close_keeping_errno(fd);

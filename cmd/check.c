@@ -12,6 +12,8 @@
 #include "cmd/cluster_source.h"
 #include "cmd/context.h"
 #include "cmd/pbs/dialect.h"
+#include "jobs/admission.h"
+#include "jobs/intent.h"
 #include "jobs/translate.h"
 #include "translators/cluster/advice.h"
 #include "translators/read/job_reader.h"
@@ -48,11 +50,28 @@ static const struct snapshot *snapshot_for(
 	return snapshot;
 }
 
+/* The scheduler might start the job, but submit would not hand it over. */
+static void add_drain(struct arena *a, struct judgement *judgement, const char *words)
+{
+	struct queue_fit *fit = arena_copy(a, judgement->best, sizeof *fit);
+	VECTOR_PUSH(a, &fit->causes,
+	    (struct cause){ VERDICT_LATER, words, .fix = "submit it later, or run cebatch undrain",
+	        .until = "the drain ends" });
+	judgement->best = fit;
+	if (judgement->verdict <= VERDICT_LATER) {
+		judgement->verdict = VERDICT_LATER;
+		judgement->wait = &fit->causes.items[fit->causes.count - 1];
+	}
+}
+
+/* `drain` is NULL, or the words of one that keeps the job out. */
 static enum outcome outcome_of_check(const struct checker *c, const struct snapshot *snapshot,
-    const char *subject, const struct batch_request *request)
+    const char *subject, const struct batch_request *request, const char *drain)
 {
 	struct judgement judgement = judgement_of(
 	    c->call->arena, snapshot, request, backend_named(snapshot->backend)->assess);
+	if (drain)
+		add_drain(c->call->arena, &judgement, drain);
 	diags_print(c->call->diags, stderr);
 	check_report(c->call, subject, &judgement, request);
 	enum verdict failing = option_is_given(c->call, "strict") ? VERDICT_DOWN : VERDICT_NEVER;
@@ -83,7 +102,18 @@ static enum outcome check_job(struct checker *c, const char *subject, const stru
 		request.owner = (struct owner){ .id = -1 };
 	if (c->user.name)
 		request.owner = c->user;
-	return outcome_of_check(c, snapshot, subject, &request);
+	struct diags drains = { .arena = call->arena };
+	if (!saved_pbs_is_given(call)) {
+		outcome = admission_check_bans(call->arena, site, job, call->diags);
+		admission_check_drains(call->arena, prepared.plan,
+		    intent_queue(
+		        &(struct submit_request){ .prepared = prepared, .submission = submission }),
+		    &drains);
+	}
+	if (outcome != OUTCOME_OK)
+		return outcome;
+	return outcome_of_check(
+	    c, snapshot, subject, &request, drains.count ? diags_summary(&drains) : NULL);
 }
 
 static enum outcome check_file(struct checker *c, const char *path)
@@ -141,7 +171,7 @@ static enum outcome check_queued_job(struct checker *c, const char *id)
 	if (!snapshot)
 		return outcome;
 	outcome = read_queued_job(c->call, snapshot, native_id, &request);
-	return outcome == OUTCOME_OK ? outcome_of_check(c, snapshot, id, &request) : outcome;
+	return outcome == OUTCOME_OK ? outcome_of_check(c, snapshot, id, &request, NULL) : outcome;
 }
 
 /* A job that asks for nothing gets exactly the defaults. */
@@ -161,7 +191,7 @@ static enum outcome check_queues(const struct checker *c, const struct snapshot 
 			request_add(a, &request, queue_option, queue->name, (struct origin){ 0 });
 		outcome = outcome_combine(outcome,
 		    outcome_of_check(
-		        c, snapshot, arena_printf(a, "queue %s", queue->name), &request));
+		        c, snapshot, arena_printf(a, "queue %s", queue->name), &request, NULL));
 	}
 	return outcome;
 }

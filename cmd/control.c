@@ -1,10 +1,13 @@
 #include "cmd/control.h"
 
 #include "base/json_text.h"
+#include "base/units.h"
 #include "cmd/job_walk.h"
 #include "cmd/mesos/cancel_app.h"
 #include "jobs/control.h"
 #include "jobs/events.h"
+
+enum { ORDERS_PER_STEP = 500 };
 
 struct order {
 	enum action action;
@@ -46,39 +49,68 @@ static void print_result(const struct invocation *call, const struct job_status 
 	    is_dry_run ? "is" : "was", entry.state);
 }
 
-static enum outcome control_one(
-    const struct invocation *call, const struct job_status *job, const struct order *order)
+/* Returns whether the job is left for control_jobs. */
+static bool prepare_order(
+    const struct invocation *call, struct job_order *order, enum action action)
 {
-	struct arena *a = call->arena;
-	struct diags problems = diags_scratch(call->diags);
-	const char *result = is_in_queue(job) ? action_participle(order->action) : "already ended";
-	enum outcome outcome = OUTCOME_OK;
+	const struct job_status *job = order->job;
 	if (!job->record->native_id && !job->record->damage) {
-		diag_error(&problems, NOWHERE, "not-in-queue",
-		    "cannot %s the job with the key %s: %s", action_name(order->action),
-		    job->record->key, job->whole.reason);
-		outcome = job->has_failed_query ? OUTCOME_TRY_LATER : OUTCOME_REFUSED;
-	} else if (is_in_queue(job) && option_is_given(call, "dry-run")) {
-		result = arena_printf(a, "would %s", action_name(order->action));
-	} else if (option_is_given(call, "force")) {
-		outcome = control_force_cancel(a, call->site, job, &problems);
-	} else {
-		outcome = control_job(a, call->site, job, order->action, &problems);
+		diag_error(&order->problems, NOWHERE, "not-in-queue",
+		    "cannot %s the job with the key %s: %s", action_name(action), job->record->key,
+		    job->whole.reason);
+		order->outcome = job->has_failed_query ? OUTCOME_TRY_LATER : OUTCOME_REFUSED;
+		return false;
 	}
-	print_result(call, job, order, outcome == OUTCOME_OK ? result : "failed", &problems);
-	diags_append(call->diags, &problems);
-	return outcome;
+	if (is_in_queue(job) && option_is_given(call, "dry-run"))
+		return false;
+	if (option_is_given(call, "force"))
+		order->outcome =
+		    control_force_cancel(call->arena, call->site, job, &order->problems);
+	return !option_is_given(call, "force");
+}
+
+static const char *result_of(
+    const struct invocation *call, const struct job_order *order, enum action action)
+{
+	if (order->outcome != OUTCOME_OK)
+		return "failed";
+	if (!is_in_queue(order->job))
+		return "already ended";
+	return option_is_given(call, "dry-run")
+	    ? arena_printf(call->arena, "would %s", action_name(action))
+	    : action_participle(action);
 }
 
 static enum outcome control_batch(struct job_batch *batch)
 {
-	const struct order *order = batch->context;
-	enum outcome outcome = OUTCOME_OK;
+	const struct invocation *call = &batch->call;
+	const struct order *wish = batch->context;
+	struct arena *a = call->arena;
+	struct job_orders all = { 0 };
+	struct job_orders left = { 0 };
 	FOR_EACH (job, &batch->jobs) {
-		if (!order->is_by_name && !fits(job, order->action))
+		if (!wish->is_by_name && !fits(job, wish->action))
 			continue;
-		outcome = outcome_combine(outcome, control_one(&batch->call, job, order));
+		struct job_order *order = ARENA_NEW(a, struct job_order);
+		*order = (struct job_order){ job, .problems = diags_scratch(call->diags) };
+		VECTOR_PUSH(a, &all, order);
+		if (prepare_order(call, order, wish->action))
+			VECTOR_PUSH(a, &left, order);
 		visit_flush(batch->visit);
+	}
+	/* Root takes a long silence for a hang. */
+	for (size_t first = 0; first < left.count; first += ORDERS_PER_STEP) {
+		size_t count = (size_t)smaller_of((int64_t)(left.count - first), ORDERS_PER_STEP);
+		control_jobs(a, call->site,
+		    &(struct job_orders){ left.items + first, count, count }, wish->action);
+		visit_flush(batch->visit);
+	}
+	enum outcome outcome = OUTCOME_OK;
+	FOR_EACH (order, &all) {
+		print_result(call, (*order)->job, wish, result_of(call, *order, wish->action),
+		    &(*order)->problems);
+		diags_append(call->diags, &(*order)->problems);
+		outcome = outcome_combine(outcome, (*order)->outcome);
 	}
 	return outcome;
 }
@@ -90,6 +122,7 @@ enum outcome control_selected(
 	    &(struct job_walk){
 	        .selection = *selection,
 	        .wants_node_states = action == ACTION_CANCEL,
+	        .gives_orders = true,
 	        .work = control_batch,
 	        .context = &(struct order){ action, selection->selector.names.count > 0 },
 	    });

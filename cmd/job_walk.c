@@ -82,11 +82,14 @@ static enum outcome keep_matching(struct job_batch *batch, struct selector selec
 	return outcome;
 }
 
-static enum outcome work_on(struct job_batch *batch, const struct job_walk *walk)
+static enum outcome work_on(
+    struct job_batch *batch, const struct job_walk *walk, struct listing_cache *listings)
 {
 	enum outcome outcome = OUTCOME_OK;
-	FOR_EACH (job, &batch->jobs)
+	FOR_EACH (job, &batch->jobs) {
 		job->wants_node_states = walk->wants_node_states;
+		job->listings = listings;
+	}
 	if (!walk->needs_no_statuses)
 		job_list_find_statuses(&batch->call, batch->jobs.items, batch->jobs.count);
 	if (walk->selection.has_selector && !walk->needs_no_statuses)
@@ -129,7 +132,7 @@ static enum outcome walk_named(struct visit *visit, const struct walker *walker)
 		if (named->holder.id == visit->holder->id && outcome == OUTCOME_OK)
 			outcome = add_named(&batch, named);
 	if (outcome == OUTCOME_OK)
-		outcome = work_on(&batch, walker->walk);
+		outcome = work_on(&batch, walker->walk, NULL);
 	close_batch(&batch);
 	return outcome;
 }
@@ -161,6 +164,8 @@ static enum outcome walk_all(struct visit *visit, const struct job_walk *walk)
 {
 	struct arena *keys_arena = arena_new();
 	struct strings keys = record_keys(keys_arena, visit->store);
+	struct listing_cache listings = { .by_server.arena = keys_arena };
+	bool shares_listings = keys.count > BATCH_MAX_JOBS && !walk->gives_orders;
 	enum outcome outcome = OUTCOME_OK;
 	for (size_t next = 0; next < keys.count;) {
 		struct job_batch batch = open_batch(visit);
@@ -178,7 +183,8 @@ static enum outcome walk_all(struct visit *visit, const struct job_walk *walk)
 		if (batch.jobs.count) {
 			qsort(batch.jobs.items, batch.jobs.count, sizeof *batch.jobs.items,
 			    compare_ages);
-			outcome = outcome_combine(outcome, work_on(&batch, walk));
+			outcome = outcome_combine(
+			    outcome, work_on(&batch, walk, shares_listings ? &listings : NULL));
 		}
 		close_batch(&batch);
 	}

@@ -20,6 +20,7 @@ struct job_walk {
 	const struct named_jobs *named; /* if the caller has resolved the names itself */
 	bool wants_node_states;
 	bool needs_no_statuses;
+	bool gives_orders; /* so each batch asks the scheduler anew */
 
 	/* These run as the account, and may print. `finish` is optional and gets no jobs. */
 	enum outcome (*work)(struct job_batch *batch);

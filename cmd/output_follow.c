@@ -38,7 +38,7 @@ static int open_regular(const char *path)
 static int open_stream(
     struct arena *a, const struct record *record, int64_t task, const char *name, bool has_ended)
 {
-	if (!file_changed_epoch_s(task_file(a, record, task, "started")))
+	if (!task_started_epoch_s(a, record, task))
 		return -1;
 	const char *parameter =
 	    file_read(a, task_file(a, record, task, "parameter"), JOB_MAX_PATH_BYTES, NULL);
@@ -91,7 +91,7 @@ static void follow(struct job_batch *batch, struct stream streams[2])
 			copy_news(stream, following->is_on_terminal && batch->visit->fd >= 0);
 		}
 		visit_flush(batch->visit);
-		bool has_result = file_exists(task_file(a, record, following->task, "result"));
+		bool has_result = task_finished_epoch_s(a, record, following->task) != 0;
 		if (!is_last &&
 		    (has_result != had_result ||
 		        monotonic_ms() - asked_ms >= site->site_poll_seconds.number * 1000)) {

@@ -83,6 +83,9 @@ enum outcome selection_find_accounts(const struct invocation *call, const struct
 	FOR_EACH (holder, &all)
 		if (!selector->user || is_named(a, holder, selector->user))
 			VECTOR_PUSH(a, holders, *holder);
+	if (selector->user && !holders->count && is_whole)
+		diag_note(call->diags, NOWHERE, "other-account",
+		    "no account %s has records of jobs", string_excerpt(a, selector->user));
 	/* Once, and not in each account's process. */
 	if (all.count > 1)
 		module_load("xml", &(struct diags){ .arena = a });

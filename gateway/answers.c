@@ -7,6 +7,7 @@
 
 #include "base/compat.h"
 #include "base/files.h"
+#include "base/units.h"
 #include "gateway/accounting.h"
 #include "gateway/ad.h"
 #include "gateway/blah_config.h"
@@ -86,8 +87,39 @@ static const char *status(const struct question *q)
 	        q->arena, as_ad(q->arena, gateway_job_attributes(q->arena, q->job, true))));
 }
 
+/* Returns NULL, or why the state of one of them cannot be learnt. */
+static const char *add_matching_ads(struct arena *a, const struct question *q,
+    const struct strings *keys, const struct jdl_node *filter, struct text *ads)
+{
+	const struct store *store = store_of_caller(a, q->site);
+	struct strings ids = { 0 };
+	FOR_EACH (key, keys) {
+		const struct record *record = record_load(a, store, *key, q->diags);
+		if (record && record->native_id)
+			strings_add(a, &ids, record_id(a, record));
+	}
+	const struct gateway_job *jobs = gateway_jobs_poll(a, q->site, &ids);
+	for (const struct gateway_job *job = jobs; job < jobs + ids.count; job++) {
+		if (job->status.has_failed_query)
+			return arena_strdup(q->arena, job->problem);
+		if (!job->number)
+			continue;
+		struct strings attributes = gateway_job_attributes(a, job, true);
+		strings_add(a, &attributes,
+		    arena_printf(a, "BlahJobId=\"%s\"; CreateTime=%" PRId64 "; UserPrefix=\"%s\"",
+		        job->id, job->status.record->submitted_epoch_s, job->status.record->key));
+		const char *ad = as_ad(a, attributes);
+		struct jdl_scope scope = { .ad = ad_parse(a, ad, &(struct diags){ .arena = a }) };
+		struct jdl_evaluator e = { .arena = a, .other = q->site->glue };
+		if (scope.ad && jdl_is_true(jdl_evaluate(&e, (struct jdl_bound){ filter, &scope })))
+			text_add_item(ads, ";", ad);
+	}
+	return NULL;
+}
+
 static const char *status_of_many(const struct question *q)
 {
+	enum { BATCH_JOBS = 2000 };
 	struct arena *a = q->arena;
 	const char *condition =
 	    q->command->parameter_count > 1 ? q->fields[FIRST_PARAMETER] : "true";
@@ -95,62 +127,33 @@ static const char *status_of_many(const struct question *q)
 	    a, span_of_source(source_from_text(a, "request", condition)), q->diags);
 	if (!filter)
 		return failure(q, 1, diags_summary(q->diags));
-	const struct store *store = store_of_caller(a, q->site);
-	struct strings keys = record_keys(a, store);
-	struct strings ids = { 0 };
-	FOR_EACH (key, &keys) {
-		const struct record *record = record_load(a, store, *key, q->diags);
-		if (record && record->native_id)
-			strings_add(a, &ids, record_id(a, record));
-	}
+	struct strings keys = record_keys(a, store_of_caller(a, q->site));
 	struct text ads = { .arena = a };
-	const struct gateway_job *jobs = gateway_jobs_find(a, q->site, &ids);
-	for (const struct gateway_job *job = jobs; job < jobs + ids.count; job++) {
-		if (job->status.has_failed_query)
-			return failure(q, 1, job->problem);
-		if (!job->number)
-			continue;
-		struct strings attributes = gateway_job_attributes(a, job, true);
-		strings_add(a, &attributes,
-		    arena_printf(a, "BlahJobId=\"%s\"; CreateTime=%" PRId64 "; UserPrefix=\"%s\"",
-		        job->id, job->status.record->submitted_epoch_s, job->status.record->key));
-		struct jdl_scope scope = { .ad = parse_ad(q, as_ad(a, attributes)) };
-		struct jdl_evaluator e = { .arena = a, .other = q->site->glue };
-		if (scope.ad && jdl_is_true(jdl_evaluate(&e, (struct jdl_bound){ filter, &scope })))
-			text_add_item(&ads, ";", as_ad(a, attributes));
+	for (size_t first = 0; first < keys.count; first += BATCH_JOBS) {
+		size_t count = (size_t)smaller_of((int64_t)(keys.count - first), BATCH_JOBS);
+		struct arena *scratch = arena_new();
+		const char *problem = add_matching_ads(scratch, q,
+		    &(struct strings){ keys.items + first, count, count }, filter, &ads);
+		arena_free(scratch);
+		if (problem)
+			return failure(q, 1, problem);
 	}
 	return arena_printf(
 	    a, NO_ERROR " %s", blahp_escape(a, arena_printf(a, "[%s]", text_string(&ads))));
 }
 
-static const struct gateway_job *find_job(const struct question *q)
+static const char *control(const struct question *q)
 {
-	return gateway_jobs_find(
+	if (q->job->is_malformed)
+		return failure(q, q->command->action == ACTION_CANCEL ? 2 : 255, q->job->problem);
+	return q->job->order_failure ? failure(q, 1, q->job->order_failure) : NO_ERROR;
+}
+
+static bool has_ended(const struct question *q)
+{
+	const struct gateway_job *job = gateway_jobs_poll(
 	    q->arena, q->site, &(struct strings){ q->fields + FIRST_PARAMETER, 1, 1 });
-}
-
-static const char *control(const struct question *q, enum action action)
-{
-	const struct gateway_job *job = find_job(q);
-	if (job->is_malformed)
-		return failure(q, action == ACTION_CANCEL ? 2 : 255, job->problem);
-	const char *problem = gateway_job_control(q->arena, q->site, job, action);
-	return problem ? failure(q, 1, problem) : NO_ERROR;
-}
-
-static const char *cancel(const struct question *q)
-{
-	return control(q, ACTION_CANCEL);
-}
-
-static const char *hold(const struct question *q)
-{
-	return control(q, ACTION_HOLD);
-}
-
-static const char *resume(const struct question *q)
-{
-	return control(q, ACTION_RELEASE);
+	return job_state_is_final(job->status.whole.state);
 }
 
 /* Any answer but 0 makes HTCondor hold the job, so only a job that is left in need gets one. */
@@ -162,7 +165,7 @@ static const char *refresh_proxy(const struct question *q)
 	const char *path = q->proxy_copy ? q->proxy_copy : q->fields[SECOND_PARAMETER];
 	bool is_fine = record &&
 	    (credentials_renew(q->arena, q->site, record, path, q->diags) || !record->key ||
-	        job_state_is_final(find_job(q)->status.whole.state));
+	        has_ended(q));
 	return is_fine ? "0 Proxy\\ renewed" : failure(q, 1, diags_summary(q->diags));
 }
 
@@ -187,17 +190,17 @@ static const char *host_port(const struct question *q)
 }
 
 const struct blahp_command blahp_commands[] = {
-	{ "BLAH_GET_HOSTPORT", 1, "", host_port, LANE_OTHER, false },
-	{ "BLAH_JOB_CANCEL", 2, "", cancel, LANE_OTHER, false },
-	{ "BLAH_JOB_HOLD", 2, "", hold, LANE_OTHER, false },
-	{ "BLAH_JOB_REFRESH_PROXY", 3, "", refresh_proxy, LANE_OTHER, false },
-	{ "BLAH_JOB_RESUME", 2, "", resume, LANE_OTHER, false },
-	{ "BLAH_JOB_SEND_PROXY_TO_WORKER_NODE", 4, "", refresh_proxy, LANE_OTHER, false },
-	{ "BLAH_JOB_STATUS", 2, " 0 N/A", status, LANE_STATUS, false },
-	{ "BLAH_JOB_STATUS_ALL", 1, " N/A", status_of_many, LANE_OTHER, true },
-	{ "BLAH_JOB_STATUS_SELECT", 2, " N/A", status_of_many, LANE_OTHER, true },
-	{ "BLAH_JOB_SUBMIT", 2, " N/A", submit, LANE_SUBMIT, false },
-	{ "BLAH_PING", 2, "", ping, LANE_OTHER, false },
+	{ "BLAH_GET_HOSTPORT", 1, "", host_port, .lane = LANE_OTHER },
+	{ "BLAH_JOB_CANCEL", 2, "", control, LANE_CONTROL, .action = ACTION_CANCEL },
+	{ "BLAH_JOB_HOLD", 2, "", control, LANE_CONTROL, .action = ACTION_HOLD },
+	{ "BLAH_JOB_REFRESH_PROXY", 3, "", refresh_proxy, .lane = LANE_OTHER },
+	{ "BLAH_JOB_RESUME", 2, "", control, LANE_CONTROL, .action = ACTION_RELEASE },
+	{ "BLAH_JOB_SEND_PROXY_TO_WORKER_NODE", 4, "", refresh_proxy, .lane = LANE_OTHER },
+	{ "BLAH_JOB_STATUS", 2, " 0 N/A", status, .lane = LANE_STATUS },
+	{ "BLAH_JOB_STATUS_ALL", 1, " N/A", status_of_many, LANE_OTHER, .needs_registry = true },
+	{ "BLAH_JOB_STATUS_SELECT", 2, " N/A", status_of_many, LANE_OTHER, .needs_registry = true },
+	{ "BLAH_JOB_SUBMIT", 2, " N/A", submit, .lane = LANE_SUBMIT },
+	{ "BLAH_PING", 2, "", ping, .lane = LANE_OTHER },
 	{ 0 },
 };
 
@@ -219,7 +222,9 @@ static const char *as_file(struct arena *a, const char *contents)
 	    : NULL;
 }
 
-static struct questions read_questions(struct arena *a, const struct site *site, const char *text)
+/* Those after the first must be of its command. */
+static struct questions read_questions(
+    struct arena *a, const struct site *site, const char *text, size_t max_count)
 {
 	struct questions all = { 0 };
 	for (const char *end = text + strlen(text); text < end;) {
@@ -233,6 +238,9 @@ static struct questions read_questions(struct arena *a, const struct site *site,
 			.command = blahp_command_named(site, line.fields.items[NAME]),
 			.fields = line.fields.items };
 		q.diags->arena = a;
+		if (q.command && all.count &&
+		    (all.count == max_count || q.command != all.items[0].command))
+			break;
 		if (q.command && q.command->parameter_count == line.fields.count - 1)
 			VECTOR_PUSH(a, &all, q);
 		else if (all.count && string_equals(q.fields[NAME], PROXY_LINE))
@@ -244,17 +252,28 @@ static struct questions read_questions(struct arena *a, const struct site *site,
 	return all;
 }
 
+/* NULL unless they are polls or orders. */
+static const struct gateway_job *jobs_of(
+    struct arena *a, const struct site *site, const struct questions *all)
+{
+	const struct blahp_command *command = all->items[0].command;
+	struct strings ids = { 0 };
+	FOR_EACH (q, all)
+		strings_add(
+		    a, &ids, q->fields[command->parameter_count > 1 ? FIRST_PARAMETER : NAME]);
+	if (command->lane == LANE_STATUS)
+		return gateway_jobs_poll(a, site, &ids);
+	return command->lane == LANE_CONTROL ? gateway_jobs_control(a, site, &ids, command->action)
+	                                     : NULL;
+}
+
 const char *answers_give(struct arena *a, const struct site *site, const char *requests)
 {
-	struct questions all = read_questions(a, site, requests);
-	struct strings ids = { 0 };
-	FOR_EACH (q, &all)
-		if (q->command->lane == LANE_STATUS)
-			strings_add(a, &ids, q->fields[FIRST_PARAMETER]);
-	const struct gateway_job *jobs = gateway_jobs_find(a, site, &ids);
+	struct questions all = read_questions(a, site, requests, SIZE_MAX);
+	const struct gateway_job *jobs = all.count ? jobs_of(a, site, &all) : NULL;
 	struct text results = { .arena = a };
 	FOR_EACH (q, &all) {
-		q->job = q->command->lane == LANE_STATUS ? jobs++ : NULL;
+		q->job = jobs ? jobs++ : NULL;
 		const char *result = q->command->answer(q);
 		gateway_log(site, arena_printf(a, "%s %.300s", q->command->name, result), q->diags);
 		text_add(&results, q->receipt ? text_string(q->receipt) : "");
@@ -266,7 +285,7 @@ const char *answers_give(struct arena *a, const struct site *site, const char *r
 const char *answers_fail(
     struct arena *a, const struct site *site, const char *requests, const char *why)
 {
-	struct questions all = read_questions(a, site, requests);
+	struct questions all = read_questions(a, site, requests, SIZE_MAX);
 	struct text results = { .arena = a };
 	FOR_EACH (q, &all)
 		text_printf(&results, "%s %s\r\n", blahp_escape(a, q->fields[REQUEST_ID]),
@@ -276,7 +295,7 @@ const char *answers_fail(
 
 const char *answers_proxy_path(struct arena *a, const struct site *site, const char *requests)
 {
-	const struct question *q = read_questions(a, site, requests).items;
+	const struct question *q = read_questions(a, site, requests, 1).items;
 	if (q && q->command->answer == refresh_proxy)
 		return q->fields[SECOND_PARAMETER];
 	struct jdl_ad *ad =
@@ -289,7 +308,7 @@ const char *answers_proxy_path(struct arena *a, const struct site *site, const c
 
 const char *answers_ask_for_receipt(struct arena *a, const struct site *site, const char *requests)
 {
-	const struct question *q = read_questions(a, site, requests).items;
+	const struct question *q = read_questions(a, site, requests, 1).items;
 	return q && q->command->answer == submit && site->gateway_accounting_log.text
 	    ? arena_printf(a, "%s" RECEIPT_LINE " wanted\n", requests)
 	    : requests;
@@ -301,7 +320,7 @@ const char *answers_take_receipt(struct arena *a, const struct site *site, const
 	/* A result, which ends in CRLF, could start in the same way: it has the client's request
 	 * id. */
 	const char *end = strchr(results, '\n');
-	const struct question *q = read_questions(a, site, requests).items;
+	const struct question *q = read_questions(a, site, requests, 1).items;
 	if (!q || !q->receipt || !string_starts_with(results, RECEIPT_LINE) || !end ||
 	    end[-1] == '\r')
 		return results;
@@ -317,12 +336,12 @@ const char *answers_take_receipt(struct arena *a, const struct site *site, const
 
 bool answers_need_account(struct arena *a, const struct site *site, const char *requests)
 {
-	const struct question *q = read_questions(a, site, requests).items;
+	const struct question *q = read_questions(a, site, requests, 1).items;
 	return q && q->command->answer != host_port;
 }
 
 const char *answers_submitted_ad(struct arena *a, const struct site *site, const char *requests)
 {
-	const struct question *q = read_questions(a, site, requests).items;
+	const struct question *q = read_questions(a, site, requests, 1).items;
 	return q && q->command->answer == submit ? q->fields[FIRST_PARAMETER] : NULL;
 }

@@ -1,13 +1,16 @@
 /* The BLAHP commands that have a request id, and their results. These run in worker processes. */
 #pragma once
 
-#include "site/site.h"
+#include "backends/backend.h"
 
 /* The line that takes a proxy to an account which may not be able to read the file. */
 #define PROXY_LINE "PROXY_CONTENTS"
 
-/* Each lane has its own limit, so that slow submissions hold up nothing else. */
-enum lane { LANE_SUBMIT, LANE_STATUS, LANE_OTHER, LANE_COUNT };
+/*
+ * Each lane has its own limit, so that slow submissions hold up nothing else. In the two in the
+ * middle, an account's requests of one command are answered together.
+ */
+enum lane { LANE_SUBMIT, LANE_STATUS, LANE_CONTROL, LANE_OTHER, LANE_COUNT };
 
 struct question;
 
@@ -18,13 +21,15 @@ struct blahp_command {
 	const char *(*answer)(const struct question *question);
 	enum lane lane;
 	bool needs_registry;
+	enum action action; /* in LANE_CONTROL */
 };
 
 /* Ends with a row that has no name. */
 extern const struct blahp_command blahp_commands[];
 const struct blahp_command *blahp_command_named(const struct site *site, const char *name);
 
-/* `requests` is one request line, or any number for status. These give a result line for each. */
+/* `requests` is one request line, or several that go together. These give a result line for each.
+ */
 const char *answers_give(struct arena *a, const struct site *site, const char *requests);
 const char *answers_fail(
     struct arena *a, const struct site *site, const char *requests, const char *why);

@@ -10,6 +10,7 @@
 #include "gateway/blah_config.h"
 #include "gateway/jobs.h"
 #include "gateway/notifier.h"
+#include "gateway/registry.h"
 #include "gateway/site_hook.h"
 #include "gateway/staging.h"
 #include "gateway/submit.h"
@@ -184,6 +185,14 @@ static void check_files(const struct gateway_audit *audit)
 		diag_warning(d, log->at, "gateway-site", "no job would be accounted for: %s: %s",
 		    log_dir, strerror(errno));
 		diag_hint(d, "create it, and let the gateway's account write in it");
+	}
+	const char *fault =
+	    site->gateway_job_registry.text ? registry_find_fault(audit->arena, site) : NULL;
+	if (fault) {
+		diag_error(d, site->gateway_job_registry.at, "gateway-site",
+		    "no job would reach BLAH's registry, so CREAM would never hear of it: %s",
+		    fault);
+		diag_hint(d, "keep BLAH installed, or set gateway.blah_sbin_dir");
 	}
 	const struct setting *programs[] = { &site->gateway_updater, &site->gateway_notifier };
 	for (size_t i = 0; i < COUNT_OF(programs); i++) {

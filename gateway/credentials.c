@@ -66,6 +66,8 @@ void credentials_link_for_blah(struct arena *a, const struct record *record)
 void credentials_unlink_for_blah(struct arena *a, const struct record *record)
 {
 	const char *link = blah_link(a, record);
+	if (record->job_dir)
+		unlink(path_join(a, record->job_dir, ORIGIN_LINK));
 	if (link && record->job_dir &&
 	    string_equals(file_read_link(a, link), path_join(a, record->job_dir, "proxy")))
 		unlink(link);

@@ -111,7 +111,7 @@ static void answer_line(struct conversation *c)
 		    fields->count - 1);
 	else if (!command)
 		obey(c, verb);
-	else if (pool_add(&c->pool, command->lane, c->account, blahp_join(a, fields)))
+	else if (pool_add(&c->pool, command, c->account, blahp_join(a, fields)))
 		fputs("S\r\n", stdout);
 	else
 		fputs("F Threads\\ limit\\ reached\r\n", stdout);

@@ -15,16 +15,15 @@
 /* BLAH reads a status line into 1024 bytes. */
 enum { STRING_MAX_BYTES = 250 };
 
-static void find_record(struct arena *a, const struct site *site, struct gateway_job *job)
+static void find_record(struct arena *a, const struct store *store, struct gateway_job *job)
 {
 	struct diags problems = { .arena = a };
-	const struct store *store = store_of_caller(a, site);
 	struct record *record = NULL;
 	enum outcome outcome = record_for_id(a, store, job->id, &record, &problems);
 	job->is_malformed = record ? !is_batch_system(record->backend) : outcome == OUTCOME_USAGE;
 	if (job->is_malformed)
 		job->problem = arena_printf(a, "Malformed jobId %s", string_excerpt(a, job->id));
-	else if (!record || !store_check(a, store, &problems))
+	else if (!record)
 		job->problem = diags_summary(&problems);
 	else
 		job->status.record = record;
@@ -66,20 +65,30 @@ static void set_blah_state(struct arena *a, const struct site *site, struct gate
 	if (!staging_deliver(a, site, status, &problems)) {
 		job->number = BLAH_UNKNOWN;
 		job->problem = diags_summary(&problems);
-	} else if (failure_reason(a, &status->whole)) {
-		node_explain(a, status->record, status->whole.reason);
+		return;
 	}
+	if (failure_reason(a, &status->whole))
+		node_explain(a, status->record, status->whole.reason);
+	if (status->whole.is_settled && status->whole.has_result)
+		node_tidy(a, status->record);
 }
 
-struct gateway_job *gateway_jobs_find(
-    struct arena *a, const struct site *site, const struct strings *ids)
+static struct gateway_job *find_jobs(struct arena *a, const struct site *site,
+    const struct strings *ids, struct listing_cache *listings)
 {
 	struct gateway_job *jobs = arena_alloc(a, ids->count * sizeof *jobs);
 	struct job_status *statuses = arena_alloc(a, ids->count * sizeof *statuses);
+	const struct store *store = store_of_caller(a, site);
+	struct diags problems = { .arena = a };
+	bool is_usable = store_check(a, store, &problems);
 	size_t count = 0;
 	for (size_t i = 0; i < ids->count; i++) {
 		jobs[i].id = ids->items[i];
-		find_record(a, site, &jobs[i]);
+		find_record(a, store, &jobs[i]);
+		if (jobs[i].status.record && !is_usable)
+			jobs[i] =
+			    (struct gateway_job){ jobs[i].id, .problem = diags_summary(&problems) };
+		jobs[i].status.listings = listings;
 		if (jobs[i].status.record)
 			statuses[count++] = jobs[i].status;
 	}
@@ -91,6 +100,15 @@ struct gateway_job *gateway_jobs_find(
 		set_blah_state(a, site, &jobs[i]);
 	}
 	return jobs;
+}
+
+struct gateway_job *gateway_jobs_poll(
+    struct arena *a, const struct site *site, const struct strings *ids)
+{
+	struct listing_cache *listings = ARENA_NEW(a, struct listing_cache);
+	*listings =
+	    (struct listing_cache){ site->gateway_status_seconds.number, .by_server.arena = a };
+	return find_jobs(a, site, ids, listings->max_age_s ? listings : NULL);
 }
 
 static const char *string_attribute(struct arena *a, const char *name, const char *text)
@@ -156,21 +174,37 @@ static const char *tell_registry(
 	return arena_printf(a, "the hold cannot be written to BLAH's registry: %s", problem);
 }
 
-const char *gateway_job_control(
-    struct arena *a, const struct site *site, const struct gateway_job *job, enum action action)
+static const char *why_not(struct arena *a, const struct gateway_job *job, enum action action)
 {
 	if (!job->status.record)
 		return job->problem;
-	if (action == ACTION_HOLD && job->number == BLAH_HELD)
-		return tell_registry(a, site, job, action);
 	if (action == ACTION_HOLD && job->number == BLAH_RUNNING)
 		return arena_printf(a, "%s has started, so it cannot be held", job->id);
 	if (action == ACTION_RELEASE && (job->number == BLAH_IDLE || job->number == BLAH_RUNNING))
 		return arena_printf(a, "%s is not held", job->id);
-	struct diags problems = { .arena = a };
-	return control_job(a, site, &job->status, action, &problems) == OUTCOME_OK
-	    ? tell_registry(a, site, job, action)
-	    : diags_summary(&problems);
+	return NULL;
+}
+
+struct gateway_job *gateway_jobs_control(
+    struct arena *a, const struct site *site, const struct strings *ids, enum action action)
+{
+	struct gateway_job *jobs = find_jobs(a, site, ids, NULL);
+	struct job_order *orders = arena_alloc(a, ids->count * sizeof *orders);
+	struct job_orders wanted = { 0 };
+	for (size_t i = 0; i < ids->count; i++) {
+		orders[i] = (struct job_order){ &jobs[i].status, .problems.arena = a };
+		jobs[i].order_failure = why_not(a, &jobs[i], action);
+		if (!jobs[i].order_failure &&
+		    !(action == ACTION_HOLD && jobs[i].number == BLAH_HELD))
+			VECTOR_PUSH(a, &wanted, &orders[i]);
+	}
+	control_jobs(a, site, &wanted, action);
+	for (size_t i = 0; i < ids->count; i++)
+		if (!jobs[i].order_failure)
+			jobs[i].order_failure = orders[i].outcome == OUTCOME_OK
+			    ? tell_registry(a, site, &jobs[i], action)
+			    : diags_summary(&orders[i].problems);
+	return jobs;
 }
 
 const char *gateway_ping(struct arena *a, const struct site *site, const char *batch_system)

@@ -77,14 +77,19 @@ static void pass_odd_variables(
 		arguments, NULL };
 }
 
-/* A node that lacks one of these directories stages, even if it sees the spool. */
+/*
+ * A node that lacks one of these directories stages, even if it sees the spool. One of its own may
+ * have the same name, but hardly the same inode number.
+ */
 static void add_places(struct shell *sh, const struct staging *staging)
 {
 	text_add(&sh->text, "cebatch_sees_places() {\n\ttrue");
 	FOR_EACH (directory, &staging->assumed_directories) {
-		text_add(&sh->text, " && [ -d ");
+		struct stat info = { 0 };
+		stat(*directory, &info);
+		text_add(&sh->text, " && [ \"$(stat -L -c %i ");
 		shell_add_quoted(sh, *directory);
-		text_add(&sh->text, " ]");
+		text_printf(&sh->text, " 2>/dev/null)\" = %ju ]", (uintmax_t)info.st_ino);
 	}
 	text_add(&sh->text, "\n}\n");
 }
@@ -137,9 +142,7 @@ void node_add_code(const struct attribute_reader *r, const struct staging *stagi
 
 bool node_read_usage(struct arena *a, const struct record *record, struct node_usage *usage)
 {
-	const char *text = record->job_dir
-	    ? file_read(a, task_file(a, record, 0, "usage"), KIB_BYTES, NULL)
-	    : NULL;
+	const char *text = record->job_dir ? task_usage_text(a, record, 0) : NULL;
 	struct strings numbers = strings_split(a, text ? text : "", BLANKS);
 	return numbers.count == 3 && parse_integer(numbers.items[0], &usage->user_cpu_s) &&
 	    parse_integer(numbers.items[1], &usage->system_cpu_s) &&
@@ -166,4 +169,13 @@ void node_explain(struct arena *a, const struct record *record, const char *reas
 	const char *line = arena_printf(a, "cebatch: %s\n", reason);
 	file_write_all(fd, line, strlen(line));
 	close(fd);
+}
+
+void node_tidy(struct arena *a, const struct record *record)
+{
+	if (!record->job_dir)
+		return;
+	unlink(path_join(a, record->job_dir, ERR_LINK));
+	unlink(path_join(a, record->job_dir, EXPLAINED_LINK));
+	file_remove_tree(path_join(a, record->job_dir, "directories"));
 }

@@ -19,3 +19,5 @@ bool node_read_usage(struct arena *a, const struct record *record, struct node_u
 /* For a job whose wrapper was killed before it could add the reason to the Err file. */
 void node_remember_err(const struct attribute_reader *r, const struct record *record);
 void node_explain(struct arena *a, const struct record *record, const char *reason);
+/* Once the job is settled and explained: removes what only that needed. */
+void node_tidy(struct arena *a, const struct record *record);

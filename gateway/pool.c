@@ -4,6 +4,7 @@
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -13,15 +14,19 @@
 #include "base/units.h"
 #include "gateway/sudo.h"
 
-enum { MAX_HELD_BYTES = 64 * MIB_BYTES, GATHER_MS = 50, IDLE_MS = 1000, PIECE_BYTES = 16384 };
-
-/* Thousands may wait, so each takes no more than its text. */
-struct backlog {
-	struct backlog *next;
-	int64_t arrived_ms;
-	size_t size_bytes;
-	const char *request;
-	char account[]; /* and then the request */
+enum { MAX_HELD_BYTES = 64 * MIB_BYTES, MAX_GATHERED = 2000, PIECE_BYTES = 16384 };
+enum { GATHER_MS = 50, IDLE_MS = 1000 };
+/* So many accounts may each start one worker while a lane is full. */
+enum { MAX_EXTRA_WORKERS = 100 };
+/*
+ * Starting a worker costs as much as a hundred polls. So once the starts have used more than their
+ * share of a core, polls wait longer, and more of them share each worker.
+ */
+enum {
+	POLLING_SHARE = 50,
+	START_MAX_US = 10000,
+	POLLING_CREDIT_MS = 30000,
+	BUSY_GATHER_MS = 10000
 };
 
 void pool_open(struct pool *pool, const struct site *site, const struct strings *worker_command)
@@ -30,59 +35,50 @@ void pool_open(struct pool *pool, const struct site *site, const struct strings 
 		.site = site, .worker_command = worker_command, .results.arena = arena_new()
 	};
 	TAILQ_INIT(&pool->running);
+	TAILQ_INIT(&pool->backlog.lines);
 }
 
-static void append(struct backlog **newest, struct backlog *entry)
+bool pool_add(struct pool *pool, const struct blahp_command *command, const char *account,
+    const char *request)
 {
-	entry->next = *newest ? (*newest)->next : entry;
-	if (*newest)
-		(*newest)->next = entry;
-	*newest = entry;
-}
-
-static struct backlog *take_oldest(struct backlog **newest)
-{
-	struct backlog *oldest = (*newest)->next;
-	(*newest)->next = oldest->next;
-	if (oldest == *newest)
-		*newest = NULL;
-	return oldest;
-}
-
-bool pool_add(struct pool *pool, enum lane lane, const char *account, const char *request)
-{
-	size_t size_bytes = sizeof(struct backlog) + strlen(account) + 1 + strlen(request) + 1;
-	if (pool->held_bytes + pool->results.length + size_bytes > MAX_HELD_BYTES)
+	if (pool->backlog.held_bytes + pool->results.length + strlen(request) > MAX_HELD_BYTES)
 		return false;
-	struct backlog *entry = malloc(size_bytes);
-	if (!entry)
-		out_of_memory();
-	char *place = stpcpy(entry->account, account) + 1;
-	entry->request = memcpy(place, request, strlen(request) + 1);
-	entry->arrived_ms = monotonic_ms();
-	entry->size_bytes = size_bytes;
-	pool->held_bytes += size_bytes;
-	append(&pool->waiting[lane], entry);
+	backlog_add(&pool->backlog, command, account, request);
 	return true;
 }
 
 static void forget_task(struct pool *pool, struct task *task)
 {
 	TAILQ_REMOVE(&pool->running, task, link);
-	pool->running_count[task->lane]--;
+	pool->running_count[task->line->lane]--;
+	backlog_finish(&pool->backlog, task->line);
 	if (task->fd >= 0)
 		close(task->fd);
 	arena_free(task->arena);
+}
+
+static void charge_polling(struct pool *pool, const struct rusage *usage)
+{
+	int64_t cpu_us = (usage->ru_utime.tv_sec + usage->ru_stime.tv_sec) * 1000000 +
+	    usage->ru_utime.tv_usec + usage->ru_stime.tv_usec;
+	int64_t now_ms = monotonic_ms();
+	int64_t paid_ms = larger_of(pool->polling_paid_ms, now_ms) +
+	    smaller_of(cpu_us, START_MAX_US) * POLLING_SHARE / 1000;
+	pool->polling_paid_ms = smaller_of(paid_ms, now_ms + POLLING_CREDIT_MS + BUSY_GATHER_MS);
 }
 
 static void finish(struct pool *pool, struct task *task)
 {
 	const char *why = "the worker ended without a result; the outcome is unknown";
 	int status = 0;
+	struct rusage usage = { 0 };
 	if (task->pid <= 0)
 		why = "cannot start a worker; nothing was done";
-	else if (waitpid(task->pid, &status, 0) > 0 && WEXITSTATUS(status) == OUTCOME_NOT_INSTALLED)
+	else if (wait4(task->pid, &status, 0, &usage) > 0 &&
+	    WEXITSTATUS(status) == OUTCOME_NOT_INSTALLED)
 		why = "cannot load a module from libexec/cebatch; install cebatch again";
+	if (task->line->lane == LANE_STATUS)
+		charge_polling(pool, &usage);
 	const char *results = text_string(&task->output);
 	if (!string_ends_with(results, "\r\n") ||
 	    strings_split(task->arena, results, "\n").count != task->count)
@@ -108,46 +104,29 @@ static _Noreturn void be_worker(const struct pool *pool, const struct task *task
 	dup2(null_fd, STDERR_FILENO);
 	compat_close_from(STDERR_FILENO + 1);
 	struct arena *a = task->arena;
+	const char *account = task->line->account;
 	const char *requests = answers_ask_for_receipt(a, pool->site, task->requests.data);
-	struct witness witness = { a, pool->site, task->account,
+	struct witness witness = { a, pool->site, account,
 		answers_submitted_ad(a, pool->site, requests), false };
-	const char *results = *task->account
-	    ? sudo_give_answers(&witness, requests, pool->worker_command)
-	    : give_own_answers(&witness, requests);
-	results = answers_take_receipt(a, pool->site, requests, results, *task->account);
+	const char *results = *account ? sudo_give_answers(&witness, requests, pool->worker_command)
+	                               : give_own_answers(&witness, requests);
+	results = answers_take_receipt(a, pool->site, requests, results, *account);
 	witness_finish(&witness, results);
 	_exit(!file_write_all(STDOUT_FILENO, results, strlen(results)));
 }
 
-/* The oldest request; for status, with all the others of its account. */
-static struct task *gather(struct pool *pool, enum lane lane)
+static bool gathers(enum lane lane)
+{
+	return lane == LANE_STATUS || lane == LANE_CONTROL;
+}
+
+static void start(struct pool *pool, struct request_line *line)
 {
 	struct arena *a = arena_new();
 	struct task *task = ARENA_NEW(a, struct task);
-	struct backlog *others = NULL;
-	*task = (struct task){ .arena = a,
-		.requests.arena = a,
-		.output.arena = a,
-		.lane = lane,
-		.account = arena_strdup(a, pool->waiting[lane]->next->account) };
-	do {
-		struct backlog *entry = take_oldest(&pool->waiting[lane]);
-		if (!string_equals(entry->account, task->account)) {
-			append(&others, entry);
-			continue;
-		}
-		text_add(&task->requests, entry->request);
-		task->count++;
-		pool->held_bytes -= entry->size_bytes;
-		free(entry);
-	} while (lane == LANE_STATUS && pool->waiting[lane]);
-	if (others)
-		pool->waiting[lane] = others;
-	return task;
-}
-
-static void start(struct pool *pool, struct task *task)
-{
+	*task = (struct task){ .arena = a, .requests.arena = a, .output.arena = a, .line = line };
+	task->count = backlog_take(
+	    &pool->backlog, line, gathers(line->lane) ? MAX_GATHERED : 1, &task->requests);
 	int ends[2] = { -1, -1 };
 	task->pid = pipe2(ends, O_CLOEXEC) == 0 ? fork() : -1;
 	if (task->pid == 0)
@@ -156,45 +135,59 @@ static void start(struct pool *pool, struct task *task)
 		close(ends[1]);
 	task->fd = ends[0];
 	TAILQ_INSERT_TAIL(&pool->running, task, link);
-	pool->running_count[task->lane]++;
+	pool->running_count[line->lane]++;
 	if (task->pid < 0)
 		finish(pool, task);
 }
 
-/* Polls come in bursts. They wait a moment, and for their account's last query, to share the next.
- */
-static bool may_start(const struct pool *pool, enum lane lane)
+/* How long until its oldest request may start; IDLE_MS if a worker must end first. */
+static int64_t wait_ms(const struct pool *pool, const struct request_line *line)
 {
-	if (!pool->waiting[lane] ||
-	    (int64_t)pool->running_count[lane] >= pool->site->gateway_max_requests.number)
-		return false;
-	if (lane != LANE_STATUS)
-		return true;
-	const struct backlog *oldest = pool->waiting[lane]->next;
-	const struct task *task;
-	TAILQ_FOREACH(task, &pool->running, link)
-	{
-		if (task->lane == LANE_STATUS && string_equals(task->account, oldest->account))
-			return false;
+	const struct waiting_request *oldest = STAILQ_FIRST(&line->requests);
+	/* Slow requests of some accounts must not keep out the others. */
+	int64_t max_count =
+	    pool->site->gateway_max_requests.number + (line->running_count ? 0 : MAX_EXTRA_WORKERS);
+	if (!oldest || (int64_t)pool->running_count[line->lane] >= max_count ||
+	    (gathers(line->lane) && line->running_count))
+		return IDLE_MS;
+	if (!gathers(line->lane))
+		return 0;
+	int64_t start_ms = oldest->arrived_ms + GATHER_MS;
+	if (line->lane == LANE_STATUS)
+		start_ms = larger_of(start_ms,
+		    smaller_of(pool->polling_paid_ms - POLLING_CREDIT_MS,
+		        oldest->arrived_ms + BUSY_GATHER_MS));
+	return larger_of(start_ms - monotonic_ms(), 0);
+}
+
+/* Returns how long until more may start. */
+static int64_t start_what_is_due(struct pool *pool)
+{
+	int64_t least_ms = IDLE_MS;
+	struct request_line *line = TAILQ_FIRST(&pool->backlog.lines);
+	while (line) {
+		int64_t own_ms = wait_ms(pool, line);
+		if (!own_ms)
+			start(pool, line);
+		least_ms = own_ms ? smaller_of(least_ms, own_ms) : least_ms;
+		line = own_ms ? TAILQ_NEXT(line, link) : TAILQ_FIRST(&pool->backlog.lines);
 	}
-	return monotonic_ms() - oldest->arrived_ms >= GATHER_MS;
+	return least_ms;
 }
 
 bool pool_work(struct pool *pool, int fd)
 {
+	int64_t pause_ms = start_what_is_due(pool);
 	size_t count = 1;
-	for (enum lane lane = 0; lane < LANE_COUNT; lane++) {
-		while (may_start(pool, lane))
-			start(pool, gather(pool, lane));
+	for (enum lane lane = 0; lane < LANE_COUNT; lane++)
 		count += pool->running_count[lane];
-	}
 	struct arena *a = arena_new();
 	struct pollfd *watched = arena_alloc(a, count * sizeof *watched);
 	struct task *task = TAILQ_FIRST(&pool->running);
 	watched[0] = (struct pollfd){ fd, POLLIN, 0 };
 	for (size_t i = 1; task; i++, task = TAILQ_NEXT(task, link))
 		watched[i] = (struct pollfd){ task->fd, POLLIN, 0 };
-	poll(watched, count, pool->waiting[LANE_STATUS] ? GATHER_MS : IDLE_MS);
+	poll(watched, count, (int)pause_ms);
 
 	struct task *next = TAILQ_FIRST(&pool->running);
 	for (size_t i = 1; (task = next); i++) {
@@ -222,10 +215,8 @@ void pool_forget_results(struct pool *pool)
 
 void pool_close(struct pool *pool)
 {
-	for (enum lane lane = 0; lane < LANE_COUNT; lane++)
-		while (pool->waiting[lane])
-			free(take_oldest(&pool->waiting[lane]));
 	while (!TAILQ_EMPTY(&pool->running))
 		forget_task(pool, TAILQ_FIRST(&pool->running));
+	backlog_clear(&pool->backlog);
 	arena_free(pool->results.arena);
 }

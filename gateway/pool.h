@@ -1,9 +1,7 @@
-/* blahpd's waiting requests, and a process for each that runs. A crash costs one request. */
+/* blahpd's workers: a process for each request, or for those that go together. */
 #pragma once
 
-#include <sys/queue.h>
-
-#include "gateway/answers.h"
+#include "gateway/backlog.h"
 
 /* It lives in its own arena. */
 struct task {
@@ -12,8 +10,7 @@ struct task {
 	struct text requests;
 	struct text output;
 	size_t count;
-	const char *account;
-	enum lane lane;
+	struct request_line *line;
 	int pid;
 	int fd;
 };
@@ -23,10 +20,10 @@ TAILQ_HEAD(tasks, task);
 struct pool {
 	const struct site *site;
 	const struct strings *worker_command;
-	struct backlog *waiting[LANE_COUNT]; /* the newest of a ring */
+	struct backlog backlog;
 	struct tasks running;
 	size_t running_count[LANE_COUNT];
-	size_t held_bytes;
+	int64_t polling_paid_ms; /* when polls will have kept to their share of a core, so far */
 	struct text results;
 	size_t result_count;
 };
@@ -35,7 +32,8 @@ void pool_open(struct pool *pool, const struct site *site, const struct strings 
 /* Requests that have not started are dropped. Those that have run to their end. */
 void pool_close(struct pool *pool);
 /* `account` is "" for our own. False if too much is waiting already. */
-bool pool_add(struct pool *pool, enum lane lane, const char *account, const char *request);
+bool pool_add(struct pool *pool, const struct blahp_command *command, const char *account,
+    const char *request);
 /* Works for at most a second. Returns whether `fd` can be read. */
 bool pool_work(struct pool *pool, int fd);
 void pool_forget_results(struct pool *pool);

@@ -34,6 +34,16 @@ static const char *registry_dir(struct arena *a, const struct site *site)
 	return NULL;
 }
 
+const char *registry_find_fault(struct arena *a, const struct site *site)
+{
+	/* With no arguments it only prints how to use it. */
+	struct child_result result = child_run(a,
+	    &(struct child){ .argv = CHILD_ARGV(REGISTRY_PROGRAM),
+	        .bin_dir = registry_dir(a, site),
+	        .timeout_s = site->site_timeout_seconds.number });
+	return result.end == CHILD_NOT_STARTED ? result.words : NULL;
+}
+
 static struct child_result run_program(
     struct arena *a, const struct site *site, const struct entry *entry)
 {

@@ -10,3 +10,5 @@ void registry_add(struct arena *a, const struct site *site, const struct record 
 /* Returns NULL, or what went wrong. */
 const char *registry_set_status(
     struct arena *a, const struct site *site, const struct record *record, enum blah_status status);
+/* NULL, or why BLAH's program for the registry cannot be started. */
+const char *registry_find_fault(struct arena *a, const struct site *site);

@@ -40,8 +40,8 @@ static bool submit(const struct script *s)
 	return true;
 }
 
-/* Some scripts get ids without the batch system. NULL if there is no id. */
-static const struct gateway_job *find_jobs(const struct script *s, size_t max_count, size_t *count)
+/* Some scripts get ids without the batch system. */
+static struct strings read_ids(const struct script *s, size_t max_count)
 {
 	struct strings ids = { 0 };
 	for (size_t i = 1; i < s->argv->count && ids.count < max_count; i++) {
@@ -53,10 +53,9 @@ static const struct gateway_job *find_jobs(const struct script *s, size_t max_co
 			              : arena_printf(s->arena, "%s/%s%s", s->batch_system,
 			                    parts == 1 ? "0/" : "", word));
 	}
-	*count = ids.count;
 	if (!ids.count)
 		diag_error(s->diags, NOWHERE, "usage", "%s needs a job id", s->argv->items[0]);
-	return ids.count ? gateway_jobs_find(s->arena, s->site, &ids) : NULL;
+	return ids;
 }
 
 static bool status(const struct script *s)
@@ -68,9 +67,9 @@ static bool status(const struct script *s)
 			puts(address);
 		return address != NULL;
 	}
-	size_t count;
-	const struct gateway_job *jobs = find_jobs(s, SIZE_MAX, &count);
-	for (size_t i = 0; jobs && i < count; i++) {
+	struct strings ids = read_ids(s, SIZE_MAX);
+	const struct gateway_job *jobs = gateway_jobs_poll(a, s->site, &ids);
+	for (size_t i = 0; i < ids.count; i++) {
 		if (!jobs[i].number) {
 			printf("1Error: %.*s\n", MESSAGE_MAX_BYTES,
 			    string_one_line(a, jobs[i].problem));
@@ -80,32 +79,33 @@ static bool status(const struct script *s)
 		    gateway_job_attributes(a, &jobs[i], strings_contain(s->argv, "-w"));
 		printf("0[%s]\n", strings_join(a, &attributes, ";"));
 	}
-	return jobs != NULL;
+	return ids.count > 0;
 }
 
 static bool cancel(const struct script *s)
 {
-	size_t count;
-	const struct gateway_job *jobs = find_jobs(s, SIZE_MAX, &count);
-	for (size_t i = 0; jobs && i < count; i++) {
-		const char *problem =
-		    gateway_job_control(s->arena, s->site, &jobs[i], ACTION_CANCEL);
-		if (count > 1)
+	struct strings ids = read_ids(s, SIZE_MAX);
+	const struct gateway_job *jobs =
+	    gateway_jobs_control(s->arena, s->site, &ids, ACTION_CANCEL);
+	for (size_t i = 0; i < ids.count; i++) {
+		const char *problem = jobs[i].order_failure;
+		if (ids.count > 1)
 			printf(".%zu", i);
 		printf(" %d %s\n", problem != NULL,
 		    blahp_escape(s->arena, problem ? problem : "No error"));
 	}
-	return jobs != NULL;
+	return ids.count > 0;
 }
 
 static bool control(const struct script *s, enum action action)
 {
-	size_t count;
-	const struct gateway_job *job = find_jobs(s, 1, &count);
-	const char *problem = job ? gateway_job_control(s->arena, s->site, job, action) : NULL;
+	struct strings ids = read_ids(s, 1);
+	if (!ids.count)
+		return false;
+	const char *problem = gateway_jobs_control(s->arena, s->site, &ids, action)->order_failure;
 	if (problem)
 		diag_error(s->diags, NOWHERE, "bad-request", "%s", problem);
-	return job && !problem;
+	return !problem;
 }
 
 static bool hold(const struct script *s)

@@ -292,5 +292,6 @@ bool staging_deliver(
 			return false;
 		unlink(link);
 	}
+	rmdir(directory);
 	return true;
 }

@@ -2,6 +2,8 @@
 
 #include <strings.h>
 
+#include "gateway/accounting.h"
+
 /* HTCondor-CE's router puts orig_ before the names of the job that it routes. */
 static const struct attribute {
 	const char *name;
@@ -24,6 +26,20 @@ static enum identity_source source_of(const struct site *site, const char *name)
 	return IDENTITY_CLAIMED;
 }
 
+static struct statement vo_of_first_fqan(const struct attribute_reader *r)
+{
+	struct attribute_reader quiet = *r;
+	quiet.diags = &(struct diags){ .arena = r->arena };
+	const char *all = attribute_text(&quiet, "x509UserProxyFQAN").text;
+	struct strings fqans = all ? accounting_split_fqans(r->arena, all,
+	                                 attribute_text(&quiet, "x509UserProxySubject").text)
+	                           : (struct strings){ 0 };
+	struct strings parts = strings_split(r->arena, fqans.count ? fqans.items[0] : "", "/");
+	if (!parts.count || strchr(parts.items[0], '='))
+		return (struct statement){ 0 };
+	return (struct statement){ parts.items[0], IDENTITY_CLAIMED };
+}
+
 struct statements statements_read(const struct attribute_reader *r)
 {
 	struct statements all = { 0 };
@@ -34,6 +50,8 @@ struct statements statements_read(const struct attribute_reader *r)
 		if (found.text && found.source > kept->source)
 			*kept = found;
 	}
+	if (!all.vo.text)
+		all.vo = vo_of_first_fqan(r);
 	return all;
 }
 

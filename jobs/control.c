@@ -79,6 +79,7 @@ static enum outcome tell_scheduler(struct arena *a, const struct site *site,
 			        ? e->backend->force_cancel(a, site, copies[i]->record, d)
 			        : e->backend->control(a, site, copies[i]->record, action, d));
 	}
+	listing_cache_outdate(a, job->record);
 	if (outcome == OUTCOME_OK || outcome == OUTCOME_UNKNOWN)
 		note_order(a, site, job->record, action);
 	return outcome;
@@ -92,23 +93,33 @@ static bool is_on_dead_node(const struct job_status *job)
 	return false;
 }
 
+/* Recorded first, so that nobody who sees the job die takes it for a failure. */
+static void announce_cancelling(struct arena *a, const struct job_status *job)
+{
+	struct record *record = job->record;
+	if (!record->cancelled_epoch_s)
+		record->spared_tasks = tasks_to_spare(a, job);
+	record->cancelled_epoch_s = time(NULL);
+	record_update(a, record, copy_cancellation);
+}
+
+static void take_back_cancelling(struct arena *a, struct record *record, int64_t earlier_epoch_s)
+{
+	record->cancelled_epoch_s = earlier_epoch_s;
+	record_update(a, record, copy_cancellation);
+}
+
 static enum outcome cancel(struct arena *a, const struct site *site, const struct job_status *job,
     bool is_forced, struct diags *d)
 {
 	struct record *record = job->record;
-	/* Recorded first, so that nobody who sees the job die takes it for a failure. */
 	int64_t earlier_epoch_s = record->cancelled_epoch_s;
-	record->cancelled_epoch_s = time(NULL);
-	if (!earlier_epoch_s)
-		record->spared_tasks = tasks_to_spare(a, job);
-	record_update(a, record, copy_cancellation);
+	announce_cancelling(a, job);
 
 	struct diags problems = diags_scratch(d);
 	enum outcome outcome = tell_scheduler(a, site, job, ACTION_CANCEL, is_forced, &problems);
-	if (outcome != OUTCOME_OK && outcome != OUTCOME_UNKNOWN) {
-		record->cancelled_epoch_s = earlier_epoch_s;
-		record_update(a, record, copy_cancellation);
-	}
+	if (outcome != OUTCOME_OK && outcome != OUTCOME_UNKNOWN)
+		take_back_cancelling(a, record, earlier_epoch_s);
 	if (outcome == OUTCOME_REFUSED) {
 		struct job_status now = { .record = record };
 		jobs_settle(a, site, &now, 1);
@@ -170,4 +181,99 @@ enum outcome control_force_cancel(
     struct arena *a, const struct site *site, const struct job_status *job, struct diags *d)
 {
 	return control(a, site, job, ACTION_CANCEL, true, d);
+}
+
+/* One that needs no remark and no care of its own. */
+static bool is_plain(const struct job_status *job, enum action action)
+{
+	const struct evidence *e = job->evidence;
+	return e && e->backend->control_many && !job->record->task_count && !e->second_copy &&
+	    !job->record->cancelled_epoch_s && !job_state_is_final(job->whole.state) &&
+	    task_is_in_queue(&e->tasks[0]) && !is_on_dead_node(job) &&
+	    !(action == ACTION_HOLD && job->whole.state == STATE_RUNNING);
+}
+
+/* A command that was refused for some of its jobs does not say for which. The queue does. */
+static void sort_out(
+    struct arena *a, const struct site *site, const struct job_orders *group, enum action action)
+{
+	struct job_list now = { 0 };
+	FOR_EACH (order, group)
+		VECTOR_PUSH(a, &now, (struct job_status){ .record = (*order)->job->record });
+	jobs_settle(a, site, now.items, now.count);
+	for (size_t i = 0; i < now.count; i++) {
+		struct job_order *order = group->items[i];
+		const struct job_status *job = &now.items[i];
+		enum job_state state = job->whole.state;
+		bool is_obeyed = action == ACTION_CANCEL
+		    ? job_state_is_final(state) || has_just_left(job)
+		    : state == (action == ACTION_HOLD ? STATE_HELD : STATE_PENDING);
+		if (is_obeyed) {
+			note_order(a, site, job->record, action);
+			continue;
+		}
+		if (action == ACTION_CANCEL)
+			take_back_cancelling(a, job->record, 0);
+		order->outcome = control_job(a, site, job, action, &order->problems);
+	}
+}
+
+static void control_group(
+    struct arena *a, const struct site *site, const struct job_orders *group, enum action action)
+{
+	struct records records = { 0 };
+	struct diags problems = { .arena = a };
+	FOR_EACH (order, group) {
+		(*order)->is_given = true;
+		VECTOR_PUSH(a, &records, (*order)->job->record);
+		if (action == ACTION_CANCEL)
+			announce_cancelling(a, (*order)->job);
+	}
+	enum outcome outcome = group->items[0]->job->evidence->backend->control_many(
+	    a, site, &records, action, &problems);
+	listing_cache_outdate(a, records.items[0]);
+	if (outcome == OUTCOME_REFUSED) {
+		sort_out(a, site, group, action);
+		return;
+	}
+	FOR_EACH (order, group) {
+		struct record *record = (*order)->job->record;
+		(*order)->outcome = outcome;
+		diags_append(&(*order)->problems, &problems);
+		if (outcome == OUTCOME_OK || outcome == OUTCOME_UNKNOWN)
+			note_order(a, site, record, action);
+		else if (action == ACTION_CANCEL)
+			take_back_cancelling(a, record, 0);
+	}
+}
+
+static bool is_same_server(const struct record *left, const struct record *right)
+{
+	const char *place = record_place(left);
+	return string_equals(left->backend, right->backend) &&
+	    (place ? string_equals(place, record_place(right)) : !record_place(right));
+}
+
+void control_jobs(
+    struct arena *a, const struct site *site, const struct job_orders *orders, enum action action)
+{
+	enum { MAX_GROUP_JOBS = 500 };
+	for (size_t first = 0; first < orders->count; first++) {
+		struct job_order *order = orders->items[first];
+		struct job_orders group = { 0 };
+		if (order->is_given)
+			continue;
+		for (size_t i = first; i < orders->count && group.count < MAX_GROUP_JOBS &&
+		     is_plain(order->job, action);
+		     i++) {
+			struct job_order *other = orders->items[i];
+			if (!other->is_given && is_plain(other->job, action) &&
+			    is_same_server(order->job->record, other->job->record))
+				VECTOR_PUSH(a, &group, other);
+		}
+		if (group.count > 1)
+			control_group(a, site, &group, action);
+		else
+			order->outcome = control_job(a, site, order->job, action, &order->problems);
+	}
 }

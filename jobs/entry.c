@@ -1,12 +1,8 @@
 #include "jobs/entry.h"
 
-#include "base/files.h"
-#include "base/host_list.h"
 #include "base/json_path.h"
 #include "base/json_text.h"
-#include "base/name_set.h"
 #include "base/units.h"
-#include "store/result.h"
 #include "store/run_facts.h"
 
 /* Far beyond any real figure, and small enough for sums of many not to overflow. */
@@ -71,31 +67,6 @@ struct entry entry_of_record(struct arena *a, const struct record *record)
 	};
 }
 
-/* A job's status names only its first host. The wrapper lists that one first, and then the rest. */
-static struct strings all_hosts(
-    struct arena *a, const struct job_status *job, const struct strings *first_hosts)
-{
-	const struct record *record = job->record;
-	struct strings hosts = { 0 };
-	struct name_set known = { .arena = a };
-	FOR_EACH (host, first_hosts) {
-		strings_add(a, &hosts, *host);
-		name_set_put(&known, host_short_name(a, *host), &known);
-	}
-	for (size_t task = 0; task < job->tasks.count; task++) {
-		if (!job->tasks.items[task].host)
-			continue;
-		const char *text = file_read_owned(a, task_file(a, record, (int64_t)task, "hosts"),
-		    record->store->owner, MIB_BYTES);
-		struct strings lines = strings_split(a, text ? text : "", "\n");
-		FOR_EACH (line, &lines)
-			if (!string_equals(*line, lines.items[0]) &&
-			    !name_set_put(&known, host_short_name(a, *line), &known))
-				strings_add(a, &hosts, *line);
-	}
-	return hosts;
-}
-
 struct entry entry_of_job(struct arena *a, const struct job_status *job)
 {
 	/* An earlier release stored the end, but not the rest. */
@@ -111,8 +82,6 @@ struct entry entry_of_job(struct arena *a, const struct job_status *job)
 	entry.runs = job->whole.runs;
 	if (!entry.hosts.count && entry.host)
 		strings_add(a, &entry.hosts, entry.host);
-	if (entry.cores > 1 && job->record->key)
-		entry.hosts = all_hosts(a, job, &entry.hosts);
 	return entry;
 }
 

@@ -5,12 +5,19 @@
 #include "base/name_set.h"
 #include "base/units.h"
 #include "jobs/outputs.h"
+#include "jobs/recent.h"
 
-static void read_spool(struct arena *a, struct evidence *e)
+/* Without `proves_absence`, a spool that is out of reach looks like one where nothing has started.
+ */
+static void read_spool(struct arena *a, struct evidence *e, bool proves_absence)
 {
 	const struct record *record = e->record;
 	struct strings names = { 0 };
-	const char *failure = spool_list_started(a, record, &names);
+	const char *failure = NULL;
+	if (proves_absence || record->task_count)
+		failure = spool_list_started(a, record, &names);
+	else if (record->job_dir)
+		e->tasks[0].has_started = task_started_epoch_s(a, record, 0) != 0;
 	FOR_EACH (name, &names) {
 		int64_t task;
 		if (parse_integer(*name, &task) && task >= 0 && task < record_task_total(record))
@@ -74,7 +81,7 @@ static bool needs_queue(const struct evidence *e)
 {
 	for (int64_t task = 0; task < record_task_total(e->record); task++)
 		if (!evidence_is_conclusive(e, task) || e->record->may_rerun)
-			return true;
+			return !e->is_answered;
 	return false;
 }
 
@@ -137,7 +144,18 @@ static void follow_second_copy(struct arena *a, const struct site *site, struct 
 	if (!query->failure && e->backend->query_accounting)
 		e->backend->query_accounting(a, site, &queries);
 	e->query.failure = e->query.failure ? e->query.failure : query->failure;
-	read_spool(a, e);
+	read_spool(a, e, true);
+}
+
+/* The queue and the spool agree, so a second look at the spool would add nothing. */
+static bool is_plainly_live(const struct evidence *e)
+{
+	for (const struct task_evidence *task = e->tasks;
+	     task < e->tasks + record_task_total(e->record); task++)
+		if (!task_is_in_queue(task) || task->report->is_guess || task->result.weight ||
+		    task->has_started != (task->report->status.state == STATE_RUNNING))
+			return false;
+	return true;
 }
 
 /* In this order: a task that the queue no longer has wrote its result before. */
@@ -149,7 +167,8 @@ static void look_after_queue(struct arena *a, const struct site *site, struct ev
 		if (!task_is_in_queue(&e->tasks[task]) && !e->query.failure &&
 		    (!e->tasks[task].result.weight || record->may_rerun))
 			e->query.failure = outputs_fetch_result(a, site, record, task);
-	read_spool(a, e);
+	if (!is_plainly_live(e))
+		read_spool(a, e, true);
 	if (backend_has(e->backend, BACKEND_NUMBERS_JOBS))
 		find_second_copy(a, e);
 	if (e->second_copy)
@@ -224,7 +243,7 @@ static void look_before_queue(struct arena *a, struct evidence *e)
 	e->record->fetched_results = arena_alloc(a, total * sizeof(const char *));
 	e->tasks = arena_alloc(a, total * sizeof *e->tasks);
 	evidence_note_cancelling(e, e->record);
-	read_spool(a, e);
+	read_spool(a, e, false);
 	for (size_t task = 0; task < total; task++)
 		e->tasks[task].had_started = e->tasks[task].has_started;
 }
@@ -234,6 +253,7 @@ void evidence_gather(struct arena *a, const struct site *site, const struct evid
 	FOR_EACH (e, list)
 		look_before_queue(a, *e);
 	for (const struct backend *const *backend = backends; *backend; backend++) {
+		recent_answer(a, site, *backend, list);
 		struct status_queries queries = queries_for(a, list, *backend, needs_queue);
 		if (queries.count)
 			(*backend)->query(a, site, &queries);

@@ -1,7 +1,7 @@
 /* All that can be learnt of a job: from its spool, the scheduler's queue and its accounting. */
 #pragma once
 
-#include "backends/backend.h"
+#include "backends/common/listing_cache.h"
 #include "store/result.h"
 
 struct task_evidence {
@@ -20,7 +20,11 @@ struct evidence {
 	struct record *record;
 	const struct backend *backend;
 	bool wants_node_states;
+	struct listing_cache *listings; /* NULL asks the scheduler itself */
 
+	bool is_answered;        /* by `listings` */
+	bool has_unlisted_start; /* so its host is as the node calls itself, not as the scheduler
+	                            does */
 	struct task_evidence *tasks;
 	struct status_query query;
 	struct record
@@ -33,7 +37,7 @@ struct evidence_list {
 	VECTOR_OF(struct evidence *);
 };
 
-/* Fills in all but the first three members, asking each scheduler as seldom as it can. */
+/* Fills in all but the first four members, asking each scheduler as seldom as it can. */
 void evidence_gather(struct arena *a, const struct site *site, const struct evidence_list *list);
 
 /* Takes over what `record` says of a cancelling. */

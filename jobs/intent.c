@@ -49,6 +49,14 @@ const char *intent_queue(const struct submit_request *request)
 	return submission_option(request->submission, backend->read_options, backend->queue_option);
 }
 
+/* A site's rule may hold it too. */
+static bool starts_held(const struct submit_request *request)
+{
+	const struct backend *backend = backend_named(request->prepared.plan->backend);
+	return backend->hold_option &&
+	    submission_option(request->submission, backend->read_options, backend->hold_option);
+}
+
 struct record *intent_record(struct arena *a, const struct submit_request *request)
 {
 	const struct prepared_job *prepared = &request->prepared;
@@ -66,6 +74,7 @@ struct record *intent_record(struct arena *a, const struct submit_request *reque
 		.place = request->submission->place,
 		.scheduler_name = request->submission->job_name,
 		.may_rerun = plan->rerun.value,
+		.starts_held = starts_held(request),
 		.wrapper_version = WRAPPER_VERSION,
 		.name = plan->job->name.text,
 		.origin = intent_origin(request),

@@ -2,6 +2,7 @@
 
 #include <time.h>
 
+#include "base/files.h"
 #include "base/host_list.h"
 #include "base/name_set.h"
 #include "base/units.h"
@@ -42,10 +43,13 @@ static void recall_end(struct arena *a, const struct site *site, struct job_stat
 }
 
 /* Returns NULL if there is nothing to ask a scheduler, and the status is set. */
-static struct evidence *open_case(struct arena *a, const struct site *site, struct job_status *job)
+static struct evidence *open_case(
+    struct arena *a, const struct site *site, struct job_status *job, struct name_set *tag_lists)
 {
 	struct record *record = job->record;
-	*job = (struct job_status){ .record = record, .wants_node_states = job->wants_node_states };
+	*job = (struct job_status){ .record = record,
+		.wants_node_states = job->wants_node_states,
+		.listings = job->listings };
 	if (record->damage) {
 		job->whole.reason = record->damage;
 		job->has_failed_query = true;
@@ -56,20 +60,35 @@ static struct evidence *open_case(struct arena *a, const struct site *site, stru
 		return NULL;
 	}
 	struct evidence evidence = { record, backend_named(record->backend),
-		.wants_node_states = job->wants_node_states };
+		.wants_node_states = job->wants_node_states, .listings = job->listings };
 	if (!evidence.backend) {
 		job->whole.reason = "there is no such back end";
 		return NULL;
 	}
 	struct diags problems = { .arena = a };
-	job->has_news =
-	    !record->native_id && submit_trace(a, site, record, &problems) == SEARCH_FOUND;
+	job->has_news = !record->native_id &&
+	    submit_trace_among(a, site, record, tag_lists, &problems) == SEARCH_FOUND;
 	if (!record->native_id) {
 		job->has_failed_query = problems.error_count > 0;
 		job->whole.reason = "its submission was cut short; repeat it with the same --id";
 		return NULL;
 	}
 	return arena_copy(a, &evidence, sizeof evidence);
+}
+
+/* A job's status names only its first host. The wrapper lists that one first, and then the rest. */
+static struct strings other_hosts(struct arena *a, const struct record *record, int64_t task)
+{
+	struct strings others = { 0 };
+	const char *text = record->cores > 1 && record->key
+	    ? file_read_owned(
+	          a, task_file(a, record, task, "hosts"), record->store->owner, MIB_BYTES)
+	    : NULL;
+	struct strings lines = strings_split(a, text ? text : "", "\n");
+	FOR_EACH (line, &lines)
+		if (!string_equals(*line, lines.items[0]))
+			strings_add(a, &others, *line);
+	return others;
 }
 
 bool job_note_hosts(struct arena *a, const struct job_status *job)
@@ -79,10 +98,16 @@ bool job_note_hosts(struct arena *a, const struct job_status *job)
 	size_t count_before = hosts->count;
 	FOR_EACH (host, hosts)
 		name_set_put(&known, host_short_name(a, *host), hosts);
-	FOR_EACH (task, &job->tasks)
-		if (task->host && *task->host &&
-		    !name_set_put(&known, host_short_name(a, task->host), hosts))
+	FOR_EACH (task, &job->tasks) {
+		if (!task->host || !*task->host)
+			continue;
+		if (!name_set_put(&known, host_short_name(a, task->host), hosts))
 			strings_add(a, hosts, task->host);
+		struct strings others = other_hosts(a, job->record, task - job->tasks.items);
+		FOR_EACH (host, &others)
+			if (!name_set_put(&known, host_short_name(a, *host), hosts))
+				strings_add(a, hosts, *host);
+	}
 	return hosts->count > count_before;
 }
 
@@ -91,8 +116,10 @@ static void note_run(struct arena *a, struct job_status *job)
 {
 	struct record *record = job->record;
 	const struct task_report *report = job->evidence->tasks[0].report;
-	job->has_news |= job_note_hosts(a, job);
-	if (!record->queue && report && report->queue) {
+	if (!job->evidence->has_unlisted_start)
+		job->has_news |= job_note_hosts(a, job);
+	/* A job may wait in several of Slurm's partitions. */
+	if (!record->queue && report && report->queue && !strchr(report->queue, ',')) {
 		record->queue = report->queue;
 		job->has_news = true;
 	}
@@ -119,11 +146,28 @@ static void note_progress(struct job_status *job, bool is_waiting)
 	    record->ended_epoch_s != before.ended_epoch_s;
 }
 
+static bool has_left_queue(const struct evidence *e)
+{
+	for (int64_t task = 0; task < record_task_total(e->record); task++)
+		if (!task_is_in_queue(&e->tasks[task]))
+			return true;
+	return false;
+}
+
 static void conclude(struct arena *a, const struct site *site, struct job_status *job)
 {
 	struct record *record = job->record;
-	/* Another process may have asked for cancelling since the record was read. */
-	const struct record *stored = record_reload(a, record);
+	/* Since the record was read, another process may have cancelled the job, or settled it. */
+	const struct record *stored =
+	    has_left_queue(job->evidence) ? record_reload(a, record) : NULL;
+	if (stored && stored->ended.count &&
+	    stored->submitted_epoch_s == record->submitted_epoch_s) {
+		*record = *stored;
+		job->evidence = NULL;
+		job->has_news = false;
+		recall_end(a, site, job);
+		return;
+	}
 	if (stored)
 		evidence_note_cancelling(job->evidence, stored);
 
@@ -147,8 +191,9 @@ static void conclude(struct arena *a, const struct site *site, struct job_status
 void jobs_observe(struct arena *a, const struct site *site, struct job_status *jobs, size_t count)
 {
 	struct evidence_list open = { 0 };
+	struct name_set tag_lists = { .arena = a };
 	for (size_t i = 0; i < count; i++) {
-		struct evidence *evidence = open_case(a, site, &jobs[i]);
+		struct evidence *evidence = open_case(a, site, &jobs[i], &tag_lists);
 		jobs[i].evidence = evidence;
 		if (evidence)
 			VECTOR_PUSH(a, &open, evidence);

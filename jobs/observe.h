@@ -4,8 +4,9 @@
 #include "jobs/evidence.h"
 
 struct job_status {
-	struct record *record;  /* set by the caller */
-	bool wants_node_states; /* the same; it costs the scheduler one more question */
+	struct record *record;          /* set by the caller */
+	bool wants_node_states;         /* the same; it costs the scheduler one more question */
+	struct listing_cache *listings; /* the same; NULL wherever a job may be given an order */
 
 	struct task_status whole;
 	struct task_statuses tasks; /* one even for a job that is no array */

@@ -98,7 +98,7 @@ static struct strings output_names(const struct fetch *f, int64_t task, const ch
 	const struct record *record = f->record;
 	struct strings names = { 0 };
 	struct strings present = { 0 };
-	directory_list(a, task_file(a, record, task, SALVAGE_REGISTER), &names);
+	task_list_kept(a, record, task, &names);
 	directory_list(a, task_file(a, record, task, SALVAGE_UNDELIVERED), &names);
 	bool is_own_dir = string_starts_with(record->output_dir, path_join(a, record->job_dir, ""));
 	/* The register of a task that kept its files on the node is out of reach. */

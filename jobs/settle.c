@@ -5,6 +5,7 @@
 #include "base/files.h"
 #include "jobs/events.h"
 #include "store/salvage.h"
+#include "store/tidy.h"
 
 /* An end that is stored stays, unless it was judged without the result. */
 static void copy_progress(struct record *stored, const struct record *wanted)
@@ -71,6 +72,10 @@ static void settle(struct arena *a, const struct site *site, const struct job_st
 	/* Only now may the scheduler forget the job. If it cannot be told, the sweep will. */
 	if (is_stored && record->ended.count && e && lingers(job))
 		e->backend->control(a, site, record, ACTION_CANCEL, &(struct diags){ .arena = a });
+	/* Mesos and Marathon look in the spool for what they still list. */
+	if (is_stored && record->has_just_ended && record->is_shared && e &&
+	    backend_has(e->backend, BACKEND_NUMBERS_JOBS | BACKEND_RUNS_ON_THIS_HOST))
+		tidy_job(a, record);
 }
 
 void jobs_settle(struct arena *a, const struct site *site, struct job_status *jobs, size_t count)

@@ -62,15 +62,17 @@ static void take_marker(struct record *record, const struct start_marker *marker
 	record->accepted_epoch_s = marker->epoch_s;
 }
 
-enum search submit_trace(
-    struct arena *a, const struct site *site, struct record *record, struct diags *d)
+enum search submit_trace_among(struct arena *a, const struct site *site, struct record *record,
+    struct name_set *tag_lists, struct diags *d)
 {
 	/* In this order: a job that leaves the queue between the two looks has made its marker. */
 	struct diags search_errors = diags_scratch(d);
 	const struct backend *backend = backend_named(record->backend);
-	enum search search = backend && backend->find
-	    ? backend->find(a, site, record, &search_errors)
-	    : SEARCH_FAILED;
+	enum search search = SEARCH_FAILED;
+	if (backend && backend->find == find_by_tag)
+		search = find_in_tag_lists(a, site, record, tag_lists, &search_errors);
+	else if (backend && backend->find)
+		search = backend->find(a, site, record, &search_errors);
 	struct start_marker marker;
 	if (search != SEARCH_FOUND && start_marker_find(a, record->job_dir, &marker)) {
 		take_marker(record, &marker);
@@ -84,6 +86,12 @@ enum search submit_trace(
 	}
 	diags_append(d, &search_errors);
 	return search;
+}
+
+enum search submit_trace(
+    struct arena *a, const struct site *site, struct record *record, struct diags *d)
+{
+	return submit_trace_among(a, site, record, &(struct name_set){ .arena = a }, d);
 }
 
 static void confirm(

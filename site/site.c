@@ -164,6 +164,15 @@ static void check_issuers(const struct site *site, struct diags *d)
 	}
 }
 
+static void check_token_hosts(const struct site *site, struct diags *d)
+{
+	FOR_EACH (host, &site->site_token_hosts.words)
+		if (strpbrk(*host, "/*,"))
+			diag_error(d, site->site_token_hosts.at, "bad-setting",
+			    "token_hosts takes HOST or HOST:PORT, separated by blanks, and not %s",
+			    *host);
+}
+
 struct site *site_read(struct arena *a, const struct site_files *files,
     const struct strings *overrides, struct diags *d)
 {
@@ -189,6 +198,7 @@ struct site *site_read(struct arena *a, const struct site_files *files,
 		apply_override(&l, *override);
 	publish_host_size(a, l.site);
 	check_issuers(l.site, d);
+	check_token_hosts(l.site, d);
 	return l.site;
 }
 

@@ -214,9 +214,7 @@ bool record_remove(struct arena *a, const struct record *record)
 	    string_equals(record->job_dir, store_job_dir(a, record->store, record->key)) &&
 	    access(path_directory(a, record->job_dir), X_OK) != 0)
 		return false;
-	const char *start_log = file_read_link(a, path_join(a, record->job_dir, START_LOG_NAME));
-	if (start_log && string_starts_with(path_base_name(start_log), START_LOG_IN_HOME))
-		unlink(start_log);
+	start_log_remove(a, record);
 	directory_list(a, record->job_dir, &names);
 	FOR_EACH (name, &names)
 		if (!file_remove_tree(path_join(a, record->job_dir, *name)))

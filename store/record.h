@@ -83,6 +83,7 @@ struct record {
 	const char *remote_prefix;
 	int64_t is_shared;
 	int64_t may_rerun;
+	int64_t starts_held;
 	int64_t wrapper_version;
 	int64_t task_count; /* 0 for a job that is no array */
 	int64_t cores;
@@ -110,6 +111,10 @@ struct record {
 	bool has_just_ended;          /* record_update was the first to store its end */
 	const char **fetched_results; /* by task, from elsewhere than the spool */
 	const char *damage;           /* why the stored record cannot be read; little else is set */
+};
+
+struct records {
+	VECTOR_OF(const struct record *);
 };
 
 const char *job_state_name(enum job_state state);

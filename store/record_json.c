@@ -1,5 +1,6 @@
 #include "store/record_json.h"
 
+#include "base/json_scan.h"
 #include "base/json_text.h"
 #include "translators/job.h"
 
@@ -56,6 +57,7 @@ static const struct field {
 	FIELD(remote_prefix, TEXT),
 	FIELD(is_shared, INTEGER),
 	FIELD(may_rerun, INTEGER),
+	OPTIONAL_FIELD(starts_held, INTEGER),
 	FIELD(wrapper_version, INTEGER),
 	FIELD(task_count, INTEGER),
 	FIELD(cores, INTEGER),
@@ -96,14 +98,14 @@ static json_t *store_text(const char *text)
 	return bytes;
 }
 
-static const char *load_text(struct arena *a, const json_t *value)
+static const char *load_text(struct arena *a, const struct scanned *value)
 {
-	if (!json_is_array(value))
-		return json_is_string(value) ? arena_strdup(a, json_string_value(value)) : NULL;
-	char *text = arena_alloc(a, json_array_size(value) + 1);
-	for (size_t i = 0; i < json_array_size(value); i++)
-		text[i] = (char)json_integer_value(json_array_get(value, i));
-	return text;
+	if (value->kind != SCANNED_LIST)
+		return value->text ? arena_strdup(a, value->text) : NULL;
+	struct text text = { .arena = a };
+	for (const struct scanned *byte = value->first; byte; byte = byte->next)
+		text_add_char(&text, (char)byte->number);
+	return text_string(&text);
 }
 
 static json_t *store_field(const struct field *field, const void *member)
@@ -119,14 +121,15 @@ static json_t *store_field(const struct field *field, const void *member)
 }
 
 static void load_field(
-    struct arena *a, const struct field *field, const json_t *value, void *member)
+    struct arena *a, const struct field *field, const struct scanned *value, void *member)
 {
 	if (field->kind == FIELD_TEXT)
 		*(const char **)member = load_text(a, value);
 	else if (field->kind == FIELD_INTEGER)
-		*(int64_t *)member = json_integer_value(value);
-	for (size_t i = 0; field->kind == FIELD_TEXTS && i < json_array_size(value); i++) {
-		const char *text = load_text(a, json_array_get(value, i));
+		*(int64_t *)member = value->number;
+	for (const struct scanned *item = value->first; field->kind == FIELD_TEXTS && item;
+	     item = item->next) {
+		const char *text = load_text(a, item);
 		strings_add(a, member, text ? text : "");
 	}
 }
@@ -155,24 +158,39 @@ const char *record_to_json(struct arena *a, const struct record *record)
 	return arena_printf(a, "%s\n", json_to_text(a, object, JSON_INDENT(1)));
 }
 
-static struct task_status load_task(struct arena *a, const json_t *object)
+static struct task_status load_task(struct arena *a, const struct scanned *object)
 {
-	const json_t *exit_code = json_object_get(object, "exit_code");
+	const struct scanned *exit_code = scanned_member(object, "exit_code");
 	struct task_status task = {
-		.has_exit_code = json_is_integer(exit_code),
-		.exit_code = (int)json_integer_value(exit_code),
-		.reason = load_text(a, json_object_get(object, "reason")),
-		.host = load_text(a, json_object_get(object, "host")),
-		.has_result = json_is_true(json_object_get(object, "has_result")),
+		.has_exit_code = exit_code->kind == SCANNED_NUMBER,
+		.exit_code = (int)exit_code->number,
+		.reason = load_text(a, scanned_member(object, "reason")),
+		.host = load_text(a, scanned_member(object, "host")),
+		.has_result = scanned_member(object, "has_result")->number,
 		.is_settled = true,
 	};
-	const json_t *runs = json_object_get(object, "runs"); /* older records lack it */
-	task.runs = runs ? json_integer_value(runs) : task.host || task.has_exit_code;
+	const struct scanned *runs = scanned_member(object, "runs"); /* older records lack it */
+	task.runs = runs->kind == SCANNED_NUMBER ? runs->number : task.host || task.has_exit_code;
 	for (enum job_state state = STATE_DONE; state <= STATE_CANCELLED; state++)
-		if (string_equals(
-		        job_state_name(state), json_string_value(json_object_get(object, "state"))))
+		if (string_equals(job_state_name(state), scanned_member(object, "state")->text))
 			task.state = state;
 	return task;
+}
+
+/* Members are stored in the table's order, so the search goes on from the last one found. */
+static void load_fields(struct arena *a, const struct scanned *object, struct record *record)
+{
+	size_t last = 0;
+	for (const struct scanned *member = object->first; member; member = member->next)
+		for (size_t step = 0; step < COUNT_OF(fields); step++) {
+			size_t i = (last + step) % COUNT_OF(fields);
+			if (*fields[i].name != *member->name ||
+			    strcmp(fields[i].name, member->name) != 0)
+				continue;
+			load_field(a, &fields[i], member, (char *)record + fields[i].offset);
+			last = i;
+			break;
+		}
 }
 
 static bool is_whole(const struct record *record)
@@ -186,16 +204,16 @@ static bool is_whole(const struct record *record)
 
 struct record *record_from_json(struct arena *a, const char *json, const char **problem)
 {
-	json_t *object = json_loads(json, 0, NULL);
+	struct arena *scratch = arena_new();
+	const struct scanned *object = json_scan(scratch, json);
 	struct record *record = ARENA_NEW(a, struct record);
-	json_int_t format = json_integer_value(json_object_get(object, "format"));
-	for (size_t i = 0; i < COUNT_OF(fields); i++)
-		load_field(a, &fields[i], json_object_get(object, fields[i].name),
-		    (char *)record + fields[i].offset);
-	const json_t *ended = json_object_get(object, "ended");
-	for (size_t i = 0; i < json_array_size(ended); i++)
-		VECTOR_PUSH(a, &record->ended, load_task(a, json_array_get(ended, i)));
-	json_decref(object);
+	int64_t format = scanned_member(object, "format")->number;
+	if (object)
+		load_fields(a, object, record);
+	for (const struct scanned *task = scanned_member(object, "ended")->first; task;
+	     task = task->next)
+		VECTOR_PUSH(a, &record->ended, load_task(a, task));
+	arena_free(scratch);
 
 	*problem = format > RECORD_FORMAT ? RECORD_IS_TOO_NEW : RECORD_IS_DAMAGED;
 	return format == RECORD_FORMAT && is_whole(record) ? record : NULL;

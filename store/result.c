@@ -3,33 +3,114 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/compat.h"
 #include "base/files.h"
 #include "base/units.h"
+#include "base/uri.h"
+#include "store/salvage.h"
 
 enum { RESULT_MAX_BYTES = 16 * 1024 * 1024, SHELL_SIGNAL_BASE = 128 };
+
+static const char *value_of(const struct strings *lines, const char *name)
+{
+	FOR_EACH (line, lines)
+		if (string_starts_with(*line, name) && (*line)[strlen(name)] == ' ')
+			return *line + strlen(name) + 1;
+	return "";
+}
+
+/* After a path under JOB_DIR/run has failed: that may be a file by now. See store/tidy.h. */
+static const char *folded_run(struct arena *a, const char *job_dir)
+{
+	return errno == ENOTDIR ? file_read(a, path_join(a, job_dir, "run"), RESULT_MAX_BYTES, NULL)
+	                        : NULL;
+}
+
+static struct strings folded_lines(struct arena *a, const char *job_dir)
+{
+	const char *text = folded_run(a, job_dir);
+	return strings_split(a, text ? text : "", "\n");
+}
+
+static bool parse_marker(
+    struct arena *a, const char *text, int64_t epoch_s, struct start_marker *marker)
+{
+	struct strings parts = strings_split(a, text ? text : "", " ");
+	if (parts.count == 2)
+		*marker = (struct start_marker){ parts.items[0], parts.items[1], epoch_s };
+	return parts.count == 2;
+}
 
 bool start_marker_read(struct arena *a, const char *path, struct start_marker *marker)
 {
 	const char *target = file_read_link(a, path);
-	struct strings parts = strings_split(a, target ? target : "", " ");
-	if (parts.count == 2)
-		*marker = (struct start_marker){ parts.items[0], parts.items[1],
-			file_changed_epoch_s(path) };
-	return parts.count == 2;
+	return target && parse_marker(a, target, file_changed_epoch_s(path), marker);
 }
 
 bool start_marker_find(struct arena *a, const char *job_dir, struct start_marker *marker)
 {
 	struct strings tasks = { 0 };
-	directory_list(a, path_join(a, job_dir, "run"), &tasks);
+	if (!directory_list(a, path_join(a, job_dir, "run"), &tasks)) {
+		struct strings lines = folded_lines(a, job_dir);
+		return parse_marker(a, value_of(&lines, "marker"),
+		    strtoll(value_of(&lines, "started"), NULL, 10), marker);
+	}
 	FOR_EACH (task, &tasks)
 		if (start_marker_read(
 		        a, arena_printf(a, "%s/run/%s/started", job_dir, *task), marker))
 			return true;
 	return false;
+}
+
+static int64_t time_of(
+    struct arena *a, const struct record *record, int64_t task, const char *file, const char *line)
+{
+	int64_t epoch_s = file_changed_epoch_s(task_file(a, record, task, file));
+	if (epoch_s || errno != ENOTDIR)
+		return epoch_s;
+	struct strings lines = folded_lines(a, record->job_dir);
+	return strtoll(value_of(&lines, line), NULL, 10);
+}
+
+int64_t task_started_epoch_s(struct arena *a, const struct record *record, int64_t task)
+{
+	return time_of(a, record, task, "started", "started");
+}
+
+int64_t task_finished_epoch_s(struct arena *a, const struct record *record, int64_t task)
+{
+	return time_of(a, record, task, "result", "finished");
+}
+
+const char *task_result_text(struct arena *a, const struct record *record, int64_t task)
+{
+	const char *text =
+	    file_read(a, task_file(a, record, task, "result"), RESULT_MAX_BYTES, NULL);
+	return text ? text : folded_run(a, record->job_dir);
+}
+
+const char *task_usage_text(struct arena *a, const struct record *record, int64_t task)
+{
+	const char *text = file_read(a, task_file(a, record, task, "usage"), KIB_BYTES, NULL);
+	if (text)
+		return text;
+	struct strings lines = folded_lines(a, record->job_dir);
+	return *value_of(&lines, "usage") ? value_of(&lines, "usage") : NULL;
+}
+
+void task_list_kept(
+    struct arena *a, const struct record *record, int64_t task, struct strings *names)
+{
+	if (directory_list(a, task_file(a, record, task, SALVAGE_REGISTER), names))
+		return;
+	struct strings lines = folded_lines(a, record->job_dir);
+	FOR_EACH (line, &lines)
+		if (string_starts_with(*line, "kept "))
+			strings_add(a, names, uri_file_name(a, *line + strlen("kept ")));
 }
 
 /* Listing the directory also makes an NFS client look again. */
@@ -38,6 +119,10 @@ const char *spool_list_started(struct arena *a, const struct record *record, str
 	if (!record->job_dir || directory_list(a, path_join(a, record->job_dir, "run"), names) ||
 	    !record->is_shared)
 		return NULL;
+	if (errno == ENOTDIR && file_exists(path_join(a, record->job_dir, "run"))) {
+		strings_add(a, names, "0");
+		return NULL;
+	}
 	/* A file system that is not mounted has no files either. */
 	const char *certain_dir =
 	    record->wrapper_version ? record->job_dir : path_directory(a, record->job_dir);
@@ -78,6 +163,15 @@ const char *start_log_last_words(struct arena *a, const struct record *record)
 		text_add_item(
 		    &words, "; ", arena_printf(a, "%.*s", LINE_QUOTED_BYTES, lines.items[i]));
 	return string_printable(a, text_string(&words));
+}
+
+void start_log_remove(struct arena *a, const struct record *record)
+{
+	const char *path = path_join(a, record->job_dir, START_LOG_NAME);
+	const char *in_home = file_read_link(a, path);
+	if (in_home && string_starts_with(path_base_name(in_home), START_LOG_IN_HOME))
+		unlink(in_home);
+	unlink(path);
 }
 
 static const char *reason_limit(struct arena *a, const char *what, int64_t limit, const char *unit)
@@ -171,14 +265,6 @@ static void weigh(struct arena *a, const struct record *record, const char *caus
 	}
 }
 
-static const char *value_of(const struct strings *lines, const char *name)
-{
-	FOR_EACH (line, lines)
-		if (string_starts_with(*line, name) && (*line)[strlen(name)] == ' ')
-			return *line + strlen(name) + 1;
-	return "";
-}
-
 static const char *remarks_on_outputs(struct arena *a, const struct strings *lines)
 {
 	struct text remarks = { .arena = a };
@@ -196,7 +282,7 @@ struct result result_read(struct arena *a, const struct record *record, int64_t 
 	struct result result = { 0 };
 	const char *text = record->fetched_results ? record->fetched_results[task] : NULL;
 	if (!text && record->job_dir) {
-		text = file_read(a, task_file(a, record, task, "result"), RESULT_MAX_BYTES, NULL);
+		text = task_result_text(a, record, task);
 		result.error = text || errno == ENOENT ? 0 : errno;
 	}
 	result.is_damaged =

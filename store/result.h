@@ -21,6 +21,18 @@ const char *spool_list_started(struct arena *a, const struct record *record, str
 /* Of a task that has started. */
 int64_t task_count_runs(struct arena *a, const struct record *record, int64_t task);
 
+/* 0 if it has not. */
+int64_t task_started_epoch_s(struct arena *a, const struct record *record, int64_t task);
+/* When its result was written; 0 without one. */
+int64_t task_finished_epoch_s(struct arena *a, const struct record *record, int64_t task);
+/* As the wrapper wrote it. NULL, with errno set, if it cannot be read. */
+const char *task_result_text(struct arena *a, const struct record *record, int64_t task);
+/* What a gateway's job has used: user and system seconds, and KiB. NULL for other jobs. */
+const char *task_usage_text(struct arena *a, const struct record *record, int64_t task);
+/* Adds the names under which it has saved outputs. */
+void task_list_kept(
+    struct arena *a, const struct record *record, int64_t task, struct strings *names);
+
 /* JOB_DIR/run/TASK/NAME */
 const char *task_file(struct arena *a, const struct record *record, int64_t task, const char *name);
 
@@ -43,6 +55,9 @@ struct result {
 
 struct result result_read(struct arena *a, const struct record *record, int64_t task);
 
+/* Since Slurm 23.02 a node creates the directory of a job's log, so only this in it shows the
+ * spool. */
+#define SPOOL_MARK "submitted"
 #define START_LOG_NAME "start.log"                       /* in the job's directory */
 #define START_LOG_IN_HOME "." START_LOG_NAME ".cebatch." /* and the tag: where that may lead */
 #define REASON_REQUEUED "the scheduler requeued it, and the site allows no rerun (site.rerun = no)"
@@ -55,3 +70,4 @@ const char *reason_memory(struct arena *a, int64_t limit_mib);
 const char *reason_exit(struct arena *a, int exit_code);
 /* The end of what was printed before the wrapper started. NULL if no node has opened that log. */
 const char *start_log_last_words(struct arena *a, const struct record *record);
+void start_log_remove(struct arena *a, const struct record *record);

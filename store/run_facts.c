@@ -3,20 +3,23 @@
 #include <stdlib.h>
 #include <time.h>
 
-#include "base/files.h"
 #include "base/units.h"
 #include "store/result.h"
 
-enum { RESULT_MAX_BYTES = 16 * MIB_BYTES, CPU_MAX_S = INT32_MAX };
+enum { CPU_MAX_S = INT32_MAX };
 
-static struct strings started_tasks(struct arena *a, const struct record *record)
+struct task_numbers {
+	VECTOR_OF(int64_t);
+};
+
+static struct task_numbers started_tasks(struct arena *a, const struct record *record)
 {
 	struct strings names = { 0 };
-	struct strings directories = { 0 };
+	struct task_numbers tasks = { 0 };
 	spool_list_started(a, record, &names);
 	FOR_EACH (name, &names)
-		strings_add(a, &directories, arena_printf(a, "%s/run/%s", record->job_dir, *name));
-	return directories;
+		VECTOR_PUSH(a, &tasks, strtoll(*name, NULL, 10));
+	return tasks;
 }
 
 static int64_t earlier_of(int64_t left_epoch_s, int64_t right_epoch_s)
@@ -27,11 +30,10 @@ static int64_t earlier_of(int64_t left_epoch_s, int64_t right_epoch_s)
 
 int64_t run_facts_first_start(struct arena *a, const struct record *record)
 {
-	struct strings tasks = started_tasks(a, record);
+	struct task_numbers tasks = started_tasks(a, record);
 	int64_t first_epoch_s = 0;
 	FOR_EACH (task, &tasks)
-		first_epoch_s =
-		    earlier_of(first_epoch_s, file_changed_epoch_s(path_join(a, *task, "started")));
+		first_epoch_s = earlier_of(first_epoch_s, task_started_epoch_s(a, record, *task));
 	return first_epoch_s;
 }
 
@@ -53,9 +55,8 @@ static int64_t cpu_ms_in(struct arena *a, const char *result)
 }
 
 /* A gateway's job is sampled while it runs: user and system seconds, and KiB. */
-static void add_samples(struct arena *a, const char *task, struct run_facts *facts, int64_t cpu_ms)
+static void add_samples(struct arena *a, const char *text, struct run_facts *facts, int64_t cpu_ms)
 {
-	const char *text = file_read(a, path_join(a, task, "usage"), KIB_BYTES, NULL);
 	struct strings words = strings_split(a, text ? text : "", BLANKS);
 	int64_t numbers[3] = { 0 };
 	for (size_t i = 0; i < COUNT_OF(numbers) && i < words.count; i++)
@@ -79,18 +80,18 @@ static int64_t latest_end_epoch_s(const struct record *record, int64_t start_epo
 void run_facts_complete(struct arena *a, struct record *record)
 {
 	struct run_facts facts = { .started_epoch_s = record->run.started_epoch_s };
-	struct strings tasks = started_tasks(a, record);
+	struct task_numbers tasks = started_tasks(a, record);
 	FOR_EACH (task, &tasks) {
-		const char *path = path_join(a, *task, "result");
-		const char *result = file_read(a, path, RESULT_MAX_BYTES, NULL);
+		const char *result = task_result_text(a, record, *task);
 		const char *queue = result ? strstr(result, "\nqueue ") : NULL;
-		int64_t start_epoch_s = file_changed_epoch_s(path_join(a, *task, "started"));
-		int64_t end_epoch_s =
-		    result ? file_changed_epoch_s(path) : latest_end_epoch_s(record, start_epoch_s);
+		int64_t start_epoch_s = task_started_epoch_s(a, record, *task);
+		int64_t end_epoch_s = result ? task_finished_epoch_s(a, record, *task)
+		                             : latest_end_epoch_s(record, start_epoch_s);
 		facts.started_epoch_s = earlier_of(facts.started_epoch_s, start_epoch_s);
 		facts.finished_epoch_s = larger_of(facts.finished_epoch_s, end_epoch_s);
 		facts.used_wall_s += start_epoch_s ? larger_of(end_epoch_s - start_epoch_s, 0) : 0;
-		add_samples(a, *task, &facts, result ? cpu_ms_in(a, result) : 0);
+		add_samples(a, task_usage_text(a, record, *task), &facts,
+		    result ? cpu_ms_in(a, result) : 0);
 		if (!record->queue && queue && strcspn(queue += strlen("\nqueue "), "\n"))
 			record->queue = arena_strndup(a, queue, strcspn(queue, "\n"));
 	}

@@ -109,53 +109,98 @@ enum outcome submit_with(struct arena *a, struct child command, const struct fai
 	return outcome_of_submission(a, &result, signs, submit_call->record, d);
 }
 
+const char *const *argv_with_numbers(
+    struct arena *a, const char *const *program, const struct records *records)
+{
+	struct strings words = { 0 };
+	while (*program)
+		strings_add(a, &words, *program++);
+	FOR_EACH (record, records)
+		strings_add(a, &words, leading_number(a, (*record)->native_id));
+	strings_add(a, &words, NULL);
+	return words.items;
+}
+
 enum outcome outcome_of_control(
     const struct child_result *result, const struct failure_signs *signs, struct diags *d)
 {
 	return result->exit_code == 0 ? OUTCOME_OK : report_failure(result, signs, d);
 }
 
-struct tag_search {
-	struct arena *arena;
-	struct record *record;
+struct tagged_job {
 	const char *id;
+	const char *tag;
+	int64_t submitted_epoch_s;
 };
 
-static void take_tagged(void *context, const struct listed_job *job)
+struct tag_list {
+	struct name_set jobs; /* by tag, and by the tag without its digest */
+	const char *failure;
+};
+
+static void take_tagged(void *context, const struct listed_job *listed)
 {
 	enum { TAG_DIGEST_BYTES = 12 };
-	struct tag_search *search = context;
-	struct record *record = search->record;
-	size_t open_bytes = string_ends_with(record->tag, "-") ? TAG_DIGEST_BYTES : 0;
-	if (search->id || !string_starts_with(job->tag, record->tag) ||
-	    strlen(job->tag) != strlen(record->tag) + open_bytes)
+	struct name_set *jobs = context;
+	struct arena *a = jobs->arena;
+	size_t length = strlen(listed->tag);
+	if (!length)
 		return;
-	search->id = arena_strdup(search->arena, job->id);
-	record->tag = arena_strdup(search->arena, job->tag);
-	record->accepted_epoch_s = job->submitted_epoch_s;
+	struct tagged_job *job = ARENA_NEW(a, struct tagged_job);
+	*job = (struct tagged_job){ arena_strdup(a, listed->id), arena_strdup(a, listed->tag),
+		listed->submitted_epoch_s };
+	name_set_add(jobs, job->tag, job);
+	if (length > TAG_DIGEST_BYTES)
+		name_set_add(jobs, arena_strndup(a, job->tag, length - TAG_DIGEST_BYTES), job);
+}
+
+static const struct tag_list *tag_list_of(struct arena *a, const struct site *site,
+    const char *backend, const char *place, struct name_set *tag_lists)
+{
+	const char *server = arena_printf(a, "%s %s", backend, place ? place : "");
+	struct tag_list *list = name_set_get(tag_lists, server);
+	if (list)
+		return list;
+	list = arena_copy(a, &(struct tag_list){ .jobs.arena = a }, sizeof *list);
+	struct listing listing = { site, LIST_TAGS, .place = place, .take = take_tagged,
+		.context = &list->jobs };
+	struct child_result reply;
+	if (!backend_named(backend)->list_jobs(a, &listing, &reply))
+		list->failure = reply.words;
+	name_set_put(tag_lists, server, list);
+	return list;
+}
+
+enum search find_in_tag_lists(struct arena *a, const struct site *site, struct record *record,
+    struct name_set *tag_lists, struct diags *d)
+{
+	/* Slurm chooses one of several clusters. */
+	struct strings places = strings_split(a, record->place ? record->place : "", ",");
+	for (size_t i = 0; i == 0 || i < places.count; i++) {
+		const char *place = places.count ? places.items[i] : NULL;
+		const struct tag_list *list =
+		    tag_list_of(a, site, record->backend, place, tag_lists);
+		if (list->failure) {
+			diag_error(d, NOWHERE, "scheduler-unavailable", "%s", list->failure);
+			return SEARCH_FAILED;
+		}
+		const struct tagged_job *job = name_set_get(&list->jobs, record->tag);
+		if (!job)
+			continue;
+		bool lacks_place = place && !strchr(job->id, '.');
+		record->tag = job->tag;
+		record->accepted_epoch_s = job->submitted_epoch_s;
+		keep_id(
+		    a, record, lacks_place ? arena_printf(a, "%s;%s", job->id, place) : job->id);
+		return SEARCH_FOUND;
+	}
+	return SEARCH_ABSENT;
 }
 
 enum search find_by_tag(
     struct arena *a, const struct site *site, struct record *record, struct diags *d)
 {
-	struct tag_search search = { a, record, NULL };
-	struct listing listing = { site, LIST_TAGS, .take = take_tagged, .context = &search };
-	struct child_result reply;
-	/* Slurm chooses one of several clusters. */
-	struct strings places = strings_split(a, record->place ? record->place : "", ",");
-	for (size_t i = 0; !search.id && (i == 0 || i < places.count); i++) {
-		listing.place = places.count ? places.items[i] : NULL;
-		if (!backend_named(record->backend)->list_jobs(a, &listing, &reply)) {
-			diag_error(d, NOWHERE, "scheduler-unavailable", "%s", reply.words);
-			return SEARCH_FAILED;
-		}
-	}
-	if (!search.id)
-		return SEARCH_ABSENT;
-	bool lacks_place = listing.place && !strchr(search.id, '.');
-	keep_id(a, record,
-	    lacks_place ? arena_printf(a, "%s;%s", search.id, listing.place) : search.id);
-	return SEARCH_FOUND;
+	return find_in_tag_lists(a, site, record, &(struct name_set){ .arena = a }, d);
 }
 
 enum outcome report_unread_job(const struct child_result *result, const char *unknown_sign,

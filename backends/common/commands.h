@@ -3,6 +3,7 @@
 
 #include "backends/backend.h"
 #include "base/child.h"
+#include "base/name_set.h"
 
 /* Tells the wrapper that cebatch, and not a person, submitted it. qsub passes MAIL on unasked. */
 #define SUBMITTER_SETTING "MAIL=cebatch"
@@ -23,6 +24,9 @@ enum outcome outcome_of_submission(struct arena *a, const struct child_result *r
 enum outcome submit_with(struct arena *a, struct child command, const struct failure_signs *signs,
     const struct submit_call *submit_call, struct diags *d);
 
+/* The argv of `program` with each job's number. */
+const char *const *argv_with_numbers(
+    struct arena *a, const char *const *program, const struct records *records);
 /* Judges a qdel, qhold or the like. */
 enum outcome outcome_of_control(
     const struct child_result *result, const struct failure_signs *signs, struct diags *d);
@@ -31,6 +35,9 @@ enum outcome outcome_of_control(
  */
 enum search find_by_tag(
     struct arena *a, const struct site *site, struct record *record, struct diags *d);
+/* The same, but each server is listed once for all calls with this set, which starts empty. */
+enum search find_in_tag_lists(struct arena *a, const struct site *site, struct record *record,
+    struct name_set *tag_lists, struct diags *d);
 
 /* For read_job: NO_INPUT if the command said `unknown_sign`, else TRY_LATER. */
 enum outcome report_unread_job(const struct child_result *result, const char *unknown_sign,

@@ -42,13 +42,13 @@ static enum job_match match_time(struct period period, int64_t epoch_s)
 	return epoch_s > period.last_epoch_s ? MATCH_LATER : MATCH_OTHER;
 }
 
-static bool is_another_accounts(const struct record *record, const struct listed_job *job)
+bool listed_job_is_anothers(const struct listed_job *job, const struct store *store)
 {
 	int64_t id;
-	if (!record->store || !*job->owner)
+	if (!store || !*job->owner)
 		return false;
-	return !string_equals(job->owner, store_owner_name(record->store)) &&
-	    !(parse_integer(job->owner, &id) && id == record->store->owner);
+	return !string_equals(job->owner, store_owner_name(store)) &&
+	    !(parse_integer(job->owner, &id) && id == store->owner);
 }
 
 /* All that is known is the id's stamp: a day or a second, by UTC or, from BLAH, by local time. */
@@ -66,7 +66,7 @@ static enum job_match match_foreign(const struct record *record, const struct li
 		                       starts_epoch_s[i] + (is_day ? DAY_S : 0) + STAMP_SLACK_S },
 		    job->submitted_epoch_s);
 	/* Root may mean anyone's job. */
-	bool differs = is_another_accounts(record, job) && record->store->owner != 0;
+	bool differs = listed_job_is_anothers(job, record->store) && record->store->owner != 0;
 	return differs && match != MATCH_LATER ? MATCH_OTHER : match;
 }
 
@@ -94,6 +94,6 @@ enum job_match job_match(const struct record *record, const struct listed_job *j
 	        accepted_epoch_s + CLOCK_SKEW_S + record->task_count / TASKS_PER_SECOND },
 	    job->submitted_epoch_s);
 	bool differs = *job->tag || job->is_untagged || !is_name(record, job->name) ||
-	    is_another_accounts(record, job);
+	    listed_job_is_anothers(job, record->store);
 	return differs && match != MATCH_LATER ? MATCH_OTHER : match;
 }

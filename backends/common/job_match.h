@@ -19,3 +19,5 @@ enum job_match {
 
 /* By its tag, or else by its owner, name and time of submission. */
 enum job_match job_match(const struct record *record, const struct listed_job *job);
+/* False if the list names no owner, or the store is NULL. */
+bool listed_job_is_anothers(const struct listed_job *job, const struct store *store);

@@ -33,7 +33,7 @@ struct listed_job {
 
 /* Every scheduler knows the first four. */
 enum listing_kind {
-	LIST_STATES,       /* each task of the jobs in `ids`, and perhaps other jobs */
+	LIST_STATES,       /* the jobs in `ids`, and perhaps others; with no ids, the account's */
 	LIST_TAGS,         /* at least this account's jobs, with their tags */
 	LIST_RUNNING,      /* everyone's running jobs, with what they have used */
 	LIST_WAITING,      /* everyone's waiting jobs, with their cores, and perhaps other jobs */
@@ -50,6 +50,7 @@ struct listing {
 	struct strings ids;
 	const char *place;         /* the cluster or server; NULL for the default one */
 	bool is_of_other_accounts; /* some of `ids` may be */
+	bool has_arrays;           /* among `ids`, so the state of each task is needed */
 	int64_t deadline_ms;       /* on the monotonic clock; 0 leaves it to site.timeout_seconds */
 	/* The job and its strings live only during the call, so a long list needs no memory. */
 	void (*take)(void *context, const struct listed_job *job);

@@ -60,7 +60,9 @@ bool query_is_about(struct status_query *query, const struct listed_job *job, bo
 	enum job_match match = job_match(query->record, job);
 	query->is_taken |=
 	    match == MATCH_LATER || (match == MATCH_OTHER && !is_history && query->record->key);
-	return match == MATCH_SAME || match == MATCH_UNSURE;
+	bool is_it = match == MATCH_SAME || match == MATCH_UNSURE;
+	query->is_of_stranger |= !is_it && !is_history;
+	return is_it;
 }
 
 /* `tasks` is like "2,3,6-9:1", counted from 1. */

@@ -50,14 +50,18 @@ enum outcome pbs_submit(struct arena *a, const struct submit_call *submit_call, 
 }
 
 static struct child_result run_action(
-    struct arena *a, const struct site *site, const struct record *record, enum action action)
+    struct arena *a, const struct site *site, const struct records *records, enum action action)
 {
 	static const char *const programs[] = { "qdel", "qhold", "qrls" };
-	struct child command =
-	    pbs_command(a, site, CHILD_ARGV(programs[action], pbs_job_argument(a, record)));
+	struct strings argv = { 0 };
+	strings_add(a, &argv, programs[action]);
+	FOR_EACH (record, records)
+		strings_add(a, &argv, pbs_job_argument(a, *record));
+	strings_add(a, &argv, NULL);
+	struct child command = pbs_command(a, site, argv.items);
 	struct child_result result = child_run(a, &command);
 	/* Only Torque 6 objects to releasing a job that is not held. */
-	if (action == ACTION_RELEASE &&
+	if (action == ACTION_RELEASE && records->count == 1 &&
 	    child_said(&result, "can't be set from the job's current state"))
 		result.exit_code = 0;
 	return result;
@@ -74,7 +78,7 @@ static enum outcome control_torque_array(struct arena *a, const struct site *sit
 		if (created > most_created)
 			grown_ms = monotonic_ms();
 		most_created = larger_of(most_created, created);
-		struct child_result result = run_action(a, site, record, action);
+		struct child_result result = run_action(a, site, &(struct records){ &record, 1, 1 }, action);
 		if (round && child_said(&result, "Unknown Job Id"))
 			return OUTCOME_OK;
 		/* The last tasks may have come and gone. */
@@ -88,13 +92,19 @@ static enum outcome control_torque_array(struct arena *a, const struct site *sit
 	return OUTCOME_UNKNOWN;
 }
 
+enum outcome pbs_control_many(struct arena *a, const struct site *site,
+    const struct records *records, enum action action, struct diags *d)
+{
+	struct child_result result = run_action(a, site, records, action);
+	return outcome_of_control(&result, &signs, d);
+}
+
 enum outcome pbs_control(struct arena *a, const struct site *site, const struct record *record,
     enum action action, struct diags *d)
 {
 	if (record->task_count > 1 && !pbs_is_openpbs(site))
 		return control_torque_array(a, site, record, action, d);
-	struct child_result result = run_action(a, site, record, action);
-	return outcome_of_control(&result, &signs, d);
+	return pbs_control_many(a, site, &(struct records){ &record, 1, 1 }, action, d);
 }
 
 /* Torque's -p only forgets a job, so a node that does answer must be told first. */

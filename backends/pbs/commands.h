@@ -4,6 +4,8 @@
 #include "backends/common/commands.h"
 
 enum outcome pbs_submit(struct arena *a, const struct submit_call *submit_call, struct diags *d);
+enum outcome pbs_control_many(struct arena *a, const struct site *site,
+    const struct records *records, enum action action, struct diags *d);
 enum outcome pbs_control(struct arena *a, const struct site *site, const struct record *record,
     enum action action, struct diags *d);
 enum outcome pbs_force_cancel(

@@ -136,7 +136,7 @@ bool pbs_list_jobs(struct arena *a, const struct listing *listing, struct child_
 	strings_add(a, &argv, "qstat");
 	if (listing->kind == LIST_ENDED)
 		strings_add(a, &argv, "-x");
-	if (listing->kind == LIST_STATES || listing->kind == LIST_ENDED ||
+	if ((listing->kind == LIST_STATES && listing->ids.count) || listing->kind == LIST_ENDED ||
 	    listing->kind == LIST_RUNNING)
 		strings_add(a, &argv, "-t");
 	strings_add(a, &argv, is_xml ? "-x" : "-f");

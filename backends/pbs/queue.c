@@ -156,6 +156,12 @@ static void take_state(void *context, const struct listed_job *job)
 	}
 }
 
+/* Only a job that has ended needs the dialect. */
+void pbs_take_state(void *batch, const struct listed_job *job)
+{
+	take_state(&(struct state_reader){ .batch = batch }, job);
+}
+
 static int64_t count_listed_tasks(const struct status_query *query)
 {
 	int64_t count = 0;

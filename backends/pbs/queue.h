@@ -3,6 +3,7 @@
 
 #include "backends/common/queries.h"
 
+void pbs_take_state(void *batch, const struct listed_job *job);
 void pbs_query(struct arena *a, const struct site *site, const struct status_queries *queries);
 void pbs_query_accounting(
     struct arena *a, const struct site *site, const struct status_queries *queries);

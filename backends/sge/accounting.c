@@ -4,6 +4,7 @@
 #include <string.h>
 #include <time.h>
 
+#include "backends/sge/accounting_lines.h"
 #include "backends/sge/commands.h"
 #include "base/name_set.h"
 #include "base/units.h"
@@ -14,6 +15,7 @@ enum {
 	FAILED_APPLICATION_ERROR = 30,
 	FAILED_AT_LIMIT = 37,
 	FAILED_AFTER_SIGNAL = 100,
+	JOBS_PER_PASS = 5000,
 	EXIT_KILLED = 137,
 	EXIT_AFTER_NOTICE = 140,
 };
@@ -191,44 +193,88 @@ static void take_run(struct arena *a, const struct site *site, struct status_que
 	struct task_report report = report_of_run(a, site, record, lines);
 	if (report.status.state == STATE_DONE && job_match(record, &job) != MATCH_SAME)
 		return;
+	const char *task_id = arena_printf(a, "%s %s", record_id(a, record), job.task);
 	if (number_of(lines, "failed") == FAILED_RESCHEDULED)
-		name_set_put(rescheduled_tasks, job.task, query);
-	if (record->key && !record->may_rerun && name_set_get(rescheduled_tasks, job.task))
+		name_set_put(rescheduled_tasks, task_id, query);
+	if (record->key && !record->may_rerun && name_set_get(rescheduled_tasks, task_id))
 		report = report_of_verdict(STATE_FAILED, REASON_REQUEUED);
 	query_add_report(a, query, &job, report);
 }
 
-static void ask_qacct(struct arena *a, const struct site *site, struct status_query *query)
+struct run_reader {
+	struct arena *arena;
+	const struct site *site;
+	const struct query_batch *batch;
+	struct name_set rescheduled_tasks;
+};
+
+static void take_paragraph(struct run_reader *r, const struct strings *lines)
 {
-	const char *number = leading_number(a, query->record->native_id);
-	if (!*number)
-		return;
-	struct child qacct = sge_command(a, site, CHILD_ARGV("qacct", "-j", number));
-	struct child_result result = child_run(a, &qacct);
+	const char *number = r->batch->numbers.count == 1
+	    ? r->batch->numbers.items[0]
+	    : string_trim(r->arena, value_of(lines, "jobnumber"));
+	FOR_EACH (query, batch_queries_about(r->batch, number))
+		take_run(r->arena, r->site, *query, lines, &r->rescheduled_tasks);
+}
+
+/* False if no other job would get a better answer. */
+static bool ask_qacct(struct arena *a, const struct site *site, const struct query_batch *batch,
+    const struct child *qacct)
+{
+	struct child_result result = child_run(a, qacct);
 	if (result.exit_code != 0 &&
-	    !child_said_any(&result,
-	        CHILD_ARGV(
-	            "not found", "no jobs running since startup", "accounting: No such file"))) {
-		query->failure = result.words;
-		return;
+	    child_said_any(
+	        &result, CHILD_ARGV("no jobs running since startup", "accounting: No such file")))
+		return false;
+	if (result.exit_code != 0 && !child_said(&result, "not found")) {
+		queries_fail(&batch->queries, result.words);
+		return false;
 	}
 	/* One paragraph for each run, the latest last. */
+	struct run_reader reader = { a, site, batch, .rescheduled_tasks.arena = a };
 	struct strings lines = strings_split(a, result.out, "\n");
 	struct strings run = { 0 };
-	struct name_set rescheduled_tasks = { .arena = a };
 	FOR_EACH (line, &lines) {
 		if (**line == '=') {
-			take_run(a, site, query, &run, &rescheduled_tasks);
-			run = (struct strings){ 0 };
+			take_paragraph(&reader, &run);
+			run.count = 0;
 		}
 		strings_add(a, &run, *line);
 	}
-	take_run(a, site, query, &run, &rescheduled_tasks);
+	take_paragraph(&reader, &run);
+	return true;
+}
+
+/* qacct reads the whole file for one job, and takes no list of jobs. So it gets only their lines.
+ */
+static bool ask_about_excerpt(
+    struct arena *a, const struct site *site, const struct query_batch *batch)
+{
+	struct child qacct = sge_command(a, site, CHILD_ARGV("qacct", "-f", "/dev/stdin", "-j"));
+	qacct.input = sge_accounting_excerpt(a, site, &batch->by_number);
+	if (qacct.input && *qacct.input)
+		ask_qacct(a, site, batch, &qacct);
+	return qacct.input != NULL;
 }
 
 void sge_query_accounting(
     struct arena *a, const struct site *site, const struct status_queries *queries)
 {
-	FOR_EACH (query, queries)
-		ask_qacct(a, site, *query);
+	struct query_batches batches = queries_in_batches(a, queries, JOBS_PER_PASS);
+	FOR_EACH (batch, &batches) {
+		if ((*batch)->numbers.count > 1 && ask_about_excerpt(a, site, *batch))
+			continue;
+		struct query_batches singles = queries_in_batches(a, &(*batch)->queries, 1);
+		FOR_EACH (single, &singles) {
+			struct child qacct = sge_command(
+			    a, site, CHILD_ARGV("qacct", "-j", (*single)->numbers.items[0]));
+			if (ask_qacct(a, site, *single, &qacct))
+				continue;
+			for (struct query_batch **rest = single;
+			     rest < singles.items + singles.count; rest++)
+				queries_fail(
+				    &(*rest)->queries, (*single)->queries.items[0]->failure);
+			break;
+		}
+	}
 }

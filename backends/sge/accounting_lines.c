@@ -188,3 +188,35 @@ struct accounting_source sge_find_accounting(
 	return (struct accounting_source){ .path = json_lines,
 		.earlier_path = file_exists(classic) ? classic : NULL };
 }
+
+static bool is_line_of(const char *line, const struct name_set *numbers)
+{
+	static const char json_key[] = "\"job_number\":";
+	char number[sizeof "18446744073709551615"] = "";
+	const char *start = *line == '{' ? strstr(line, json_key) : line;
+	for (int field = 0; start && field < (*line == '{' ? 1 : NUMBER); field++)
+		start = strchr(start, ':') ? strchr(start, ':') + 1 : NULL;
+	size_t digit_count = start ? strspn(start, DIGITS) : 0;
+	return digit_count && digit_count < sizeof number &&
+	    name_set_get(numbers, memcpy(number, start, digit_count));
+}
+
+const char *sge_accounting_excerpt(
+    struct arena *a, const struct site *site, const struct name_set *numbers)
+{
+	const char *path = sge_find_accounting(a, site, 0).path;
+	FILE *file = path ? fopen(path, "re") : NULL;
+	if (!file)
+		return NULL;
+	struct text excerpt = { .arena = a };
+	char *line = NULL;
+	size_t capacity_bytes = 0;
+	/* The master may be half way through the last line. */
+	for (ssize_t length; (length = getline(&line, &capacity_bytes, file)) > 0;)
+		if (is_line_of(line, numbers) && line[length - 1] == '\n')
+			text_add(&excerpt, line);
+	bool is_whole = !ferror(file);
+	free(line);
+	fclose(file);
+	return is_whole ? text_string(&excerpt) : NULL;
+}

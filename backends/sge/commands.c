@@ -69,19 +69,26 @@ enum outcome sge_submit(struct arena *a, const struct submit_call *submit_call, 
 	return submit_with(a, qsub, &signs, submit_call, d);
 }
 
-enum outcome sge_control(struct arena *a, const struct site *site, const struct record *record,
-    enum action action, struct diags *d)
+enum outcome sge_control_many(struct arena *a, const struct site *site,
+    const struct records *records, enum action action, struct diags *d)
 {
 	static const char *const programs[] = { "qdel", "qhold", "qrls" };
-	const char *number = leading_number(a, record->native_id);
-	struct child command = sge_command(a, site, CHILD_ARGV(programs[action], number));
+	struct child command =
+	    sge_command(a, site, argv_with_numbers(a, CHILD_ARGV(programs[action]), records));
 	struct child_result result = child_run(a, &command);
 	if (action == ACTION_RELEASE && result.exit_code == 0) {
 		/* Eqw counts as held. qmod exits 1 even when it clears it, so status must tell. */
-		struct child qmod = sge_command(a, site, CHILD_ARGV("qmod", "-cj", number));
+		struct child qmod =
+		    sge_command(a, site, argv_with_numbers(a, CHILD_ARGV("qmod", "-cj"), records));
 		child_run(a, &qmod);
 	}
 	return outcome_of_control(&result, &signs, d);
+}
+
+enum outcome sge_control(struct arena *a, const struct site *site, const struct record *record,
+    enum action action, struct diags *d)
+{
+	return sge_control_many(a, site, &(struct records){ &record, 1, 1 }, action, d);
 }
 
 enum outcome sge_force_cancel(

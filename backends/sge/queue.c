@@ -47,7 +47,7 @@ static bool is_certainly_ours(
 	                job->started_epoch_s));
 }
 
-static void take_state(void *context, const struct listed_job *job)
+void sge_take_state(void *context, const struct listed_job *job)
 {
 	const struct query_batch *batch = context;
 	FOR_EACH (entry, batch_queries_about(batch, job->id)) {
@@ -155,7 +155,7 @@ static bool is_any(const struct status_query *query)
 
 void sge_query(struct arena *a, const struct site *site, const struct status_queries *queries)
 {
-	struct listing listing = { site, LIST_STATES, .take = take_state };
+	struct listing listing = { site, LIST_STATES, .take = sge_take_state };
 	FOR_EACH (query, queries)
 		listing.is_of_other_accounts |= !(*query)->record->key;
 	list_picked(a, listing, queries, is_any);

@@ -11,6 +11,7 @@
 #include "backends/slurm/options.h"
 #include "backends/slurm/render.h"
 #include "base/files.h"
+#include "store/result.h"
 
 static const struct failure_signs signs = {
 	.not_reached = CHILD_ARGV("connect failure", "Could not establish a configuration source",
@@ -83,7 +84,7 @@ static const char *output_option(struct arena *a, const struct submit_call *subm
 enum outcome slurm_submit(struct arena *a, const struct submit_call *submit_call, struct diags *d)
 {
 	const struct prepared_job *prepared = submit_call->prepared;
-	const char *mark = path_join(a, prepared->job_dir, SLURM_SPOOL_MARK);
+	const char *mark = path_join(a, prepared->job_dir, SPOOL_MARK);
 	if (prepared->is_shared && !directory_make(a, mark, S_IRWXU)) {
 		diag_error(d, NOWHERE, "store", "cannot create %s: %s", mark, strerror(errno));
 		return OUTCOME_TRY_LATER;
@@ -101,19 +102,24 @@ enum outcome slurm_submit(struct arena *a, const struct submit_call *submit_call
 	return outcome;
 }
 
-enum outcome slurm_control(struct arena *a, const struct site *site, const struct record *record,
-    enum action action, struct diags *d)
+enum outcome slurm_control_many(struct arena *a, const struct site *site,
+    const struct records *records, enum action action, struct diags *d)
 {
-	const char *number = leading_number(a, record->native_id);
-	const char *const *scancel = CHILD_ARGV("scancel", number);
+	const char *const *scancel = CHILD_ARGV("scancel");
 	const char *const *scontrol =
-	    CHILD_ARGV("scontrol", action == ACTION_HOLD ? "uhold" : "release", number);
-	struct child command = slurm_command_at(
-	    a, site, record_place(record), action == ACTION_CANCEL ? scancel : scontrol);
+	    CHILD_ARGV("scontrol", action == ACTION_HOLD ? "uhold" : "release");
+	struct child command = slurm_command_at(a, site, record_place(records->items[0]),
+	    argv_with_numbers(a, action == ACTION_CANCEL ? scancel : scontrol, records));
 	struct child_result result = child_run(a, &command);
 	/* scontrol changes an array's waiting tasks, and complains of the others. */
 	if (child_said_any(&result, CHILD_ARGV("already finished", "no longer pending")) &&
-	    action != ACTION_CANCEL)
+	    action != ACTION_CANCEL && records->count == 1)
 		return OUTCOME_OK;
 	return outcome_of_control(&result, &signs, d);
+}
+
+enum outcome slurm_control(struct arena *a, const struct site *site, const struct record *record,
+    enum action action, struct diags *d)
+{
+	return slurm_control_many(a, site, &(struct records){ &record, 1, 1 }, action, d);
 }

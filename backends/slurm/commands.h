@@ -4,6 +4,8 @@
 #include "backends/common/commands.h"
 
 enum outcome slurm_submit(struct arena *a, const struct submit_call *submit_call, struct diags *d);
+enum outcome slurm_control_many(struct arena *a, const struct site *site,
+    const struct records *records, enum action action, struct diags *d);
 enum outcome slurm_control(struct arena *a, const struct site *site, const struct record *record,
     enum action action, struct diags *d);
 /* One of the scheduler's commands, with the site's bin_dir, environment and deadline. */

@@ -7,12 +7,12 @@
 #include "base/units.h"
 #include "translators/cluster/usage.h"
 
-enum { IDS_PER_SSTAT = 200 };
+enum { IDS_PER_SSTAT = 200, LINE_MAX_BYTES = MIB_BYTES };
 
 /* In squeue's words. Slurm escapes no bar, so free text comes last. */
 #define STATE_COLUMNS \
 	"ArrayJobID,ArrayTaskID,State,exit_code,BatchHost,Reason,UserName,SubmitTime,RestartCnt," \
-	"Comment,Name"
+	"Partition,Comment,Name"
 #define RUNNING_COLUMNS "JobID,UserName,GroupName,Partition,NumCPUs,SubmitTime,StartTime,Name"
 #define ENDED_COLUMNS "JobID,JobIDRaw,State,exit_code,UserName,SubmitTime,EndTime,Comment,Name"
 #define ENDED_COLUMNS_OF_SACCT "JobID,JobIDRaw,State,ExitCode,User,Submit,End,Comment,JobName"
@@ -101,25 +101,71 @@ static bool add_cpu_times(struct arena *a, const struct listing *listing,
 	return true;
 }
 
+struct row_reader {
+	struct arena *arena;
+	const struct listing *listing;
+	struct strings columns;
+	struct name_set wanted; /* empty where all are */
+	struct text line;
+	struct listed_jobs running;
+	bool has_row;
+	bool has_other_line;
+};
+
+static void take_line(struct row_reader *r, const char *line)
+{
+	char number[sizeof "18446744073709551615"] = "";
+	size_t digit_count = strspn(line, DIGITS);
+	/* Any other line is a heading, or the rest of a name or a comment. */
+	if (!digit_count || digit_count >= sizeof number || !strchr(line, '|')) {
+		r->has_other_line |= *line && !string_starts_with(line, "CLUSTER: ");
+		return;
+	}
+	r->has_row = true;
+	if (r->wanted.name_count && !name_set_get(&r->wanted, memcpy(number, line, digit_count)))
+		return;
+	if (r->listing->kind == LIST_RUNNING) {
+		VECTOR_PUSH(r->arena, &r->running, parse_row(r->arena, &r->columns, line));
+		return;
+	}
+	struct arena *scratch = arena_new();
+	struct listed_job job = parse_row(scratch, &r->columns, line);
+	r->listing->take(r->listing->context, &job);
+	arena_free(scratch);
+}
+
+static bool take_output(void *reader, const char *bytes, size_t length)
+{
+	struct row_reader *r = reader;
+	for (const char *end; (end = memchr(bytes, '\n', length)); bytes = end + 1) {
+		text_add_bytes(&r->line, bytes, (size_t)(end - bytes));
+		take_line(r, r->line.data);
+		r->line.length = 0;
+		length -= (size_t)(end - bytes) + 1;
+	}
+	text_add_bytes(&r->line, bytes, length);
+	return r->line.length < LINE_MAX_BYTES;
+}
+
 static bool list_rows(struct arena *a, const struct listing *listing, const char *const *argv,
     const char *column_names, struct child_result *reply)
 {
-	*reply = listing_run(a, listing, slurm_command_at(a, listing->site, listing->place, argv));
+	struct row_reader reader = { a, listing, strings_split(a, column_names, ","),
+		.wanted.arena = a, .line.arena = a };
+	FOR_EACH (id, &listing->ids)
+		name_set_put(&reader.wanted, *id, &reader);
+	struct child command = slurm_command_at(a, listing->site, listing->place, argv);
+	command.consume = take_output;
+	command.consumer = &reader;
+	*reply = listing_run(a, listing, command);
 	if (reply->exit_code != 0)
 		return listing->ids.count && child_said(reply, "Invalid job id specified");
-
-	struct strings columns = strings_split(a, column_names, ",");
-	struct strings lines = strings_split(a, reply->out, "\n");
-	struct listed_jobs jobs = { 0 };
-	FOR_EACH (line, &lines) /* any other line is the rest of a name or a comment */
-		if (strspn(*line, DIGITS) && strchr(*line, '|'))
-			VECTOR_PUSH(a, &jobs, parse_row(a, &columns, *line));
-	bool has_only_heading = lines.count == 1 && string_starts_with(lines.items[0], "CLUSTER: ");
-	if (lines.count && !jobs.count && !has_only_heading)
+	take_output(&reader, "\n", 1);
+	if (reader.has_other_line && !reader.has_row)
 		return listing_is_garbled(a, reply);
-	if (listing->kind == LIST_RUNNING && !add_cpu_times(a, listing, &jobs, reply))
+	if (!add_cpu_times(a, listing, &reader.running, reply))
 		return false;
-	FOR_EACH (job, &jobs)
+	FOR_EACH (job, &reader.running)
 		listing->take(listing->context, job);
 	return true;
 }
@@ -131,6 +177,8 @@ bool slurm_list_jobs(struct arena *a, const struct listing *listing, struct chil
 	/* After a colon, a column has no fixed width. */
 	const char *format =
 	    arena_printf(a, "--Format=%s:", string_replace(a, columns, ",", ":|,"));
+	/* For two ids or more, --jobs fetches the whole cluster's queue. */
+	bool is_by_id = listing->ids.count == 1 || listing->is_of_other_accounts;
 	switch (listing->kind) {
 	case LIST_ENDED:
 		return list_rows(a, listing,
@@ -146,15 +194,12 @@ bool slurm_list_jobs(struct arena *a, const struct listing *listing, struct chil
 		    CHILD_ARGV("squeue", "--noheader", "--all", "--states=PENDING",
 		        "--Format=JobID:|,State:|,NumCPUs:"),
 		    "JobID,State,NumCPUs", reply);
-	case LIST_TAGS:
-		return list_rows(a, listing,
-		    CHILD_ARGV("squeue", "--noheader", "--all", "--states=all", format, "--user",
-		        format_integer(a, geteuid())),
-		    columns, reply);
 	default:
 		return list_rows(a, listing,
-		    CHILD_ARGV("squeue", "--noheader", "--all", "--array", "--states=all", format,
-		        "--jobs", ids),
+		    CHILD_ARGV("squeue", "--noheader", "--all", "--states=all", format,
+		        is_by_id ? "--jobs" : "--user",
+		        is_by_id ? ids : format_integer(a, geteuid()),
+		        listing->has_arrays ? "--array" : NULL),
 		    columns, reply);
 	}
 }

@@ -3,13 +3,14 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include "backends/common/commands.h"
 #include "backends/common/start_log.h"
 #include "backends/slurm/listing.h"
 #include "store/result.h"
 
-enum { IDS_PER_QUERY = 2000, SHELL_SIGNAL_BASE = 128, LAUNCH_FAILURE_SIGNAL = 53 };
+enum { IDS_PER_QUERY = 2000, MAX_SINGLE_LOOKS = 10, SHELL_SIGNAL_BASE = 128, LAUNCH_FAILURE_SIGNAL = 53 };
 
 /* "CODE:SIGNAL", or the raw wait status that older versions of squeue print. */
 static int shell_exit_code(const char *text)
@@ -124,18 +125,28 @@ static void take_state(void *context, const struct listed_job *job)
 		take_row(r, *query, *job);
 }
 
-static void answer_queries(struct arena *a, const struct site *site,
-    const struct status_queries *queries, enum listing_kind kind)
+void slurm_take_state(void *context, const struct listed_job *job)
 {
-	struct query_batches batches = queries_in_batches(a, queries, IDS_PER_QUERY);
+	take_state(&(struct state_reader){ .batch = context }, job);
+}
+
+static void answer_queries(struct arena *a, struct listing listing,
+    const struct status_queries *queries, size_t max_batch_count)
+{
+	struct query_batches batches = queries_in_batches(a, queries, max_batch_count);
 	FOR_EACH (batch, &batches) {
-		struct state_reader reader = { *batch, .is_history = kind == LIST_ENDED };
-		struct listing listing = { site, kind, (*batch)->numbers, (*batch)->place,
-			.take = take_state, .context = &reader };
+		struct state_reader reader = { *batch, .is_history = listing.kind == LIST_ENDED };
+		listing.ids = (*batch)->numbers;
+		listing.place = (*batch)->place;
+		listing.take = take_state;
+		listing.context = &reader;
+		listing.has_arrays = false;
+		FOR_EACH (query, &(*batch)->queries)
+			listing.has_arrays |= (*query)->record->task_count > 1;
 		struct child_result reply;
 		if (slurm_list_jobs(a, &listing, &reply))
 			continue;
-		bool has_no_accounting = kind == LIST_ENDED &&
+		bool has_no_accounting = reader.is_history &&
 		    (reply.end == CHILD_NOT_STARTED ||
 		        child_said(&reply, "accounting storage is disabled"));
 		if (!has_no_accounting)
@@ -145,11 +156,27 @@ static void answer_queries(struct arena *a, const struct site *site,
 
 void slurm_query(struct arena *a, const struct site *site, const struct status_queries *queries)
 {
-	answer_queries(a, site, queries, LIST_STATES);
+	struct listing listing = { site, .kind = LIST_STATES };
+	FOR_EACH (query, queries)
+		listing.is_of_other_accounts |= !(*query)->record->key && geteuid() == 0;
+	answer_queries(a, listing, queries, listing.is_of_other_accounts ? IDS_PER_QUERY : SIZE_MAX);
+	if (listing.is_of_other_accounts || queries->count == 1)
+		return;
+
+	/* The account's list does not show that a number has gone to another account's job. */
+	struct status_queries missing = { 0 };
+	FOR_EACH (entry, queries) {
+		struct status_query *query = *entry;
+		if (!query->reports.count && !query->failure && !query->is_taken &&
+		    !query->record->cancelled_epoch_s && !query->record->missing_epoch_s &&
+		    missing.count < MAX_SINGLE_LOOKS)
+			VECTOR_PUSH(a, &missing, query);
+	}
+	answer_queries(a, listing, &missing, 1);
 }
 
 void slurm_query_accounting(
     struct arena *a, const struct site *site, const struct status_queries *queries)
 {
-	answer_queries(a, site, queries, LIST_ENDED);
+	answer_queries(a, (struct listing){ site, .kind = LIST_ENDED }, queries, IDS_PER_QUERY);
 }

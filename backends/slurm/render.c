@@ -8,6 +8,7 @@
 #include "backends/slurm/options.h"
 #include "backends/wrapper/wrapper.h"
 #include "base/units.h"
+#include "store/result.h"
 
 extern const char embedded_backends_slurm_hosts_sh[];
 extern const char embedded_backends_slurm_login_sh[];
@@ -204,7 +205,7 @@ const struct submission *slurm_render(
 	            .login = embedded_backends_slurm_login_sh,
 	            /* Or srun would inherit --export=NIL, and what was meant for sbatch. */
 	            .setup = "export SLURM_EXPORT_ENV=ALL\nunset SLURM_CLUSTERS SLURM_JWT\n"
-	                     "cebatch_spool_mark=" SLURM_SPOOL_MARK "\n",
+	                     "cebatch_spool_mark=" SPOOL_MARK "\n",
 	        }));
 	return s;
 }

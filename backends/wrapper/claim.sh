@@ -64,7 +64,7 @@ cebatch_forget_earlier_run() {
 	"$cebatch_job_dir"/*) rm -rf "$cebatch_output_dir" ;;
 	esac
 	chmod -R u+rwX "$cebatch_run_dir"
-	(cd "$cebatch_run_dir" && rm -rf result verdict work kept sent undelivered)
+	(cd "$cebatch_run_dir" && rm -rf result verdict work kept sent undelivered && mkdir -m 700 kept)
 }
 
 # The task has been claimed before: by a second submission of this script, or by an earlier run.
@@ -89,9 +89,6 @@ cebatch_is_last_run() {
 
 # Whoever creates the link runs the task.
 cebatch_claim() {
-	local umask_of_job
-	umask_of_job=$(umask)
-	umask 077
 	cebatch_run_number=1
 	if [ -n "$cebatch_job_dir" ]; then
 		cebatch_reach_spool || return
@@ -103,13 +100,13 @@ cebatch_claim() {
 		[ "$cebatch_run_number" = 1 ] || [ -n "$cebatch_may_rerun" ] || cebatch_fail requeued ''
 	fi
 	cebatch_run_dir=$cebatch_job_dir/run/$cebatch_task
-	mkdir -p "$cebatch_run_dir" || return
+	# This fails once the job has ended and cebatch has made a file of "run".
+	(umask 077 && exec mkdir -p "$cebatch_run_dir/kept" "$cebatch_run_dir/work") || return
 	ln -s "$cebatch_job_id $cebatch_tag" "$cebatch_run_dir/started" || cebatch_claim_again || return
 	exec >>"$cebatch_run_dir/log" 2>&1
 	cebatch_remove_start_log
-	mkdir "$cebatch_run_dir/kept"
 	[ -z "$cebatch_is_array" ] || printf %s "$cebatch_parameter" >"$cebatch_run_dir/parameter"
-	umask "$umask_of_job"
-	cebatch_start_s=$(date +%s)
+	cebatch_read_clock
+	cebatch_start_s=$cebatch_now_s
 	cebatch_mark=$cebatch_tag.$cebatch_task.$$
 }

@@ -53,9 +53,13 @@ cebatch_enter_work_dir() {
 	if [ -n "$cebatch_scratch_dir" ]; then
 		cebatch_work_dir=$(cebatch_make_private_dir "$cebatch_scratch_dir")
 	fi
-	if [ -z "$cebatch_work_dir" ] || ! mkdir -p "$cebatch_work_dir" || ! cd "$cebatch_work_dir"; then
+	if [ -z "$cebatch_work_dir" ] || ! { [ -d "$cebatch_work_dir" ] || mkdir "$cebatch_work_dir"; } || ! cd "$cebatch_work_dir"; then
 		cebatch_fail setup 'the working directory cannot be created'
 	fi
+}
+
+cebatch_remove_work_dir() {
+	rm -rf "$cebatch_work_dir" 2>/dev/null || { chmod -R u+rwX "$cebatch_work_dir" && rm -rf "$cebatch_work_dir"; }
 }
 
 # cebatch_copy_input NUMBER NAME ORIGINAL BYTES. A dry run's script, submitted by hand, has no copies.
@@ -85,7 +89,7 @@ cebatch_open_streams() {
 		cebatch_leave_verdict setup "the standard input $1 is missing"
 		exit 1
 	fi
-	command -p mkdir -p -- "${2%/*}/" "${3%/*}/"
+	[ -d "${2%/*}/" ] && [ -d "${3%/*}/" ] || command -p mkdir -p -- "${2%/*}/" "${3%/*}/"
 	if ! true >>"$2" || ! true >>"$3"; then
 		cebatch_leave_verdict setup 'StdOutput or StdError cannot be created'
 		exit 1
@@ -99,8 +103,12 @@ cebatch_open_streams() {
 
 # The kernel reports a script without its interpreter as if the script itself were missing.
 cebatch_check_interpreter() {
-	local interpreter problem
-	interpreter=$(command -p sed -n '1s/^#![[:blank:]]*\([^[:blank:]]*\).*/\1/p;q' "$cebatch_program" 2>/dev/null)
+	local interpreter='' problem
+	IFS= read -r interpreter 2>/dev/null <"$cebatch_program"
+	[ "${interpreter#'#!'}" != "$interpreter" ] || return 0
+	interpreter=${interpreter#??}
+	interpreter=${interpreter#"${interpreter%%[![:blank:]]*}"}
+	interpreter=${interpreter%%[[:blank:]]*}
 	if [ -z "$interpreter" ] || [ -x "$interpreter" ]; then
 		return
 	fi
@@ -117,7 +125,7 @@ cebatch_find_program() {
 	cebatch_program=$1
 	if [ "${1#/}" = "$1" ] && [ -f "./$1" ]; then
 		cebatch_program=./$1
-		command -p chmod u+x "$cebatch_program"
+		[ -x "$cebatch_program" ] || command -p chmod u+x "$cebatch_program"
 	fi
 	case $cebatch_program in
 	*/*) [ -f "$cebatch_program" ] && [ -x "$cebatch_program" ] && cebatch_check_interpreter "$1" && return ;;
@@ -243,7 +251,8 @@ cebatch_cpu_used_s() {
 
 # The scheduler's clock starts a moment before ours.
 cebatch_is_at_wall_time() {
-	[ -n "$cebatch_wall_s" ] && [ $(($(date +%s) - cebatch_start_s + 2)) -ge "$cebatch_wall_s" ]
+	cebatch_read_clock
+	[ -n "$cebatch_wall_s" ] && [ $((cebatch_now_s - cebatch_start_s + 2)) -ge "$cebatch_wall_s" ]
 }
 
 # After a signal: was it for a limit?
@@ -284,16 +293,25 @@ cebatch_run_programs() {
 	cebatch_may_go_on && cebatch_run_hook epilogue
 }
 
+# cebatch_print_field NAME TEXT: on one line.
+cebatch_print_field() {
+	local text="$2"
+	case $text in
+	*"$cebatch_newline"*) text=$(printf %s "$text" | tr '\n' ' ') ;;
+	esac
+	printf '%s %s\n' "$1" "$text"
+}
+
 cebatch_write_result() {
 	{
-		printf '%s %s\n' format 1 job_id "$cebatch_job_id" run "$cebatch_run_number" host "$cebatch_host" \
+		printf '%s %s\n' format 1 job_id "$cebatch_job_id" run "$cebatch_run_number" host "${SLURMD_NODENAME:-$cebatch_host}" \
 			ram_mib "$cebatch_ram_mib" \
-			exit_code "$cebatch_exit_code" cause "$cebatch_cause" \
-			detail "$(printf %s "$cebatch_detail" | tr '\n' ' ')" \
-			missing "$(printf %s "$cebatch_missing" | tr '\n' ' ')" \
-			renamed "$(printf %s "$cebatch_renamed" | tr '\n' ' ')"
+			exit_code "$cebatch_exit_code" cause "$cebatch_cause"
+		cebatch_print_field detail "$cebatch_detail"
+		cebatch_print_field missing "$cebatch_missing"
+		cebatch_print_field renamed "$cebatch_renamed"
 		printf 'queue %s\ntimes ' "${SLURM_JOB_PARTITION:-${PBS_QUEUE:-${QUEUE:-}}}" && times
-		cat "$cebatch_run_dir/uploaded" 2>/dev/null
+		[ ! -e "$cebatch_run_dir/uploaded" ] || cat "$cebatch_run_dir/uploaded"
 		echo end
 	} >"$cebatch_run_dir/result.new" && mv -f "$cebatch_run_dir/result.new" "$cebatch_run_dir/result"
 }
@@ -358,9 +376,10 @@ cebatch_main() {
 		cebatch_end_processes "$cebatch_child"
 		cebatch_is_last_run || exit 1
 		cebatch_outputs
-		cd / && [ -z "$cebatch_keeps_work" ] && chmod -R u+rwX "$cebatch_work_dir" && rm -rf "$cebatch_work_dir"
+		cd / && [ -z "$cebatch_keeps_work" ] && cebatch_remove_work_dir
 	fi
-	[ -n "$cebatch_is_array$cebatch_may_rerun" ] || rm -f "$cebatch_job_dir/proxy" "$cebatch_job_dir/token"
+	[ -n "$cebatch_is_array$cebatch_may_rerun" ] || [ -z "$cebatch_has_proxy${cebatch_has_token:-}" ] ||
+		rm -f "$cebatch_job_dir/proxy" "$cebatch_job_dir/token"
 	cebatch_call_if_defined cebatch_before_result
 	cebatch_write_result
 	[ -z "$cebatch_spool_dir" ] || cebatch_stage_out || cebatch_exit_code=$cebatch_unsent_code

@@ -58,7 +58,7 @@ cebatch_add_up() {
 }
 
 # A file in /dev/shm does not say which of an account's jobs made it. This job is charged for as
-# much of their growth as it has written in the same second.
+# much of their growth as it has written since the last look.
 cebatch_charge_shared_memory() {
 	local growth_kib=$(($1 - cebatch_written_kib))
 	[ "$growth_kib" -le "$2" ] || growth_kib=$2
@@ -98,13 +98,54 @@ cebatch_cpu_running_s() {
 	cebatch_list_processes "$cebatch_child" | awk -v tick="$(getconf CLK_TCK)" '{ n += $2 } END { print int(n / tick) }'
 }
 
+# Sets cebatch_node_kib: the private and shared memory of all the node's processes.
+cebatch_read_node_memory() {
+	local name kib _
+	cebatch_node_kib=0
+	while read -r name kib _; do
+		[ "$name" != AnonPages: ] || cebatch_node_kib=$kib
+		[ "$name" != Shmem: ] || { cebatch_node_kib=$((cebatch_node_kib + kib)) && break; }
+	done </proc/meminfo
+}
+
+# Finding the job among all processes is dear. It is due when the node has grown by half the room
+# that the job had left, and in any case every 30 s, since others may have shrunk meanwhile.
+cebatch_is_ram_due() {
+	[ -z "$cebatch_cgroup" ] || return 0
+	cebatch_read_node_memory
+	[ "$cebatch_node_kib" -ge "$cebatch_lowest_node_kib" ] || cebatch_lowest_node_kib=$cebatch_node_kib
+	[ "$cebatch_now_s" -ge $((cebatch_measured_s + cebatch_ram_pause_s)) ] || return
+	[ "$cebatch_now_s" -ge $((cebatch_measured_s + 30)) ] ||
+		[ $((cebatch_node_kib - cebatch_lowest_node_kib)) -ge $(((cebatch_ram_mib - cebatch_held_mib) * 512)) ]
+}
+
+cebatch_is_over_ram() {
+	local earlier_mib="$cebatch_held_mib"
+	cebatch_is_ram_due || return
+	cebatch_measure_ram
+	# Each false alarm, which was others' growth, makes the next wait longer.
+	cebatch_ram_pause_s=$((cebatch_held_mib > earlier_mib ? 1 : cebatch_ram_pause_s < 12 ? cebatch_ram_pause_s + 1 : 12))
+	cebatch_measured_s=$cebatch_now_s cebatch_lowest_node_kib=$cebatch_node_kib
+	[ "$cebatch_held_mib" -gt "$cebatch_ram_mib" ]
+}
+
+# It need not look again before all the node's cores together could have used what is left.
+cebatch_is_over_cpu_time() {
+	local left_s
+	[ "$cebatch_now_s" -ge "$cebatch_cpu_due_s" ] || return
+	left_s=$((cebatch_cpu_s - $(cebatch_cpu_running_s)))
+	cebatch_cpu_due_s=$((cebatch_now_s + left_s / $(getconf _NPROCESSORS_CONF)))
+	[ "$left_s" -le 0 ]
+}
+
 # Leaves the verdict if the job is over a limit.
 cebatch_is_over_limit() {
-	if cebatch_is_enforced ram && cebatch_measure_ram && [ "$cebatch_held_mib" -gt "$cebatch_ram_mib" ]; then
+	cebatch_read_clock
+	if cebatch_is_enforced ram && cebatch_is_over_ram; then
 		cebatch_leave_verdict memory "it held $cebatch_held_mib MiB"
-	elif cebatch_is_enforced cpu && [ "$(cebatch_cpu_running_s)" -ge "$cebatch_cpu_s" ]; then
+	elif cebatch_is_enforced cpu && cebatch_is_over_cpu_time; then
 		cebatch_leave_verdict cpu_time ''
-	elif cebatch_is_enforced wall && [ $(($(date +%s) - cebatch_start_s)) -gt "$cebatch_wall_s" ]; then
+	elif cebatch_is_enforced wall && [ $((cebatch_now_s - cebatch_start_s)) -gt "$cebatch_wall_s" ]; then
 		cebatch_leave_verdict wall_time ''
 	else
 		return 1
@@ -113,7 +154,8 @@ cebatch_is_over_limit() {
 }
 
 cebatch_watch_limits() {
-	cebatch_written_kib=0 cebatch_charged_kib=0
+	cebatch_written_kib=0 cebatch_charged_kib=0 cebatch_held_mib=0 cebatch_node_kib=0 cebatch_lowest_node_kib=0
+	cebatch_measured_s=-30 cebatch_ram_pause_s=0 cebatch_cpu_due_s=0
 	trap '' USR1 XCPU
 	while sleep 1 && kill -0 $$ 2>/dev/null; do
 		if cebatch_is_over_limit; then

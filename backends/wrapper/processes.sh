@@ -1,6 +1,12 @@
 # shellcheck shell=dash disable=SC2154
 # Finding and ending the job's processes.
 
+# Sets cebatch_now_s, counted from the node's boot.
+cebatch_read_clock() {
+	local _
+	IFS=. read -r cebatch_now_s _ </proc/uptime
+}
+
 # Prints "PID CPU_TICKS" for ROOT_PIDS, for what has our mark in its environment
 # (so that detached processes count), for their descendants, and for orphans in their sessions
 # or ours. Each line carries its file's name, because a process's own name may hold a newline.
@@ -40,11 +46,21 @@ cebatch_signal_processes() {
 	return 0
 }
 
+# cebatch_has_leftovers ROOT_PID: one cheap look for what cebatch_list_processes would start from.
+cebatch_has_leftovers() {
+	local files root="${1:-$$}"
+	! kill -0 "${1:-none}" 2>/dev/null || return 0
+	set -- /proc/[0-9]*/environ /proc/[0-9]*/stat
+	files=$(LC_ALL=C exec grep -lszE "^CEBATCH_TASK=$cebatch_mark\$|\) [^Z] [0-9]+ [0-9]+ ($$|$root) " "$@")
+	[ -n "$files" ] && [ "$files" != "/proc/$$/stat" ]
+}
+
 # Brief, because the scheduler's own SIGKILL may be only seconds away. A process that outlives its
 # parent may show no other sign of being ours, so each round starts from those of the last.
 cebatch_end_processes() {
 	local signal
 	cebatch_signalled=''
+	cebatch_has_leftovers "$1" || return 0
 	for signal in TERM 0 0 0 0 KILL; do
 		cebatch_signal_processes "$1 $cebatch_signalled" "$signal" || return 0
 		sleep 0.2

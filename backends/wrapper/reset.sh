@@ -3,7 +3,8 @@
 # their options, traps and overrides of common commands would derail the wrapper.
 cebatch_reset_shell() {
 	set +aeCfu
-	IFS=$(printf ' \t\n.') IFS=${IFS%.}
+	IFS=' 	
+'
 	[ -n "${BASH_VERSION:-}" ] || return 0
 	set +o pipefail
 	shopt -u dotglob failglob globstar nocaseglob nocasematch nullglob xpg_echo

@@ -74,7 +74,7 @@ cebatch_claim_by_sftp() {
 			break
 		fi
 	done
-	[ ! -e "$cebatch_job_dir/lost" ]
+	[ ! -e "$cebatch_job_dir/lost" ] && { [ -n "$cebatch_may_rerun" ] || ! grep -qsx "run/$cebatch_task/result" "$cebatch_job_dir/sftp.out"; }
 }
 
 # Returns what cebatch_claim_by_sftp does, and leaves nothing changed unless that is 0.

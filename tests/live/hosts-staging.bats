@@ -115,6 +115,14 @@ workers_are_clean() {
     rm -r "$HOSTS"/wn?/home/alice/cebatch-unsent.*
 }
 
+@test "a gateway's output comes back from a node that has a directory of the same name" {
+    install -d -m 1777 shared-spool
+    site "spool_dir = $PWD/shared-spool"
+    id=$(as alice "$HOSTS/build/libexec/cebatch/${BACKEND}_submit.sh" -c /bin/hostname -o /home/alice/host.txt)
+    await_state "${id#BLAHP_JOBID_PREFIX}" "done"
+    contains "$(<"$HOME_ON_CE/host.txt")" wn
+}
+
 @test "CREAM's pilot runs with its newest proxy under a stock blah.config, and its streams come back" {
     stock_config "$BACKEND"
     chmod 777 accounting

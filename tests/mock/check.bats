@@ -28,6 +28,20 @@ stored_cluster() {
     contains "$output" '[bad-snapshot]'
 }
 
+@test "check does not say that a drained or banned job can start" {
+    need_root "the drains are root's"
+    stored_cluster
+    site '[site]' "admin_dir = $PWD/admin"
+    job 'VirtualOrganisation = "cms";'
+    cebatch drain --reason 'new disks'
+    run -0 cebatch check --cluster cluster.json job.jdl
+    contains "$output" 'not now: it must wait until the drain ends'
+    contains "$output" 'new disks'
+    cebatch ban --vo cms --reason test
+    run -65 cebatch check --cluster cluster.json job.jdl
+    contains "$output" '[banned]'
+}
+
 @test "with cluster_file, submit refuses a job that can never start, and asks no scheduler" {
     stored_cluster
     job 'CpuNumber = 33;' 'CERequirements = "other.GlueCEPolicyMaxWallClockTime > 3000";'

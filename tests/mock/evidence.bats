@@ -17,7 +17,7 @@ setup() {
 
 # listed STATE: squeue shows the job that was submitted last.
 listed() {
-    echo "7|N/A|$1|0|n1|None|||0|$(grep -o 'cebatch:.*' script | head -n 1)|payload.sh" >queue
+    echo "7|N/A|$1|0|n1|None|||0|main|$(grep -o 'cebatch:.*' script | head -n 1)|payload.sh" >queue
 }
 
 run_script() {

@@ -255,7 +255,7 @@ END
         contains "$stderr" "module: $LIBEXEC/"
         contains "$stderr" '[installation]'
     done
-    diff -r --no-dereference -x "*lock*" -x refusals before state
+    diff -r --no-dereference -x "*lock*" -x "*+busy" -x refusals before state
     run -0 bin/cebatch submit --dry-run job.jdl
 }
 

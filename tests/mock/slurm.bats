@@ -77,7 +77,7 @@ END
     job 'QueueName = "long@west";'
     submitted '7;west'
     equals "${id##*/}" 7@west
-    stand_in squeue "[[ \$1 != --clusters=west ]] || printf 'CLUSTER: west\n7|N/A|PENDING|0|n/a|None|||0|$tag|true\n'"
+    stand_in squeue "[[ \$1 != --clusters=west ]] || printf 'CLUSTER: west\n7|N/A|PENDING|0|n/a|None|||0|main|$tag|true\n'"
     stand_in scancel 'echo "[$SLURM_CLUSTERS]" >>calls'
     stand_in scontrol true
     stand_in sacct true
@@ -121,7 +121,7 @@ END
 
 @test "BLAH's id does not stand for a job that got its number on a later day" {
     site '[slurm]' "bin_dir = $PWD/bin"
-    stand_in squeue "echo '7|N/A|PENDING|0|n/a|None|$(id -un)|$(date -ud '2026-03-05 12:00' +%s)|0|(null)|pilot'"
+    stand_in squeue "echo '7|N/A|PENDING|0|n/a|None|$(id -un)|$(date -ud '2026-03-05 12:00' +%s)|0|main|(null)|pilot'"
     stand_in sacct true
     stand_in scancel true
     is_in_state slurm/20260305/7 pending

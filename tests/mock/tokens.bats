@@ -99,6 +99,11 @@ teardown() {
     contains "$(<remarks)" '[token-audience]'
 }
 
+@test "token_hosts takes no URI, which would never match" {
+    run -78 cebatch submit --dry-run --set site.token_hosts=https://se.example.org job.jdl
+    contains "$output" '[bad-setting]'
+}
+
 @test "discovery takes the first place that is not empty" {
     sign signer "$ISSUER" 3600 bob >"bt_u$EUID"
     : >empty
