@@ -1,0 +1,51 @@
+#!/bin/bash
+# What polls, cancels and status cost a live Slurm, by its own count, and what status costs with 10,000 jobs.
+# shellcheck source=bench/lib.bash
+. "$(dirname "$0")/lib.bash"
+SLURM_UP_EXTRA=$'MaxJobCount=100000\nMaxArraySize=70001' start_slurm
+export CEBATCH_SITE=$SCRATCH/site.conf
+printf '%s\n' '[site]' 'backend = slurm' "state_dir = $SCRATCH/state" 'sync = no' 'staging = none' \
+    '[gateway]' 'shared_dirs = /' '[rule held]' 'directive = --hold' >site.conf
+
+# rpcs PATTERN: since the last reset, leaving out the nodes' messages and sdiag's own.
+rpcs() {
+    sdiag | awk -v wanted="$1" '$1 ~ /^REQUEST_/ && $1 != "REQUEST_STATS_INFO" && $1 ~ wanted {
+        sub(/.*count:/, ""); n += $1 } END { print n + 0 }'
+}
+
+# For root, squeue --user fetches the whole queue.
+as_pool_account() {
+    BLAHPD_CONFIG_LOCATION=/dev/null setpriv --reuid nobody --regid nogroup --clear-groups \
+        /usr/bin/python3 gateway.py bin/cebatch "$@"
+}
+cp -r "$BUILD/bin" "$BUILD/libexec" "$ROOT/bench/gateway.py" .
+chmod -R a+rX bin libexec gateway.py site.conf
+install -d -m 1777 state
+
+sdiag --reset >/dev/null
+as_pool_account arrive slurm 200 115 >ids
+judge '200 jobs that arrive and are polled for two minutes' $(($(rpcs .) - $(rpcs SUBMIT))) '<=' 6 RPCs 'BLAH 6'
+judge '  of those, for the whole queue' "$(rpcs '^REQUEST_JOB_INFO$')" '<=' 0 RPCs
+sdiag --reset >/dev/null
+as_pool_account ask BLAH_JOB_CANCEL <ids
+judge 'cancelling those 200' "$(rpcs .)" '<=' 220 RPCs 'BLAH 200'
+
+collection 10 >few.jdl
+id=$("$CEBATCH" submit few.jdl | tail -n 1)
+few_ms=$(median_ms 50 "$CEBATCH status $id")
+collection 9890 >many.jdl
+"$CEBATCH" submit many.jdl >/dev/null
+many_ms=$(median_ms 50 "$CEBATCH status $id")
+judge 'status of one job among 10,000' "$(calculate "$many_ms / $few_ms")" '<=' 1.5 times \
+    "$(calculate "$many_ms") ms, and $(calculate "$few_ms") ms among 10; $(peak_mb "$CEBATCH" status "$id") MB"
+"$CEBATCH" status >/dev/null
+measure squeue --user "$EUID"
+squeue_s=$cpu_s
+measure "$CEBATCH" status
+judge 'status of 9,900 jobs' "$cpu_s" '<=' 0.4 's CPU' "squeue $squeue_s s; $peak_mb MB"
+
+sbatch --hold --array 1-70000 --output /dev/null --wrap true >/dev/null
+array_ms=$(median_ms 50 "$CEBATCH status $id")
+judge 'status of one job, beside an array of 70,000' "$(calculate "$array_ms / $many_ms")" '<=' 1.2 times \
+    "$(calculate "$array_ms") ms; $(peak_mb "$CEBATCH" status "$id") MB"
+scancel --user "$EUID"
