@@ -10,6 +10,10 @@ echo 'Executable = "/bin/true";' >job.jdl
 JOB_ID=1 strace -f -qq -e trace=clone,clone3,fork,vfork -e signal=none -o forks setsid bash script
 judge 'forks for a trivial job' "$(grep -cE '= [1-9][0-9]*$' forks)" '<=' 10 forks 'a bare script has 1'
 
+BLAHPD_CONFIG_LOCATION=/dev/null "$BUILD/libexec/cebatch/sge_submit.sh" -d -c /bin/true >script
+JOB_ID=1 strace -f -qq -e trace=clone,clone3,fork,vfork -e signal=none -o forks setsid bash script
+echo "       a gateway's job, which is copied and sampled too: $(grep -cE '= [1-9][0-9]*$' forks) forks"
+
 # watchdog_percent COMMAND...: of a core, from its third second on, in a wrapper that the command starts.
 watchdog_percent() {
     local seconds=60

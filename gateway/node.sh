@@ -133,11 +133,22 @@ cebatch_start_sampler() {
 	cebatch_sampler=$!
 }
 
-# shellcheck disable=SC2046
+# cebatch_round_time 1m2.5s: sets cebatch_whole_s.
+cebatch_round_time() {
+	local seconds="${1#*m}"
+	cebatch_whole_s=$((${1%%m*} * 60 + ${seconds%%[!0-9]*}))
+	case ${seconds#*[.,]} in [5-9]*) cebatch_whole_s=$((cebatch_whole_s + 1)) ;; esac
+}
+
 cebatch_stop_sampler() {
+	local user kernel _
 	times >"$cebatch_run_dir/times"
 	kill "$cebatch_sampler" 2>/dev/null
-	cebatch_note_usage $(awk -F '[ms ]+' 'NR == 2 { printf "%d %d 0", $1 * 60 + $2 + 0.5, $3 * 60 + $4 + 0.5 }' "$cebatch_run_dir/times")
+	{ read -r _ && read -r user kernel; } <"$cebatch_run_dir/times" || return 0
+	cebatch_round_time "$user"
+	user=$cebatch_whole_s
+	cebatch_round_time "$kernel"
+	cebatch_note_usage "$user" "$cebatch_whole_s" 0
 }
 
 cebatch_word_failure() {

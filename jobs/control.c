@@ -193,28 +193,57 @@ static bool is_plain(const struct job_status *job, enum action action)
 	    !(action == ACTION_HOLD && job->whole.state == STATE_RUNNING);
 }
 
-/* A command that was refused for some of its jobs does not say for which. The queue does. */
+static void control_group(
+    struct arena *a, const struct site *site, const struct job_orders *group, enum action action);
+
+static bool has_obeyed(const struct job_status *job, enum action action)
+{
+	if (action == ACTION_CANCEL)
+		return job_state_is_final(job->whole.state) || has_just_left(job);
+	return job->whole.state == (action == ACTION_HOLD ? STATE_HELD : STATE_PENDING);
+}
+
+static void retry_alone(
+    struct arena *a, const struct site *site, struct job_order *order, enum action action)
+{
+	order->outcome = control_job(a, site, order->job, action, &order->problems);
+	if (action == ACTION_CANCEL && order->outcome == OUTCOME_REFUSED)
+		take_back_cancelling(a, order->job->record, 0);
+}
+
+/*
+ * A command that was refused for some of its jobs does not say for which. A running job may be
+ * dying from it, so each keeps its mark of cancelling until it has been refused alone.
+ */
 static void sort_out(
     struct arena *a, const struct site *site, const struct job_orders *group, enum action action)
 {
-	struct job_list now = { 0 };
-	FOR_EACH (order, group)
-		VECTOR_PUSH(a, &now, (struct job_status){ .record = (*order)->job->record });
-	jobs_settle(a, site, now.items, now.count);
-	for (size_t i = 0; i < now.count; i++) {
-		struct job_order *order = group->items[i];
-		const struct job_status *job = &now.items[i];
-		enum job_state state = job->whole.state;
-		bool is_obeyed = action == ACTION_CANCEL
-		    ? job_state_is_final(state) || has_just_left(job)
-		    : state == (action == ACTION_HOLD ? STATE_HELD : STATE_PENDING);
-		if (is_obeyed) {
-			note_order(a, site, job->record, action);
+	struct job_status *now = arena_alloc(a, group->count * sizeof *now);
+	struct job_orders again = { 0 };
+	bool can_share = true;
+	for (size_t i = 0; i < group->count; i++)
+		now[i].record = group->items[i]->job->record;
+	jobs_settle(a, site, now, group->count);
+	for (size_t i = 0; i < group->count; i++) {
+		if (has_obeyed(&now[i], action)) {
+			note_order(a, site, now[i].record, action);
 			continue;
 		}
-		if (action == ACTION_CANCEL)
-			take_back_cancelling(a, job->record, 0);
-		order->outcome = control_job(a, site, job, action, &order->problems);
+		struct job_order *order = arena_copy(a, group->items[i], sizeof *order);
+		order->job = &now[i];
+		can_share &= now[i].evidence && task_is_in_queue(&now[i].evidence->tasks[0]);
+		VECTOR_PUSH(a, &again, order);
+	}
+	if (can_share && again.count > 1 && again.count < group->count) {
+		control_group(a, site, &again, action);
+	} else {
+		FOR_EACH (order, &again)
+			retry_alone(a, site, *order, action);
+	}
+	FOR_EACH (order, &again) {
+		struct job_order *first = group->items[(*order)->job - now];
+		first->outcome = (*order)->outcome;
+		first->problems = (*order)->problems;
 	}
 }
 
@@ -223,6 +252,7 @@ static void control_group(
 {
 	struct records records = { 0 };
 	struct diags problems = { .arena = a };
+	bool is_retry = group->items[0]->is_given;
 	FOR_EACH (order, group) {
 		(*order)->is_given = true;
 		VECTOR_PUSH(a, &records, (*order)->job->record);
@@ -242,7 +272,7 @@ static void control_group(
 		diags_append(&(*order)->problems, &problems);
 		if (outcome == OUTCOME_OK || outcome == OUTCOME_UNKNOWN)
 			note_order(a, site, record, action);
-		else if (action == ACTION_CANCEL)
+		else if (action == ACTION_CANCEL && !is_retry)
 			take_back_cancelling(a, record, 0);
 	}
 }

@@ -46,7 +46,8 @@ static bool shows_it_live(struct arena *a, struct evidence *e, int64_t listed_ep
 	add_young_job(a, query, listed_epoch_s);
 	struct task_report *report = query->reports.items;
 	if (query->reports.count != 1 || job_state_is_final(report->status.state) ||
-	    report->status.is_stuck)
+	    report->status.is_stuck ||
+	    (query->is_in_doubt && report->status.state == STATE_RUNNING))
 		return false;
 	e->has_unlisted_start = report->status.state != STATE_RUNNING && e->tasks[0].has_started;
 	return !e->has_unlisted_start || note_start(a, e->record, report, listed_epoch_s);

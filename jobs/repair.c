@@ -34,7 +34,7 @@ static bool is_array(struct arena *a, const struct site *site, const struct reco
 static enum search rebuild_from_traces(
     struct arena *a, const struct site *site, struct record *record, struct diags *d)
 {
-	const char *output_link = file_read_link(a, path_join(a, record->job_dir, "output_dir"));
+	const char *output_link = spool_output_dir(a, record->job_dir);
 	record->fingerprint = "";
 	record->tag = arena_printf(a, "%s-", record->key);
 	record->output_dir = output_link ? output_link : path_join(a, record->job_dir, "out");

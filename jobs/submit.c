@@ -129,25 +129,23 @@ static bool is_other_job(
 
 /* With the lock: `record` is left without an id only if the job is proven never to have run. */
 static enum outcome examine(struct arena *a, const struct submit_request *request, bool has_lock,
-    struct record **record, struct diags *d)
+    struct record *record, struct diags *d)
 {
 	const struct submit_key *submit_key = &request->prepared.submit_key;
-	size_t errors_before = d->error_count;
-	*record = record_load(a, request->prepared.store, submit_key->key, d);
-	if (d->error_count > errors_before)
+	if (record && record->damage && !record_report_damage(record, d))
 		return report_unknown(submit_key, "its record cannot be read", d);
 	const char *set_aside = record_file(a, request->prepared.store, submit_key->key, "damaged");
-	if (!*record && file_exists(set_aside))
+	if (!record && file_exists(set_aside))
 		return report_set_aside(submit_key->key, set_aside, d);
-	if (is_other_job(a, &request->prepared, *record))
+	if (is_other_job(a, &request->prepared, record))
 		return report_key_in_use(
 		    submit_key->group_key ? submit_key->group_key : submit_key->key, d);
-	if (*record && (*record)->native_id)
+	if (record && record->native_id)
 		return OUTCOME_OK;
 
-	enum search search = *record ? submit_trace(a, request->site, *record, d) : SEARCH_ABSENT;
+	enum search search = record ? submit_trace(a, request->site, record, d) : SEARCH_ABSENT;
 	if (search == SEARCH_FOUND && has_lock)
-		confirm(a, request->site, *record, d);
+		confirm(a, request->site, record, d);
 	if (search == SEARCH_FOUND)
 		return OUTCOME_OK;
 	if (!has_lock)
@@ -157,8 +155,8 @@ static enum outcome examine(struct arena *a, const struct submit_request *reques
 		    "an earlier attempt was cut short, and the scheduler or the spool cannot be "
 		    "asked",
 		    d);
-	if (*record && !(*record)->is_shared &&
-	    !backend_has(backend_named((*record)->backend), BACKEND_PROVES_ABSENCE))
+	if (record && !record->is_shared &&
+	    !backend_has(backend_named(record->backend), BACKEND_PROVES_ABSENCE))
 		return report_unknown(submit_key,
 		    "an earlier attempt was cut short, and it may have run and left the queue", d);
 	return OUTCOME_OK;
@@ -169,10 +167,12 @@ static enum outcome find_earlier(struct arena *a, struct submit_request *request
 	const struct prepared_job *prepared = &request->prepared;
 	if (!store_check(a, prepared->store, d))
 		return OUTCOME_TRY_LATER;
-	struct record *record = record_load(
-	    a, prepared->store, prepared->submit_key.key, &(struct diags){ .arena = a });
+	/* A new key is not locked here, so a record that appears meanwhile is left to send_once. */
+	struct record *record = record_open(a, prepared->store, prepared->submit_key.key);
 	int lock_fd = record ? lock_key(a, request) : -1;
-	enum outcome outcome = examine(a, request, lock_fd >= 0 || !record, &record, d);
+	if (record)
+		record = record_open(a, prepared->store, prepared->submit_key.key);
+	enum outcome outcome = examine(a, request, lock_fd >= 0 || !record, record, d);
 	if (lock_fd >= 0)
 		close(lock_fd);
 	if (outcome == OUTCOME_OK && record && record->native_id)
@@ -361,7 +361,8 @@ static enum outcome send_once(struct arena *a, struct submit_request *request, s
 	if (call.lock_fd < 0 && errno != EWOULDBLOCK)
 		return report_store_failure("lock the job's key", d);
 
-	enum outcome outcome = examine(a, request, call.lock_fd >= 0, &call.record, d);
+	call.record = record_open(a, request->prepared.store, request->prepared.submit_key.key);
+	enum outcome outcome = examine(a, request, call.lock_fd >= 0, call.record, d);
 	if (outcome == OUTCOME_OK && !(call.record && call.record->native_id))
 		outcome = submit_locked(a, request, &call, d);
 	if (call.lock_fd >= 0)

@@ -23,17 +23,32 @@ static const char *value_of(const struct strings *lines, const char *name)
 	return "";
 }
 
-/* After a path under JOB_DIR/run has failed: that may be a file by now. See store/tidy.h. */
-static const char *folded_run(struct arena *a, const char *job_dir)
+/*
+ * After a path under JOB_DIR/run has been tried: that may be a file by now, or be about to become
+ * one. See store/tidy.h. It leaves errno alone.
+ */
+static const char *folded_run(struct arena *a, const char *job_dir, bool has_ended)
 {
-	return errno == ENOTDIR ? file_read(a, path_join(a, job_dir, "run"), RESULT_MAX_BYTES, NULL)
-	                        : NULL;
+	int cause = errno;
+	const char *text = NULL;
+	if (has_ended)
+		text =
+		    file_read(a, path_join(a, job_dir, FOLDED_RUN_DRAFT), RESULT_MAX_BYTES, NULL);
+	if (!text && (has_ended || cause == ENOTDIR))
+		text = file_read(a, path_join(a, job_dir, "run"), RESULT_MAX_BYTES, NULL);
+	errno = cause;
+	return text;
 }
 
-static struct strings folded_lines(struct arena *a, const char *job_dir)
+static struct strings folded_lines(struct arena *a, const char *job_dir, bool has_ended)
 {
-	const char *text = folded_run(a, job_dir);
+	const char *text = folded_run(a, job_dir, has_ended);
 	return strings_split(a, text ? text : "", "\n");
+}
+
+static bool may_be_folded(const struct record *record)
+{
+	return record->ended.count && !record->task_count;
 }
 
 static bool parse_marker(
@@ -55,7 +70,7 @@ bool start_marker_find(struct arena *a, const char *job_dir, struct start_marker
 {
 	struct strings tasks = { 0 };
 	if (!directory_list(a, path_join(a, job_dir, "run"), &tasks)) {
-		struct strings lines = folded_lines(a, job_dir);
+		struct strings lines = folded_lines(a, job_dir, true);
 		return parse_marker(a, value_of(&lines, "marker"),
 		    strtoll(value_of(&lines, "started"), NULL, 10), marker);
 	}
@@ -70,9 +85,9 @@ static int64_t time_of(
     struct arena *a, const struct record *record, int64_t task, const char *file, const char *line)
 {
 	int64_t epoch_s = file_changed_epoch_s(task_file(a, record, task, file));
-	if (epoch_s || errno != ENOTDIR)
+	if (epoch_s)
 		return epoch_s;
-	struct strings lines = folded_lines(a, record->job_dir);
+	struct strings lines = folded_lines(a, record->job_dir, may_be_folded(record));
 	return strtoll(value_of(&lines, line), NULL, 10);
 }
 
@@ -90,7 +105,7 @@ const char *task_result_text(struct arena *a, const struct record *record, int64
 {
 	const char *text =
 	    file_read(a, task_file(a, record, task, "result"), RESULT_MAX_BYTES, NULL);
-	return text ? text : folded_run(a, record->job_dir);
+	return text ? text : folded_run(a, record->job_dir, may_be_folded(record));
 }
 
 const char *task_usage_text(struct arena *a, const struct record *record, int64_t task)
@@ -98,19 +113,27 @@ const char *task_usage_text(struct arena *a, const struct record *record, int64_
 	const char *text = file_read(a, task_file(a, record, task, "usage"), KIB_BYTES, NULL);
 	if (text)
 		return text;
-	struct strings lines = folded_lines(a, record->job_dir);
+	struct strings lines = folded_lines(a, record->job_dir, may_be_folded(record));
 	return *value_of(&lines, "usage") ? value_of(&lines, "usage") : NULL;
 }
 
 void task_list_kept(
     struct arena *a, const struct record *record, int64_t task, struct strings *names)
 {
-	if (directory_list(a, task_file(a, record, task, SALVAGE_REGISTER), names))
-		return;
-	struct strings lines = folded_lines(a, record->job_dir);
+	directory_list(a, task_file(a, record, task, SALVAGE_REGISTER), names);
+	struct strings lines = folded_lines(a, record->job_dir, may_be_folded(record));
 	FOR_EACH (line, &lines)
 		if (string_starts_with(*line, "kept "))
 			strings_add(a, names, uri_file_name(a, *line + strlen("kept ")));
+}
+
+const char *spool_output_dir(struct arena *a, const char *job_dir)
+{
+	const char *linked = file_read_link(a, path_join(a, job_dir, "output_dir"));
+	struct strings lines = folded_lines(a, job_dir, true);
+	return linked || !*value_of(&lines, "output_dir")
+	    ? linked
+	    : uri_decode(a, value_of(&lines, "output_dir"));
 }
 
 /* Listing the directory also makes an NFS client look again. */

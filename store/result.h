@@ -33,6 +33,11 @@ const char *task_usage_text(struct arena *a, const struct record *record, int64_
 void task_list_kept(
     struct arena *a, const struct record *record, int64_t task, struct strings *names);
 
+/* The job's --output-dir; NULL if it has none. */
+const char *spool_output_dir(struct arena *a, const char *job_dir);
+
+#define FOLDED_RUN_DRAFT "run.new"
+
 /* JOB_DIR/run/TASK/NAME */
 const char *task_file(struct arena *a, const struct record *record, int64_t task, const char *name);
 

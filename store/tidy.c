@@ -53,6 +53,8 @@ static const char *folded_text(struct arena *a, const struct record *record)
 	    format_integer(a, task_finished_epoch_s(a, record, 0)));
 	if (usage)
 		text_printf(&text, "usage %s\n", string_one_line(a, usage));
+	if (spool_output_dir(a, record->job_dir))
+		text_printf(&text, "output_dir %s\n", uri_encode(a, record->output_dir, "/"));
 	task_list_kept(a, record, 0, &kept);
 	FOR_EACH (name, &kept)
 		text_printf(&text, "kept %s\n", uri_encode(a, *name, ""));
@@ -65,23 +67,24 @@ static void fold(struct arena *a, const struct record *record)
 	const char *text = can_fold(a, record) ? folded_text(a, record) : NULL;
 	const char *run = path_join(a, record->job_dir, "run");
 	const char *old = path_join(a, record->job_dir, "run.old");
-	const char *new = path_join(a, record->job_dir, "run.new");
+	const char *new = path_join(a, record->job_dir, FOLDED_RUN_DRAFT);
 	if (!text || !file_replace(a, new, text) || rename(run, old) != 0)
 		return;
-	if (rename(new, run) == 0)
-		file_remove_tree(old);
+	if (rename(new, run) != 0)
+		return;
+	file_remove_tree(old);
+	unlink(path_join(a, record->job_dir, "output_dir"));
 }
 
 void tidy_job(struct arena *a, const struct record *record)
 {
 	FOR_EACH (task, &record->ended)
-		if (!task->has_result)
+		if (!task->has_result && (task->runs || task->state != STATE_CANCELLED))
 			return;
 	for (int64_t task = 0; task < record_task_total(record); task++)
 		tidy_task(a, record, task);
 	start_log_remove(a, record);
 	file_remove_tree(path_join(a, record->job_dir, "in"));
-	unlink(path_join(a, record->job_dir, "output_dir"));
 	rmdir(path_join(a, record->job_dir, SPOOL_MARK));
 	if (!record->task_count)
 		fold(a, record);

@@ -7,5 +7,5 @@
 
 #include "store/record.h"
 
-/* Only after its end is stored. A job with a task that left no result is not touched. */
+/* Only after its end is stored. A job whose result may yet come is not touched. */
 void tidy_job(struct arena *a, const struct record *record);

@@ -12,6 +12,9 @@
 
 /* The first line is "FORMAT EDITION EPOCH". Each job then has a line, with tabs between these. */
 #define FORMAT "listing-1"
+#define FAILED \
+	"failed " /* in its place, with a word that is new each time, and then the reason \
+	           */
 enum { NUMBER, ID, TASK, STATE, REASON, OWNER, NAME, TAG, QUEUE, HOST, FIGURES, COLUMN_COUNT };
 enum { LISTING_MAX_BYTES = 256 * MIB_BYTES };
 
@@ -40,12 +43,12 @@ static const char *read_edition(struct arena *a, const struct record *record)
 	return edition ? edition : "first";
 }
 
-/* Every reader holds the lock file before it lists, so without that there is no list to outdate. */
+/* Whoever is making a list now holds the lock file. */
 void listing_cache_outdate(struct arena *a, const struct record *record)
 {
-	if (file_exists(file_of(a, record, "+busy")) &&
-	    !file_replace(a, file_of(a, record, "+edition"), key_generate(a)))
-		unlink(file_of(a, record, ""));
+	if (file_exists(file_of(a, record, "+busy")))
+		file_replace(a, file_of(a, record, "+edition"), key_generate(a));
+	unlink(file_of(a, record, ""));
 }
 
 static void add_row(void *context, const struct listed_job *job)
@@ -96,22 +99,29 @@ static struct kept_listing read_if_current(
 	return (struct kept_listing){ is_current ? epoch_s : 0, .rows = rows };
 }
 
-/* Of the processes that find it old, one asks, and the others wait for its answer. */
+/* Of the processes that find it old, one asks. The others wait, and take its list or its failure.
+ */
 static struct kept_listing share(
     struct arena *a, const struct site *site, const struct record *record, int64_t max_age_s)
 {
-	struct kept_listing kept = read_if_current(a, record, max_age_s);
-	if (kept.epoch_s || !store_prepare(a, record->store, &(struct diags){ .arena = a }))
-		return kept;
+	struct kept_listing old = read_if_current(a, record, max_age_s);
+	if (old.epoch_s || !store_prepare(a, record->store, &(struct diags){ .arena = a }))
+		return old;
 	int lock_fd =
 	    file_lock(file_of(a, record, "+busy"), site->site_timeout_seconds.number * 1000);
 	if (lock_fd < 0)
-		return kept;
-	kept = read_if_current(a, record, max_age_s);
-	if (!kept.epoch_s) {
+		return old;
+	struct kept_listing kept = read_if_current(a, record, max_age_s);
+	if (kept.rows && string_starts_with(kept.rows, FAILED) &&
+	    !string_equals(kept.rows, old.rows)) {
+		const char *words = kept.rows + strcspn(kept.rows, "\n");
+		kept.failure = *words && words[1] ? words + 1 : NULL;
+	} else if (!kept.epoch_s) {
 		kept = ask_scheduler(a, site, record, read_edition(a, record));
-		if (kept.epoch_s)
-			file_replace(a, file_of(a, record, ""), kept.rows);
+		file_replace(a, file_of(a, record, ""),
+		    kept.epoch_s ? kept.rows
+		                 : arena_printf(a, FAILED "%s\n%s", key_generate(a),
+		                       kept.failure ? kept.failure : ""));
 	}
 	close(lock_fd);
 	return kept;

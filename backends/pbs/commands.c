@@ -78,7 +78,8 @@ static enum outcome control_torque_array(struct arena *a, const struct site *sit
 		if (created > most_created)
 			grown_ms = monotonic_ms();
 		most_created = larger_of(most_created, created);
-		struct child_result result = run_action(a, site, &(struct records){ &record, 1, 1 }, action);
+		struct child_result result =
+		    run_action(a, site, &(struct records){ &record, 1, 1 }, action);
 		if (round && child_said(&result, "Unknown Job Id"))
 			return OUTCOME_OK;
 		/* The last tasks may have come and gone. */

@@ -1,8 +1,8 @@
 /* Grid Engine's accounting(5). */
 #pragma once
 
-#include "base/name_set.h"
 #include "backends/common/accounting.h"
+#include "base/name_set.h"
 
 accounting_parser sge_parse_accounting;
 accounting_finder sge_find_accounting;

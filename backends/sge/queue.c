@@ -38,10 +38,10 @@ static bool is_certainly_ours(
 		return !record->key ||
 		    (job->submitted_epoch_s >= record->submitted_epoch_s &&
 		        job->submitted_epoch_s <= record->accepted_epoch_s);
-	/* Of a running job qstat shows only the start. If our wrapper has claimed a task since, it
-	 * is ours. */
+	/* Of a running job qstat shows only the start. If ours has been seen running since, or
+	 * our wrapper has claimed a task, it is ours. */
 	return match == MATCH_UNSURE &&
-	    (!job->started_epoch_s ||
+	    (!job->started_epoch_s || record->run.started_epoch_s >= job->started_epoch_s ||
 	        (record->is_shared &&
 	            file_changed_epoch_s(path_join(a, record->job_dir, "run")) >=
 	                job->started_epoch_s));

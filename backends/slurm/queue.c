@@ -10,7 +10,12 @@
 #include "backends/slurm/listing.h"
 #include "store/result.h"
 
-enum { IDS_PER_QUERY = 2000, MAX_SINGLE_LOOKS = 10, SHELL_SIGNAL_BASE = 128, LAUNCH_FAILURE_SIGNAL = 53 };
+enum {
+	IDS_PER_QUERY = 2000,
+	MAX_SINGLE_LOOKS = 10,
+	SHELL_SIGNAL_BASE = 128,
+	LAUNCH_FAILURE_SIGNAL = 53
+};
 
 /* "CODE:SIGNAL", or the raw wait status that older versions of squeue print. */
 static int shell_exit_code(const char *text)
@@ -159,7 +164,8 @@ void slurm_query(struct arena *a, const struct site *site, const struct status_q
 	struct listing listing = { site, .kind = LIST_STATES };
 	FOR_EACH (query, queries)
 		listing.is_of_other_accounts |= !(*query)->record->key && geteuid() == 0;
-	answer_queries(a, listing, queries, listing.is_of_other_accounts ? IDS_PER_QUERY : SIZE_MAX);
+	answer_queries(
+	    a, listing, queries, listing.is_of_other_accounts ? IDS_PER_QUERY : SIZE_MAX);
 	if (listing.is_of_other_accounts || queries->count == 1)
 		return;
 

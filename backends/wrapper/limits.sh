@@ -124,7 +124,11 @@ cebatch_is_over_ram() {
 	cebatch_is_ram_due || return
 	cebatch_measure_ram
 	# Each false alarm, which was others' growth, makes the next wait longer.
-	cebatch_ram_pause_s=$((cebatch_held_mib > earlier_mib ? 1 : cebatch_ram_pause_s < 12 ? cebatch_ram_pause_s + 1 : 12))
+	if [ "$cebatch_held_mib" -gt "$earlier_mib" ] || [ "$cebatch_now_s" -ge $((cebatch_measured_s + 30)) ]; then
+		cebatch_ram_pause_s=1
+	elif [ "$cebatch_ram_pause_s" -lt 12 ]; then
+		cebatch_ram_pause_s=$((cebatch_ram_pause_s + 1))
+	fi
 	cebatch_measured_s=$cebatch_now_s cebatch_lowest_node_kib=$cebatch_node_kib
 	[ "$cebatch_held_mib" -gt "$cebatch_ram_mib" ]
 }

@@ -39,7 +39,7 @@ cebatch_list_input() {
 cebatch_list_start() {
 	local run="run/$cebatch_task" marker=started
 	[ "$cebatch_run_number" = 1 ] || marker=started.$cebatch_run_number
-	[ -d claimed ] || printf '%s\n' '-get lost' '-mkdir run' "-mkdir $run" "ls -1 $run" \
+	[ -d claimed ] || printf '%s\n' '-get lost' '-mkdir run' "-mkdir $run" ${cebatch_is_array:+'#'}'-ls -1 run' "ls -1 $run" \
 		"ln -s \"$cebatch_job_id $cebatch_tag\" $run/$marker" 'lmkdir claimed'
 	[ "$cebatch_run_number" = 1 ] || printf '%s\n' "-rmdir $run/by.$cebatch_job_id.$((cebatch_run_number - 1))" \
 		"-rm $run/result" "-rm $run/unsent" "-rm $run/kept/*" "-rm out/${cebatch_is_array:+$cebatch_task/}*"
@@ -59,6 +59,8 @@ cebatch_list_requeue() {
 cebatch_claim_by_sftp() {
 	local attempt=1 earlier_run
 	until cebatch_sftp cebatch_list_start; do
+		# Once the job has ended, "run" is a file.
+		! grep -qsx run "$cebatch_job_dir/sftp.out" || return 1
 		if [ ! -d "$cebatch_job_dir/claimed" ] && [ "$cebatch_run_number" = 1 ] &&
 			grep -qsx "run/$cebatch_task/started" "$cebatch_job_dir/sftp.out"; then
 			earlier_run=$(sed -n "s|^run/$cebatch_task/by\\.$cebatch_job_id\\.||p" "$cebatch_job_dir/sftp.out" | sort -n | tail -n 1)

@@ -202,7 +202,9 @@ static enum outcome read_command(struct reader *r, struct child command)
 	}
 	enum outcome outcome = cron_run_query_failed(r->run, &result);
 	if (child_said(&result, "storage is disabled"))
-		diag_hint(r->run->diags, "set cron.accounting to the JobCompLoc of slurm.conf");
+		diag_hint(r->run->diags,
+		    "give --history; or set cron.accounting to the JobCompLoc of slurm.conf, which "
+		    "has no CPU times");
 	return outcome;
 }
 

@@ -169,7 +169,7 @@ is_in_state() {
 }
 
 await_state() {
-    eventually 150 is_in_state "$1" "$2"
+    eventually 150 is_in_state "$1" "$2" || fail "its reason: $(field "$1" reason)"
 }
 
 # Sets LOGGED to the words that make a command append its syslog lines to ./syslog.

@@ -74,10 +74,12 @@ results() {
     submit_jobs 1
     for step in 'hold 5' 'release 1' 'cancel 3'; do
         polled "${ids[0]}"
+        [[ $step != release* ]] || rm "state/$EUID/.listing-slurm+busy"
         cebatch "${step% *}" "${ids[0]}"
         equals "$(polled "${ids[0]}")" "${step#* }"
     done
     equals "$(count_calls sacct)" 0
+    equals "$(ls "state/$EUID/spool"/*)" ''
 }
 
 @test "a shared list ends no job, and a start or a result needs no new one" {
@@ -129,6 +131,32 @@ results() {
     equals "$(field "${ids[1]}" state)" "done"
 }
 
+@test "jobs that are dying from a partly refused cancel count as cancelled, and share the second command" {
+    submit_jobs 3
+    sed -i 's/PENDING|0|n.a/RUNNING|0|n1/' queue/*
+    stand_in scancel "cd $PWD/queue; [ -e 1 ] || exec rm 2 3; rm 1; echo Invalid job id >&2; exit 1"
+    cebatch cancel "${ids[@]}"
+    equals "$(grep scancel calls | xargs)" 'scancel 1 2 3 scancel 2 3'
+    equals "$(cebatch status --json | jq -r .reason | uniq)" 'cancelled on request'
+}
+
+@test "polls that waited for a list that failed take its failure, and a later one asks again" {
+    submit_jobs 1
+    mv bin/squeue working
+    stand_in squeue "until [ -e $PWD/go ]; do sleep 0.1; done; echo Unable to contact slurm controller >&2; exit 1"
+    polled "${ids[0]}" >first 3>&- &
+    first=$!
+    eventually 60 grep -q squeue calls
+    "$LIBEXEC/slurm_status.sh" "${ids[0]}" >second 3>&- &
+    eventually 60 eval "ls -l /proc/$!/fd 2>&1 | grep -q +busy || grep -q nanosleep /proc/$!/wchan"
+    touch go
+    wait "$first" $!
+    equals "$(<first) $(count_calls squeue)" '1Error 1'
+    contains "$(<second)" 'Unable to contact'
+    mv working bin/squeue
+    equals "$(polled "${ids[0]}")" 1
+}
+
 @test "a slow account holds up no other, whatever it asks" {
     stand_in sudo "while [ \$3 = slow ] && [ ! -e $PWD/go ]; do sleep 0.1; done; shift 3; exec \"\$@\""
     site '[gateway]' 'max_requests = 1'
@@ -173,6 +201,14 @@ results() {
     : >"state/$EUID/k.json"
     cebatch repair
     equals "$(cebatch status --json "$id" | jq -c 'del(.ended_epoch)')" "$story"
+    # As after a kill between the two renames.
+    mv "state/$EUID/spool/k/run"{,.new}
+    equals "$(cebatch output --output-dir between "$id" | wc -l)" 2
+    mv "state/$EUID/spool/k/run"{.new,}
+    rm queue/1
+    truncate -s 0 "state/$EUID"/k.{json,lock}
+    cebatch repair
+    equals "$(cebatch output --output-dir rebuilt "$id" | wc -l)" 2
     cebatch purge --days 0
     [[ ! -e state/$EUID/spool/k ]]
 }
