@@ -29,9 +29,10 @@ start_job() {
     eventually 120 test -s started
 }
 
+# requeue [-f]: forced, Grid Engine does not wait for the first run to end, and may signal the second in its place.
 requeue() {
     if [[ $BACKEND == sge ]]; then
-        qmod -f -rj "$number"
+        qmod "$@" -rj "$number"
     else
         scontrol update "JobId=$number" Requeue=1
         scontrol requeue "$number"
@@ -62,7 +63,7 @@ is_gone() {
         on $backend
         script_job "echo run >>$PWD/started; sleep 600"
         start_job
-        requeue
+        requeue -f
         await_state "$id" failed
         contains "$(field "$id" reason)" 'the scheduler requeued it'
         equals "$(field "$id" runs) $(cat started)" '1 run'
@@ -121,4 +122,19 @@ is_gone() {
         states=$(SGE_ROOT=$PWD/root cebatch status --json "$id" "$held" | jq -r .state | xargs)
         [[ $states =~ ^running\ (held|pending)$ ]] || fail "$options: $states"
     done
+}
+
+# The last, since it wipes the cell.
+@test "Grid Engine: a poll does not take a running job of the same name and number for a lost one" {
+    on sge
+    job 'Executable = "/bin/sleep"; Arguments = "600";'
+    "$ROOT/tools/gridengine-up" wipe "$TEST_GRIDENGINE" 3>&-
+    lost=$(cebatch submit --hold job.jdl)
+    "$ROOT/tools/gridengine-up" wipe "$TEST_GRIDENGINE" 3>&-
+    id=$(cebatch submit job.jdl)
+    equals "${id##*/}" "${lost##*/}"
+    await_state "$id" running
+    polled=$(BLAHPD_CONFIG_LOCATION=/dev/null "$BUILD/libexec/cebatch/sge_status.sh" "$lost" "$id")
+    equals "$(grep -o 'JobStatus=.' <<<"$polled" | xargs)" 'JobStatus=4 JobStatus=2'
+    contains "$polled" 'the scheduler lost it'
 }
