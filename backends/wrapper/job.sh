@@ -89,7 +89,7 @@ cebatch_open_streams() {
 		cebatch_leave_verdict setup "the standard input $1 is missing"
 		exit 1
 	fi
-	[ -d "${2%/*}/" ] && [ -d "${3%/*}/" ] || command -p mkdir -p -- "${2%/*}/" "${3%/*}/"
+	{ [ -d "${2%/*}/" ] && [ -d "${3%/*}/" ]; } || command -p mkdir -p -- "${2%/*}/" "${3%/*}/"
 	if ! true >>"$2" || ! true >>"$3"; then
 		cebatch_leave_verdict setup 'StdOutput or StdError cannot be created'
 		exit 1

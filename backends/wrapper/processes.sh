@@ -1,4 +1,4 @@
-# shellcheck shell=dash disable=SC2154
+# shellcheck shell=dash disable=SC2154,SC2034
 # Finding and ending the job's processes.
 
 # Sets cebatch_now_s, counted from the node's boot.

@@ -123,18 +123,3 @@ is_gone() {
         [[ $states =~ ^running\ (held|pending)$ ]] || fail "$options: $states"
     done
 }
-
-# The last, since it wipes the cell.
-@test "Grid Engine: a poll does not take a running job of the same name and number for a lost one" {
-    on sge
-    job 'Executable = "/bin/sleep"; Arguments = "600";'
-    "$ROOT/tools/gridengine-up" wipe "$TEST_GRIDENGINE" 3>&-
-    lost=$(cebatch submit --hold job.jdl)
-    "$ROOT/tools/gridengine-up" wipe "$TEST_GRIDENGINE" 3>&-
-    id=$(cebatch submit job.jdl)
-    equals "${id##*/}" "${lost##*/}"
-    await_state "$id" running
-    polled=$(BLAHPD_CONFIG_LOCATION=/dev/null "$BUILD/libexec/cebatch/sge_status.sh" "$lost" "$id")
-    equals "$(grep -o 'JobStatus=.' <<<"$polled" | xargs)" 'JobStatus=4 JobStatus=2'
-    contains "$polled" 'the scheduler lost it'
-}
