@@ -30,14 +30,21 @@ sdiag --reset >/dev/null
 as_pool_account ask BLAH_JOB_CANCEL <ids
 judge 'cancelling those 200' "$(rpcs .)" '<=' 220 RPCs 'BLAH 200'
 
+# What status of $id takes beside squeue for it. They take turns, since a few milliseconds vary much.
+status_per_squeue() {
+    for _ in {1..9}; do
+        calculate "$(median_ms 10 "$CEBATCH status $id") / $(median_ms 10 "squeue --jobs ${id##*/}")"
+    done | sort -g | sed -n 5p
+}
+
 collection 10 >few.jdl
 id=$("$CEBATCH" submit few.jdl | tail -n 1)
-few_ms=$(median_ms 50 "$CEBATCH status $id")
+few=$(status_per_squeue)
 collection 9890 >many.jdl
 "$CEBATCH" submit many.jdl >/dev/null
-many_ms=$(median_ms 50 "$CEBATCH status $id")
-judge 'status of one job among 10,000' "$(calculate "$many_ms / $few_ms")" '<=' 1.5 times \
-    "$(calculate "$many_ms") ms, and $(calculate "$few_ms") ms among 10; $(peak_mb "$CEBATCH" status "$id") MB"
+many=$(status_per_squeue)
+judge 'status of one job among 10,000' "$(calculate "$many / $few")" '<=' 1.5 times \
+    "$many x squeue, and $few among 10; $(calculate "$(median_ms 30 "$CEBATCH status $id")") ms, $(peak_mb "$CEBATCH" status "$id") MB"
 "$CEBATCH" status >/dev/null
 measure squeue --user "$EUID"
 squeue_s=$cpu_s
@@ -45,7 +52,7 @@ measure "$CEBATCH" status
 judge 'status of 9,900 jobs' "$cpu_s" '<=' 0.4 's CPU' "squeue $squeue_s s; $peak_mb MB"
 
 sbatch --hold --array 1-70000 --output /dev/null --wrap true >/dev/null
-array_ms=$(median_ms 50 "$CEBATCH status $id")
-judge 'status of one job, beside an array of 70,000' "$(calculate "$array_ms / $many_ms")" '<=' 1.2 times \
-    "$(calculate "$array_ms") ms; $(peak_mb "$CEBATCH" status "$id") MB"
+array=$(status_per_squeue)
+judge 'status of one job, beside an array of 70,000' "$(calculate "$array / $many")" '<=' 1.2 times \
+    "$array x squeue; $(calculate "$(median_ms 30 "$CEBATCH status $id")") ms, $(peak_mb "$CEBATCH" status "$id") MB"
 scancel --user "$EUID"

@@ -16,7 +16,7 @@ echo "       a gateway's job, which is copied and sampled too: $(grep -cE '= [1-
 
 # watchdog_percent COMMAND...: of a core, from its third second on, in a wrapper that the command starts.
 watchdog_percent() {
-    local seconds=60
+    local seconds=120
     # The watchdog is the wrapper's child that is still a bash; its ticks include what it has started.
     cat >payload <<END
 #!/bin/sh

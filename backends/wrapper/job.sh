@@ -222,7 +222,7 @@ cebatch_run() {
 	cebatch_guard "$cebatch_child" </dev/null >/dev/null 2>&1 &
 	guardian=$!
 	if [ -n "$cebatch_enforced" ]; then
-		cebatch_watch_limits &
+		: | cebatch_watch_limits &
 		watcher=$!
 	fi
 

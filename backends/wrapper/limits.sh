@@ -109,13 +109,13 @@ cebatch_read_node_memory() {
 }
 
 # Finding the job among all processes is dear. It is due when the node has grown by half the room
-# that the job had left, and in any case every 30 s, since others may have shrunk meanwhile.
+# that the job had left, and in any case every minute, since others may have shrunk meanwhile.
 cebatch_is_ram_due() {
 	[ -z "$cebatch_cgroup" ] || return 0
 	cebatch_read_node_memory
 	[ "$cebatch_node_kib" -ge "$cebatch_lowest_node_kib" ] || cebatch_lowest_node_kib=$cebatch_node_kib
 	[ "$cebatch_now_s" -ge $((cebatch_measured_s + cebatch_ram_pause_s)) ] || return
-	[ "$cebatch_now_s" -ge $((cebatch_measured_s + 30)) ] ||
+	[ "$cebatch_now_s" -ge $((cebatch_measured_s + 60)) ] ||
 		[ $((cebatch_node_kib - cebatch_lowest_node_kib)) -ge $(((cebatch_ram_mib - cebatch_held_mib) * 512)) ]
 }
 
@@ -124,7 +124,7 @@ cebatch_is_over_ram() {
 	cebatch_is_ram_due || return
 	cebatch_measure_ram
 	# Each false alarm, which was others' growth, makes the next wait longer.
-	if [ "$cebatch_held_mib" -gt "$earlier_mib" ] || [ "$cebatch_now_s" -ge $((cebatch_measured_s + 30)) ]; then
+	if [ "$cebatch_held_mib" -gt "$earlier_mib" ] || [ "$cebatch_now_s" -ge $((cebatch_measured_s + 60)) ]; then
 		cebatch_ram_pause_s=1
 	elif [ "$cebatch_ram_pause_s" -lt 12 ]; then
 		cebatch_ram_pause_s=$((cebatch_ram_pause_s + 1))
@@ -157,11 +157,21 @@ cebatch_is_over_limit() {
 	return 0
 }
 
+# bash can wait without starting a process, on a pipe that nobody writes to.
+# shellcheck disable=SC3045
+cebatch_pause() {
+	local _
+	read -r -t 1 _ 2>/dev/null
+	[ $? -gt 128 ] || sleep 1
+}
+
+# Its standard input is an empty pipe.
 cebatch_watch_limits() {
+	command exec 0<>/proc/self/fd/0
 	cebatch_written_kib=0 cebatch_charged_kib=0 cebatch_held_mib=0 cebatch_node_kib=0 cebatch_lowest_node_kib=0
-	cebatch_measured_s=-30 cebatch_ram_pause_s=0 cebatch_cpu_due_s=0
+	cebatch_measured_s=-60 cebatch_ram_pause_s=0 cebatch_cpu_due_s=0
 	trap '' USR1 XCPU
-	while sleep 1 && kill -0 $$ 2>/dev/null; do
+	while cebatch_pause && kill -0 $$ 2>/dev/null; do
 		if cebatch_is_over_limit; then
 			cebatch_signal_processes "$cebatch_child" KILL
 			return

@@ -33,7 +33,7 @@ cebatch_stay() {
 	if command -v cebatch_watch_limits >/dev/null; then
 		cebatch_fit_ram_to_host "$cebatch_host"
 		cebatch_note_shared_memory
-		cebatch_watch_limits &
+		: | cebatch_watch_limits &
 	fi
 	echo ready
 	while :; do
