@@ -81,7 +81,7 @@ const struct source *source_read(struct arena *a, const char *path)
 	    string_starts_with(src->text, "\xff\xfe") || string_starts_with(src->text, "\xfe\xff");
 	if (is_utf16 && !convert_utf16(a, src))
 		return NULL;
-	if (string_starts_with(src->text, "\xef\xbb\xbf")) {
+	if (string_starts_with(src->text, BYTE_ORDER_MARK)) {
 		src->text += 3;
 		src->length -= 3;
 	}

@@ -74,6 +74,11 @@ bool string_equals(const char *left, const char *right)
 	return left && right && strcmp(left, right) == 0;
 }
 
+bool string_equals_or_both_null(const char *left, const char *right)
+{
+	return (!left && !right) || string_equals(left, right);
+}
+
 bool string_is_one_of(const char *string, const char *words)
 {
 	size_t length = strlen(string);

@@ -10,6 +10,7 @@
 #define DIGITS "0123456789"
 #define LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
 #define BLANKS " \t\r\n"
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 /* A growing string. Start with `struct text t = { .arena = a };`. */
 struct text {
@@ -60,6 +61,7 @@ const char *strings_join(struct arena *a, const struct strings *list, const char
 struct strings strings_split(struct arena *a, const char *string, const char *separators);
 
 bool string_equals(const char *left, const char *right); /* false if either is NULL */
+bool string_equals_or_both_null(const char *left, const char *right);
 /* Whether it is among the blank-separated words, without regard to case. */
 bool string_is_one_of(const char *string, const char *words);
 bool string_starts_with(const char *string, const char *prefix);

@@ -47,7 +47,7 @@ static void check_shared_directory(
 	} else if (geteuid() != 0 ||
 	    (is_personal(a, path) && !(info.st_mode & (S_IXGRP | S_IXOTH)))) {
 		diag_note(d, setting->at, "site-files", "no other account can write in %s", path);
-	} else if (paths_matching(a, path_join(a, path_as_pattern(a, path), "[1-9]*")).count) {
+	} else if (store_root_is_handed_out(a, path)) {
 		diag_note(d, setting->at, "site-files",
 		    "only accounts that already have a directory in %s can use it", path);
 		return;

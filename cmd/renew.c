@@ -2,10 +2,10 @@
 #include <string.h>
 
 #include "base/files.h"
-#include "base/units.h"
 #include "cmd/context.h"
 #include "cmd/job_list.h"
 #include "gateway/credentials.h"
+#include "store/result.h"
 #include "translators/read/token_file.h"
 
 static bool refuse(const struct invocation *call, const struct record *record, const char *why)
@@ -19,11 +19,6 @@ static bool has_copy(struct arena *a, const struct record *record, const char *n
 	return record->job_dir && file_exists(path_join(a, record->job_dir, name));
 }
 
-static bool is_same_or_absent(const char *left, const char *right)
-{
-	return (!left && !right) || string_equals(left, right);
-}
-
 static bool renew_token(
     const struct invocation *call, const struct record *record, const struct token *fresh)
 {
@@ -31,8 +26,8 @@ static bool renew_token(
 	const struct token *old =
 	    token_read(a, path_join(a, record->job_dir, "token"), &(struct diags){ .arena = a });
 	if (old &&
-	    !(is_same_or_absent(old->issuer, fresh->issuer) &&
-	        is_same_or_absent(old->subject, fresh->subject)))
+	    !(string_equals_or_both_null(old->issuer, fresh->issuer) &&
+	        string_equals_or_both_null(old->subject, fresh->subject)))
 		return refuse(call, record, "the new token has another issuer or subject");
 	return token_store(a, fresh, record->job_dir) || refuse(call, record, strerror(errno));
 }
@@ -41,9 +36,7 @@ static bool renew_token(
 static bool has_staged_in(struct arena *a, const struct record *record)
 {
 	for (int64_t task = 0; task < record_task_total(record); task++)
-		if (file_read_link(a,
-		        arena_printf(
-		            a, "%s/run/%s/unsent", record->job_dir, format_integer(a, task))))
+		if (file_read_link(a, task_file(a, record, task, "unsent")))
 			return true;
 	return false;
 }

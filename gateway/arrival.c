@@ -1,14 +1,13 @@
 #include "gateway/arrival.h"
 
 #include "base/child.h"
-#include "gateway/accounting.h"
 #include "gateway/ad.h"
+#include "gateway/statements.h"
 #include "jdl/print.h"
 
 struct arrival arrival_of_ad(struct arena *a, const struct site *site, const struct jdl_ad *ad)
 {
 	struct attribute_reader r = request_reader(a, site, ad, &(struct diags){ .arena = a });
-	const char *fqans = attribute_text(&r, "x509UserProxyFQAN").text;
 	/* The scripts' flags were never one text. */
 	struct arrival arrival = { .text = ad->at.src ? ad->at.src->text : jdl_print_ad(a, ad),
 		.gateway = "blah-scripts" };
@@ -20,8 +19,6 @@ struct arrival arrival_of_ad(struct arena *a, const struct site *site, const str
 	         CHILD_ARGV("uniquejobid", "GlobalJobId", "edg_jobid", "ClientJobId");
 	     *name && !arrival.gateway_id; name++)
 		arrival.gateway_id = attribute_text(&r, *name).text;
-	if (fqans)
-		arrival.stated_fqans = accounting_split_fqans(
-		    a, fqans, attribute_text(&r, "x509UserProxySubject").text);
+	arrival.stated_fqans = statements_read_fqans(&r);
 	return arrival;
 }

@@ -90,13 +90,6 @@ static void check_batch_system(const struct gateway_audit *audit, const char *na
 	try_sample_job(audit, name);
 }
 
-/* Root may have made a directory for each account in place of opening the whole. */
-static bool is_handed_out(struct arena *a, const char *path)
-{
-	struct strings parts = paths_matching(a, path_join(a, path_as_pattern(a, path), "[1-9]*"));
-	return parts.count > 0;
-}
-
 static void check_store(
     const struct gateway_audit *audit, const char *key, const struct setting *dir)
 {
@@ -111,7 +104,7 @@ static void check_store(
 		diag_warning(
 		    d, dir->at, "gateway-site", "only this account can use %s, %s", key, dir->text);
 	else if (exists && info.st_uid == 0 && !(info.st_mode & S_IWOTH) &&
-	    is_handed_out(audit->arena, dir->text))
+	    store_root_is_handed_out(audit->arena, dir->text))
 		diag_warning(d, dir->at, "gateway-site",
 		    "only accounts that already have a directory in %s can use it", dir->text);
 	else

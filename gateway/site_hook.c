@@ -139,7 +139,7 @@ static const char *hook_script(const struct attribute_reader *r, const struct re
 static void warn_of_windows_text(const struct attribute_reader *r, const char *path)
 {
 	const char *text = file_read(r->arena, path, SOURCE_MAX_BYTES, NULL);
-	bool has_mark = text && string_starts_with(text, "\xef\xbb\xbf");
+	bool has_mark = text && string_starts_with(text, BYTE_ORDER_MARK);
 	if (has_mark || (text && strstr(text, "\r\n")))
 		diag_warning(r->diags, NOWHERE, "site-hook",
 		    "the site's hook %s has %s, which bash misreads", path,

@@ -26,14 +26,20 @@ static enum identity_source source_of(const struct site *site, const char *name)
 	return IDENTITY_CLAIMED;
 }
 
-static struct statement vo_of_first_fqan(const struct attribute_reader *r)
+struct strings statements_read_fqans(const struct attribute_reader *r)
 {
 	struct attribute_reader quiet = *r;
 	quiet.diags = &(struct diags){ .arena = r->arena };
 	const char *all = attribute_text(&quiet, "x509UserProxyFQAN").text;
-	struct strings fqans = all ? accounting_split_fqans(r->arena, all,
-	                                 attribute_text(&quiet, "x509UserProxySubject").text)
-	                           : (struct strings){ 0 };
+	if (!all)
+		return (struct strings){ 0 };
+	return accounting_split_fqans(
+	    r->arena, all, attribute_text(&quiet, "x509UserProxySubject").text);
+}
+
+static struct statement vo_of_first_fqan(const struct attribute_reader *r)
+{
+	struct strings fqans = statements_read_fqans(r);
 	struct strings parts = strings_split(r->arena, fqans.count ? fqans.items[0] : "", "/");
 	if (!parts.count || strchr(parts.items[0], '='))
 		return (struct statement){ 0 };

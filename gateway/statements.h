@@ -6,6 +6,8 @@
 
 /* Each is a claim, unless its attribute is among gateway.trusted_attributes. */
 struct statements statements_read(const struct attribute_reader *r);
+/* Those in x509UserProxyFQAN. It reports nothing. */
+struct strings statements_read_fqans(const struct attribute_reader *r);
 
 /* Whether statements_read looks at this attribute. */
 bool is_statement_attribute(const char *name);

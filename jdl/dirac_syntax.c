@@ -35,8 +35,8 @@ static size_t blank_length(const char *text)
 		return 1;
 	if (strncmp(text, "\xc2\xa0", 2) == 0)
 		return 2;
-	return strncmp(text, "\xe2\x80\x8b", 3) == 0 || strncmp(text, "\xef\xbb\xbf", 3) == 0 ? 3
-	                                                                                      : 0;
+	return strncmp(text, "\xe2\x80\x8b", 3) == 0 || strncmp(text, BYTE_ORDER_MARK, 3) == 0 ? 3
+	                                                                                       : 0;
 }
 
 static const char *after_blanks(const char *text)

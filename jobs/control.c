@@ -279,9 +279,8 @@ static void control_group(
 
 static bool is_same_server(const struct record *left, const struct record *right)
 {
-	const char *place = record_place(left);
 	return string_equals(left->backend, right->backend) &&
-	    (place ? string_equals(place, record_place(right)) : !record_place(right));
+	    string_equals_or_both_null(record_place(left), record_place(right));
 }
 
 void control_jobs(

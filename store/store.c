@@ -151,3 +151,8 @@ bool store_prepare(struct arena *a, const struct store *store, struct diags *d)
 	    make_private(a, path_directory(a, store->spool_dir), d) && store_check(a, store, d) &&
 	    make_private(a, store->spool_dir, d);
 }
+
+bool store_root_is_handed_out(struct arena *a, const char *path)
+{
+	return paths_matching(a, path_join(a, path_as_pattern(a, path), "[1-9]*")).count > 0;
+}

@@ -27,3 +27,5 @@ const char *store_owner_name(const struct store *store);
 bool store_prepare(struct arena *a, const struct store *store, struct diags *d);
 /* The same check, for reading. A store that does not exist yet passes. */
 bool store_check(struct arena *a, const struct store *store, struct diags *d);
+/* Root may have made a directory for each account in place of opening the whole. */
+bool store_root_is_handed_out(struct arena *a, const char *path);

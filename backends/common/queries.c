@@ -10,7 +10,7 @@ static struct query_batch *batch_with_room(
 {
 	FOR_EACH (batch, batches)
 		if ((*batch)->queries.count < max_count &&
-		    (place ? string_equals(place, (*batch)->place) : !(*batch)->place))
+		    string_equals_or_both_null(place, (*batch)->place))
 			return *batch;
 	struct query_batch batch = { a, place, .by_number.arena = a };
 	VECTOR_PUSH(a, batches, arena_copy(a, &batch, sizeof batch));

@@ -12,7 +12,6 @@
 #include "base/files.h"
 #include "base/units.h"
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 enum {
 	LINE_MAX_BYTES = 4 * MIB_BYTES, /* Torque lists every core of a job */
 	PIECE_BYTES = 128 * KIB_BYTES,

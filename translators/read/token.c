@@ -7,8 +7,6 @@
 #include "base/units.h"
 #include "translators/read/token_module.h"
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-
 /* RFC 6750's b64token. */
 static bool is_well_formed(const char *text)
 {
