@@ -55,16 +55,25 @@ cebatch_has_leftovers() {
 	[ -n "$files" ] && [ "$files" != "/proc/$$/stat" ]
 }
 
-# Brief, because the scheduler's own SIGKILL may be only seconds away. A process that outlives its
-# parent may show no other sign of being ours, so each round starts from those of the last.
-cebatch_end_processes() {
-	local signal
-	cebatch_signalled=''
-	cebatch_has_leftovers "$1" || return 0
-	for signal in TERM 0 0 0 0 KILL; do
-		cebatch_signal_processes "$1 $cebatch_signalled" "$signal" || return 0
-		sleep 0.2
+# Those that were signalled last get a second to end.
+cebatch_await_signalled() {
+	local pid tenths_left=10
+	for pid in $cebatch_signalled; do
+		while kill -0 "$pid" 2>/dev/null && [ "$((tenths_left -= 2))" -ge 0 ]; do
+			sleep 0.2
+		done
 	done
+}
+
+# The scheduler's own SIGKILL may be only seconds away, and on a busy node one search can take that
+# long. So those that are known die first, and only then is there a search for what they have started.
+cebatch_end_processes() {
+	cebatch_has_leftovers "$1" && cebatch_signal_processes "$1" TERM || return 0
+	cebatch_await_signalled
+	# shellcheck disable=SC2086
+	kill -s KILL $cebatch_signalled 2>/dev/null
+	cebatch_signal_processes "$1 $cebatch_signalled" KILL || return 0
+	cebatch_await_signalled
 }
 
 # cebatch_guard ROOT_PID: becomes a process outside our session, which ends the job's processes if

@@ -217,3 +217,18 @@ ends_of() {
     equals "$(cebatch check --backend local job.jdl 2>/dev/null)" 'job.jdl: can start now'
     equals "$(cebatch info --backend local --json | jq -r 'select(.nodes > 0).hosts')" localhost
 }
+
+# Reading others' environments can stall on a busy node, and the scheduler's SIGKILL does not wait.
+@test "a stopped job's stubborn process is killed before the node's processes are searched again" {
+    stand_in grep "[[ \$* != *environ* ]] || mkdir $PWD/searched 2>/dev/null || until [ -e $PWD/go ]; do sleep 0.1; done
+        exec /bin/grep \"\$@\""
+    script_job "(trap '' TERM; echo \$BASHPID >$PWD/pid; exec setsid sleep 600) & wait"
+    cebatch submit --dry-run --id k job.jdl >script
+    PATH=$PWD/bin:$PATH sh script 3>&- &
+    eventually 60 test -s pid
+    kill -TERM $!
+    eventually 30 is_gone "$(<pid)" || survivor=$(<pid)
+    touch go
+    wait $! || equals $? 143
+    equals "${survivor:-}" ''
+}

@@ -42,10 +42,6 @@ requeue() {
     fi
 }
 
-is_gone() {
-    [[ $(ps -o stat= -p "$1") != [^Z]* ]]
-}
-
 @test "with rerun = yes, a requeued job starts afresh and its last run counts" {
     site '[rule preemptible]' 'rerun = yes'
     for backend in sge slurm; do
