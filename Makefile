@@ -25,7 +25,8 @@ SOURCE_FLAGS = -std=gnu11 -D_GNU_SOURCE -DCEBATCH_VERSION='"$(VERSION)"' -I. -I$
 	$(LIBRARY_CFLAGS) $(CPPFLAGS)
 COMPILE = $(CC) $(SOURCE_FLAGS) $(WARNINGS) $(HARDENING) $(CFLAGS) $(SANITIZER_FLAGS) -MMD -MP
 LINK_FLAGS = $(CFLAGS) $(SANITIZER_FLAGS) -Wl,-z,relro,-z,now,-z,noexecstack,--as-needed $(LDFLAGS)
-LINK = $(CC) -pie $(LINK_FLAGS)
+# Relocating the sanitizers' tables would take a third of each start.
+LINK = $(CC) $(if $(SANITIZE),-no-pie,-pie) $(LINK_FLAGS)
 # Silent under make -s, whose one-letter options are the first word of MAKEFLAGS.
 SHOW_PROGRESS = $(if $(findstring s,$(firstword -$(MAKEFLAGS))),:,echo)
 PROGRAM_LIBS = $(shell $(PKG_CONFIG) --libs $(PROGRAM_PACKAGES)) -ldl

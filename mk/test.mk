@@ -3,10 +3,12 @@ TESTS ?= $(wildcard tests/live/*.bats tests/mock/*.bats) $(FAST_TESTS)
 FAST_TESTS := $(wildcard tests/fast/*.bats tests/unit/*.c)
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/*.c))
 
-# `make test` runs each test under the sanitizers, except those about the source, and those of huge
-# inputs: memory can be capped only on the optimised build.
+# `make test` runs these on the optimised build, and the rest under the sanitizers, where cebatch
+# starts twenty times as slowly. Memory can be capped only on the optimised build.
 SOURCE_TESTS := tests/fast/project.bats
-UNSANITIZED_TESTS := $(SOURCE_TESTS) tests/mock/limits.bats
+SANITIZED_LIVE_TESTS := tests/live/conformance.bats tests/live/gateway.bats
+UNSANITIZED_TESTS := $(SOURCE_TESTS) tests/mock/limits.bats \
+	$(filter-out $(SANITIZED_LIVE_TESTS),$(wildcard tests/live/*.bats))
 OPTIMISED_TESTS := $(UNSANITIZED_TESTS) $(wildcard tests/unit/*.c)
 
 # Unoptimised, it compiles seven times as fast. The counters let `make fuzz-smoke` use it too.

@@ -152,11 +152,16 @@ has_line() {
 
 # eventually SECONDS COMMAND...: the deadline only ends a test that has gone wrong.
 eventually() {
-    local deadline=$((SECONDS + $1))
+    local deadline=$((SECONDS + $1)) tenths=0
     until "${@:2}" >/dev/null 2>&1; do
         ((SECONDS < deadline)) || { "${@:2}"; return; }
-        sleep 0.2
+        sleep "0.$((tenths < 5 ? ++tenths : tenths))"
     done
+}
+
+# is_gone PID
+is_gone() {
+    [[ $(ps -o stat= -p "$1") != [^Z]* ]]
 }
 
 # field ID NAME: one field of the job's status.

@@ -78,7 +78,7 @@ fi
 }
 
 @test "limits: a job over its wall time is killed, says so, and keeps its output" {
-    script_job 'echo before; sleep 600 && echo after' 'CERequirements = "other.GLUE2ComputingShareMaxWallTime > 4";'
+    script_job 'echo before; sleep 600 && echo after' 'CERequirements = "other.GLUE2ComputingShareMaxWallTime > 10";'
     run -1 --separate-stderr cebatch submit --wait --output-dir out job.jdl
     is_in_state "$output" failed
     contains "$(field "$output" reason)" 'wall time'

@@ -36,8 +36,8 @@ with_stand_in() {
 
 @test "a qsub that hangs after accepting gives the job's id" {
     stand_in qsub "$SGE_BIN/qsub \"\$@\" >/dev/null; sleep 600"
-    run -0 --separate-stderr with_stand_in submit --hold --id k --set site.timeout_seconds=3 job.jdl
-    contains "$stderr" 'did not finish within 3 s'
+    run -0 --separate-stderr with_stand_in submit --hold --id k --set site.timeout_seconds=8 job.jdl
+    contains "$stderr" 'did not finish within 8 s'
     equals "$(cebatch submit --id k job.jdl) $(queued)" "$output 1"
 }
 

@@ -76,7 +76,7 @@ setup() {
 }
 
 @test "output written before a limit killed the job is still sent" {
-    script_job 'echo before; sleep 600' "OutputSandboxBaseDestURI = \"$HTTP/killed\";" 'CERequirements = "Walltime > 3";'
+    script_job 'echo before; sleep 600' "OutputSandboxBaseDestURI = \"$HTTP/killed\";" 'CERequirements = "Walltime > 10";'
     run -1 cebatch submit --wait job.jdl
     contains "$output" 'wall time'
     equals "$(cat "$WEB/killed/stdout")" before

@@ -161,9 +161,9 @@ TASK='.accept.operations[0].launch.task_infos[0]'
 }
 
 @test "the wall time ends a job, and cancel does; both keep its output" {
-    waiting_job 'CERequirements = "other.GLUE2ComputingShareMaxWallTime > 3";'
+    waiting_job 'CERequirements = "other.GLUE2ComputingShareMaxWallTime > 10";'
     run -1 --separate-stderr cebatch submit --wait --output-dir late job.jdl
-    contains "$stderr" 'wall time limit of 3 s'
+    contains "$stderr" 'wall time limit of 10 s'
     waiting_job "$THREE_HOSTS"
     id=$(cebatch submit job.jdl)
     eventually 30 bash -c 'test "$(cat state/*/spool/*/run/0/work/stdout)" = before'
@@ -299,7 +299,7 @@ TASK='.accept.operations[0].launch.task_infos[0]'
     cebatch output --output-dir out "$output"
     equals "$(od -An -tx1 out/stdout | xargs) $(cat out/d/e/f)" 'ff 00 78 deep'
     [[ -d out/d/empty ]]
-    waiting_job 'CERequirements = "other.GLUE2ComputingShareMaxWallTime > 3";'
+    waiting_job 'CERequirements = "other.GLUE2ComputingShareMaxWallTime > 10";'
     run -1 cebatch submit --wait --output-dir late job.jdl
     equals "$(cat late/stdout)" before
 }
