@@ -1,7 +1,14 @@
 # shellcheck shell=dash disable=SC2154,SC2034
 # What a gateway's job needs on its node, beyond what every job does.
 
-cebatch_sampler='' cebatch_is_over='' cebatch_looked_at_s=0
+cebatch_sampler='' cebatch_is_over='' cebatch_looked_at_s=0 cebatch_lacks_places=''
+
+# For a job that cannot stage. What it wrote in a directory of the node's own would reach nobody.
+cebatch_insist_on_places() {
+	cebatch_may_go_on && cebatch_sees_spool && ! cebatch_sees_places || return 0
+	cebatch_lacks_places=yes
+	cebatch_fail transfer "the gateway's directories are not shared with $cebatch_host, and it cannot stage: $cebatch_words"
+}
 
 # Prints the subject, without the parts that delegation adds, and then the expiry in seconds.
 cebatch_describe_proxy() {
@@ -167,6 +174,7 @@ cebatch_word_failure() {
 # cebatch_explain FILE: CREAM shows the Err file as the reason. Whoever makes the link writes it.
 cebatch_explain() {
 	local reason
+	[ -z "$cebatch_lacks_places" ] || return 0
 	[ -n "$cebatch_cause" ] || [ "${cebatch_exit_code:-0}" = 137 ] || [ -s "$cebatch_run_dir/remarks" ] || return 0
 	reason=$(cebatch_word_failure)
 	mkdir -p -- "${1%/*}/"

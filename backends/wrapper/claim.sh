@@ -38,6 +38,7 @@ cebatch_reach_spool() {
 		0) return 0 ;;
 		1) return 1 ;;
 		esac
+		cebatch_call_if_defined cebatch_insist_on_places
 	fi
 	if [ "$cebatch_staging$cebatch_submitter" = scpcebatch ] || ! cebatch_await_spool; then
 		logger -t cebatch "job $cebatch_job_id cannot reach $cebatch_job_dir${cebatch_words:+: sftp: $cebatch_words}"

@@ -123,6 +123,18 @@ workers_are_clean() {
     contains "$(<"$HOME_ON_CE/host.txt")" wn
 }
 
+@test "a gateway's job whose streams have no way back is not done, runs nothing and says why" {
+    install -d -m 1777 shared-spool
+    site "spool_dir = $PWD/shared-spool" 'submit_host = wn1'
+    id=$(as alice "$HOSTS/build/libexec/cebatch/${BACKEND}_submit.sh" -c /bin/touch -o /home/alice/lost.out \
+        -e /home/alice/lost.err -- "$PWD/ran")
+    await_state "${id#BLAHP_JOBID_PREFIX}" failed
+    contains "$(field "${id#BLAHP_JOBID_PREFIX}" reason)" "the gateway's directories are not shared with wn"
+    as alice "$HOSTS/build/libexec/cebatch/${BACKEND}_status.sh" "${id#BLAHP_JOBID_PREFIX}"
+    contains "$(<"$HOME_ON_CE/lost.err")" 'Connection refused'
+    [[ ! -e ran ]]
+}
+
 @test "CREAM's pilot runs with its newest proxy under a stock blah.config, and its streams come back" {
     stock_config "$BACKEND"
     chmod 777 accounting
