@@ -1,9 +1,10 @@
 #include <errno.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/files.h"
 #include "cmd/context.h"
-#include "cmd/job_list.h"
+#include "cmd/job_walk.h"
 #include "gateway/credentials.h"
 #include "store/result.h"
 #include "translators/read/token_file.h"
@@ -62,6 +63,24 @@ static bool renew_job(const struct invocation *call, const struct job_status *jo
 	        call, record, "it has started on a node that stages, and keeps the old copy there");
 }
 
+static enum outcome refuse_stranger(const struct invocation *call, const char *name)
+{
+	return usage_error(call, "%s is none of this account's jobs", name);
+}
+
+static enum outcome renew_batch(struct job_batch *batch)
+{
+	const struct invocation *call = &batch->call;
+	enum outcome outcome = OUTCOME_OK;
+	FOR_EACH (job, &batch->jobs)
+		if (!job->record->key)
+			return refuse_stranger(call, record_id(call->arena, job->record));
+	FOR_EACH (job, &batch->jobs)
+		if (!renew_job(call, job, batch->context))
+			outcome = OUTCOME_REFUSED;
+	return outcome;
+}
+
 static enum outcome renew(struct invocation *call)
 {
 	struct arena *a = call->arena;
@@ -80,29 +99,24 @@ static enum outcome renew(struct invocation *call)
 	if (!renewal.token && !renewal.proxy)
 		return usage_error(call, "renew has no new credential; give --token or --proxy");
 
-	const struct store *store = store_of_caller(a, call->site);
-	if (!store_check(a, store, call->diags))
-		return OUTCOME_TRY_LATER;
-	struct job_list jobs = { 0 };
-	FOR_EACH (id, &call->operands) {
-		struct job_status job = { 0 };
-		outcome = record_for_id(a, store, *id, &job.record, call->diags);
-		if (outcome != OUTCOME_OK)
-			return outcome;
-		if (!job.record->key)
-			return usage_error(call, "%s is none of this account's jobs", *id);
-		VECTOR_PUSH(a, &jobs, job);
-	}
-	job_list_find_statuses(call, jobs.items, jobs.count);
-	FOR_EACH (job, &jobs)
-		if (!renew_job(call, job, &renewal))
-			outcome = OUTCOME_REFUSED;
-	return outcome;
+	struct named_jobs named = { 0 };
+	struct job_walk walk = { .selection.selector.names = call->operands,
+		.named = &named,
+		.work = renew_batch,
+		.context = &renewal };
+	outcome = job_names_resolve(call, &walk.selection, false, &named);
+	if (outcome != OUTCOME_OK)
+		return outcome;
+	/* Root's own credential must not reach another account. */
+	FOR_EACH (job, &named)
+		if (job->holder.id != geteuid())
+			return refuse_stranger(call, call->operands.items[job->position]);
+	return job_walk_run(call, &walk);
 }
 
 const struct command renew_command = {
 	.operands = "ID...",
-	.details = "The new token or proxy must be the same person's as the job's.",
+	.details = "The new token or proxy must be the same person's as the job's.\n" ID_DETAILS,
 	.options =
 	    (const struct command_option[]){
 	        { "token", "FILE", "The new bearer token. Default: the one that submit would find.",

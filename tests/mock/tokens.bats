@@ -148,6 +148,32 @@ teardown() {
     await_state "$id" "done"
 }
 
+@test "renew takes a job's id, number or key" {
+    job
+    id=$(cebatch submit --backend local --hold --id waiting --token good job.jdl)
+    lifetime_s=7200
+    for name in "$id" "${id##*/}" waiting; do
+        sign signer "$ISSUER" $((lifetime_s += 100)) >fresh
+        cebatch renew --token fresh "$name"
+        equals "$(cat state/*/spool/waiting/token)" "$(<fresh)"
+    done
+    cebatch cancel "$id"
+}
+
+@test "root's token renews no other account's job" {
+    need_root 'acting as another account needs root'
+    store=$(mktemp -d /tmp/cebatch-shared.XXXXXX)
+    chmod 1777 "$store"
+    job
+    cebatch submit --backend local --wait --id theirs --set "site.state_dir=$store" job.jdl
+    chown -hR 61001 "$store/0"
+    mv "$store/0" "$store/61001"
+    run cebatch renew --token good --set "site.state_dir=$store" theirs
+    rm -r "$store"
+    equals "$status" 64
+    contains "$output" "theirs is none of this account's jobs"
+}
+
 @test "a host that is listed with its scheme's port gets the token from a URI without a port" {
     may_go() {
         cebatch_token_hosts='a.example:443 b.example:1094 [::1]:443 c.example' \
