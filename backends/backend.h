@@ -5,6 +5,7 @@
 #include "backends/common/directive_options.h"
 #include "backends/common/listing.h"
 #include "backends/common/submission.h"
+#include "base/name_set.h"
 #include "base/outcome.h"
 #include "store/record.h"
 #include "translators/cluster/advice.h"
@@ -87,9 +88,11 @@ struct backend {
 	/* OK, REFUSED, TRY_LATER (it certainly did not go in) or UNKNOWN. */
 	enum outcome (*submit)(
 	    struct arena *a, const struct submit_call *submit_call, struct diags *d);
-	/* Looks for the record's tag among the scheduler's jobs, and sets its native_id. */
-	enum search (*find)(
-	    struct arena *a, const struct site *site, struct record *record, struct diags *d);
+	/* Looks for the record's tag among the scheduler's jobs, and sets its native_id. It may
+	 * keep what it has listed in `tag_lists`, which starts empty and is shared by several
+	 * calls. */
+	enum search (*find)(struct arena *a, const struct site *site, struct record *record,
+	    struct name_set *tag_lists, struct diags *d);
 	/* Answers them all, asking the scheduler as seldom as it can. */
 	void (*query)(
 	    struct arena *a, const struct site *site, const struct status_queries *queries);

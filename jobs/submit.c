@@ -69,10 +69,8 @@ enum search submit_trace_among(struct arena *a, const struct site *site, struct 
 	struct diags search_errors = diags_scratch(d);
 	const struct backend *backend = backend_named(record->backend);
 	enum search search = SEARCH_FAILED;
-	if (backend && backend->find == find_by_tag)
-		search = find_in_tag_lists(a, site, record, tag_lists, &search_errors);
-	else if (backend && backend->find)
-		search = backend->find(a, site, record, &search_errors);
+	if (backend && backend->find)
+		search = backend->find(a, site, record, tag_lists, &search_errors);
 	struct start_marker marker;
 	if (search != SEARCH_FOUND && start_marker_find(a, record->job_dir, &marker)) {
 		take_marker(record, &marker);

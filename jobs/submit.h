@@ -54,6 +54,6 @@ enum outcome submit_log_outcome(
 /* Finds the id of an intent that has none, if evidence can. It stores nothing. */
 enum search submit_trace(
     struct arena *a, const struct site *site, struct record *record, struct diags *d);
-/* The same for one of several, which share `tag_lists`: see find_in_tag_lists. */
+/* The same for one of several, which share `tag_lists`: see a back end's `find`. */
 enum search submit_trace_among(struct arena *a, const struct site *site, struct record *record,
     struct name_set *tag_lists, struct diags *d);

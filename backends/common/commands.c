@@ -171,7 +171,7 @@ static const struct tag_list *tag_list_of(struct arena *a, const struct site *si
 	return list;
 }
 
-enum search find_in_tag_lists(struct arena *a, const struct site *site, struct record *record,
+enum search find_by_tag(struct arena *a, const struct site *site, struct record *record,
     struct name_set *tag_lists, struct diags *d)
 {
 	/* Slurm chooses one of several clusters. */
@@ -195,12 +195,6 @@ enum search find_in_tag_lists(struct arena *a, const struct site *site, struct r
 		return SEARCH_FOUND;
 	}
 	return SEARCH_ABSENT;
-}
-
-enum search find_by_tag(
-    struct arena *a, const struct site *site, struct record *record, struct diags *d)
-{
-	return find_in_tag_lists(a, site, record, &(struct name_set){ .arena = a }, d);
 }
 
 enum outcome report_unread_job(const struct child_result *result, const char *unknown_sign,

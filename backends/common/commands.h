@@ -33,10 +33,7 @@ enum outcome outcome_of_control(
 
 /* The `find` of a back end that has `list_jobs`. A tag that ends with - matches all that start so.
  */
-enum search find_by_tag(
-    struct arena *a, const struct site *site, struct record *record, struct diags *d);
-/* The same, but each server is listed once for all calls with this set, which starts empty. */
-enum search find_in_tag_lists(struct arena *a, const struct site *site, struct record *record,
+enum search find_by_tag(struct arena *a, const struct site *site, struct record *record,
     struct name_set *tag_lists, struct diags *d);
 
 /* For read_job: NO_INPUT if the command said `unknown_sign`, else TRY_LATER. */

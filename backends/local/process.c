@@ -95,10 +95,10 @@ enum outcome local_submit(struct arena *a, const struct submit_call *submit_call
 	return OUTCOME_TRY_LATER;
 }
 
-enum search local_find(
-    struct arena *a, const struct site *site, struct record *record, struct diags *d)
+enum search local_find(struct arena *a, const struct site *site, struct record *record,
+    struct name_set *tag_lists, struct diags *d)
 {
-	(void)site, (void)d;
+	(void)site, (void)tag_lists, (void)d;
 	record->native_id = file_read_link(a, job_file(a, record, "pid"));
 	return record->native_id ? SEARCH_FOUND : SEARCH_ABSENT;
 }

@@ -67,9 +67,10 @@ struct record *marathon_record_of(struct arena *a, const struct site *site, cons
 	    : NULL;
 }
 
-enum search marathon_find(
-    struct arena *a, const struct site *site, struct record *record, struct diags *d)
+enum search marathon_find(struct arena *a, const struct site *site, struct record *record,
+    struct name_set *tag_lists, struct diags *d)
 {
+	(void)tag_lists;
 	struct http_service *marathon = marathon_service(a, site, d);
 	if (!marathon)
 		return SEARCH_FAILED;
@@ -110,7 +111,7 @@ enum outcome marathon_submit(
 		return OUTCOME_OK;
 	}
 	enum search search =
-	    reply.status == HTTP_CONFLICT ? marathon_find(a, site, record, d) : SEARCH_ABSENT;
+	    reply.status == HTTP_CONFLICT ? marathon_find(a, site, record, NULL, d) : SEARCH_ABSENT;
 	if (search == SEARCH_FOUND)
 		return OUTCOME_OK;
 	reply.may_have_acted |= search == SEARCH_FAILED || reply.status == HTTP_OK;

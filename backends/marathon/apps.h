@@ -23,7 +23,7 @@ struct record *marathon_record_of(struct arena *a, const struct site *site, cons
 
 enum outcome marathon_submit(
     struct arena *a, const struct submit_call *submit_call, struct diags *d);
-enum search marathon_find(
-    struct arena *a, const struct site *site, struct record *record, struct diags *d);
+enum search marathon_find(struct arena *a, const struct site *site, struct record *record,
+    struct name_set *tag_lists, struct diags *d);
 enum outcome marathon_control(struct arena *a, const struct site *site, const struct record *record,
     enum action action, struct diags *d);

@@ -185,9 +185,10 @@ void mesos_query_accounting(
 		look_for_agents(a, site, *query);
 }
 
-enum search mesos_find(
-    struct arena *a, const struct site *site, struct record *record, struct diags *d)
+enum search mesos_find(struct arena *a, const struct site *site, struct record *record,
+    struct name_set *tag_lists, struct diags *d)
 {
+	(void)tag_lists;
 	struct launch launch = launch_of(a, record);
 	if (!launch.count)
 		return SEARCH_ABSENT;

@@ -67,7 +67,7 @@ static void query_scheduler(struct arena *a, const char *name, const char *diale
 		string_as_utf8(a, report->status.host);
 	}
 	backend->control(a, site, &job, ACTION_CANCEL, &d);
-	backend->find(a, site, &job, &d);
+	backend->find(a, site, &job, &(struct name_set){ .arena = a }, &d);
 	struct child_result result = answer(a, &(struct child){ 0 });
 	if (outcome_of_submission(a, &result, &(struct failure_signs){ 0 }, &job, &d) == OUTCOME_OK)
 		REQUIRE(strspn(job.native_id, DIGITS) && !strpbrk(job.native_id, BLANKS "/+"));
