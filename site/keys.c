@@ -95,7 +95,8 @@ const struct site_key *site_key_find(
 			return key;
 	diag_error(
 	    d, at, "unknown-key", "[%s] has no key %s", section, string_excerpt(d->arena, name));
-	hint_at_key(section, name, d);
+	if (!d->dropped_count) /* the search is slow, and its hint would be dropped too */
+		hint_at_key(section, name, d);
 	return NULL;
 }
 
