@@ -30,6 +30,7 @@ portable: $(PORTABLE)/installed
 	tar -czf $(PORTABLE_TARBALL) --sort=name --owner=0 --group=0 --numeric-owner -C $(PORTABLE)/staged/opt $(PORTABLE_NAME)
 
 check-portable: portable
+	@tools/install-packages tools/packages/test.txt
 	@tests/check-portable $(PORTABLE_TARBALL) $(TOOLCHAIN)/x86_64-conda-linux-gnu/sysroot
 
 bench-portable: portable

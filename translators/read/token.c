@@ -107,7 +107,7 @@ static bool is_meant_for_site(struct arena *a, const struct site *site, const st
 static bool blames_token(const char *fault)
 {
 	static const char *const signs[] = { "token", "signature", "claim", "key id", "invalid",
-		"base64", "bad_cast" };
+		"base64", "bad_cast", "wrong algorithm" };
 	for (size_t i = 0; i < COUNT_OF(signs); i++)
 		if (strcasestr(fault, signs[i]))
 			return true;
