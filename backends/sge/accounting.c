@@ -172,8 +172,18 @@ static bool may_be_of_another_host(struct arena *a, const struct site *site,
 	    (!has_waited || (query->reports.count && !record->task_count));
 }
 
+/* A busy master may give the kill that was meant for a requeued run to the next, as if by qdel. */
+static bool is_lost_rerun(struct arena *a, const struct record *record,
+    const struct listed_job *job, const struct strings *lines, int64_t requeue_count)
+{
+	int64_t task = record->task_count ? strtoll(job->task, NULL, 10) - 1 : 0;
+	return record->is_shared && !record->cancelled_epoch_s && !is_deleted_by_account(lines) &&
+	    number_of(lines, "exit_status") == EXIT_AFTER_NOTICE &&
+	    task_count_runs(a, record, task) <= requeue_count;
+}
+
 static void take_run(struct arena *a, const struct site *site, struct status_query *query,
-    const struct strings *lines, struct name_set *rescheduled_tasks)
+    const struct strings *lines, struct name_set *requeue_counts)
 {
 	const struct record *record = query->record;
 	struct listed_job job = listed_job_new(a, record->native_id, (struct config){ 0 });
@@ -194,10 +204,18 @@ static void take_run(struct arena *a, const struct site *site, struct status_que
 	if (report.status.state == STATE_DONE && job_match(record, &job) != MATCH_SAME)
 		return;
 	const char *task_id = arena_printf(a, "%s %s", record_id(a, record), job.task);
-	if (number_of(lines, "failed") == FAILED_RESCHEDULED)
-		name_set_put(rescheduled_tasks, task_id, query);
-	if (record->key && !record->may_rerun && name_set_get(rescheduled_tasks, task_id))
+	int64_t *requeue_count = name_set_get(requeue_counts, task_id);
+	if (!requeue_count) {
+		requeue_count = ARENA_NEW(a, int64_t);
+		name_set_put(requeue_counts, task_id, requeue_count);
+	}
+	*requeue_count += number_of(lines, "failed") == FAILED_RESCHEDULED;
+	if (record->key && !record->may_rerun && *requeue_count)
 		report = report_of_verdict(STATE_FAILED, REASON_REQUEUED);
+	else if (report.status.state == STATE_CANCELLED &&
+	    is_lost_rerun(a, record, &job, lines, *requeue_count))
+		report = report_of_verdict(STATE_FAILED,
+		    "Grid Engine requeued it, and then killed it before it ran again");
 	query_add_report(a, query, &job, report);
 }
 
@@ -205,7 +223,7 @@ struct run_reader {
 	struct arena *arena;
 	const struct site *site;
 	const struct query_batch *batch;
-	struct name_set rescheduled_tasks;
+	struct name_set requeue_counts;
 };
 
 static void take_paragraph(struct run_reader *r, const struct strings *lines)
@@ -214,7 +232,7 @@ static void take_paragraph(struct run_reader *r, const struct strings *lines)
 	    ? r->batch->numbers.items[0]
 	    : string_trim(r->arena, value_of(lines, "jobnumber"));
 	FOR_EACH (query, batch_queries_about(r->batch, number))
-		take_run(r->arena, r->site, *query, lines, &r->rescheduled_tasks);
+		take_run(r->arena, r->site, *query, lines, &r->requeue_counts);
 }
 
 /* False if no other job would get a better answer. */
@@ -231,7 +249,7 @@ static bool ask_qacct(struct arena *a, const struct site *site, const struct que
 		return false;
 	}
 	/* One paragraph for each run, the latest last. */
-	struct run_reader reader = { a, site, batch, .rescheduled_tasks.arena = a };
+	struct run_reader reader = { a, site, batch, .requeue_counts.arena = a };
 	struct strings lines = strings_split(a, result.out, "\n");
 	struct strings run = { 0 };
 	FOR_EACH (line, &lines) {

@@ -29,17 +29,27 @@ start_job() {
     eventually 120 test -s started
 }
 
-# requeue [-f]: forced, Grid Engine does not wait for the first run to end, and may signal the second in its place.
+# requeue [-f]
 requeue() {
     if [[ $BACKEND == sge ]]; then
         qmod "$@" -rj "$number"
     else
         scontrol update "JobId=$number" Requeue=1
         scontrol requeue "$number"
-        # Only once the run has ended does Slurm put the next off by two minutes.
+        # Only once the run has ended does Slurm put the next off by two minutes. Its node refuses one in the same second.
         eventually 60 sh -c "squeue -h -t PD -j $number | grep -q ."
-        scontrol update "JobId=$number" StartTime=now
+        scontrol update "JobId=$number" StartTime=now+2seconds
     fi
+}
+
+# A busy Grid Engine may kill the second run in place of the first, unless that has gone by then.
+requeue_and_rerun() {
+    [[ $BACKEND != sge ]] || qhold "$number"
+    requeue
+    [[ $BACKEND == sge ]] || return 0
+    eventually 120 test ! -e "$SGE_ROOT/spool/execd/localhost/active_jobs/$number.1"
+    "$@"
+    qrls "$number"
 }
 
 @test "with rerun = yes, a requeued job starts afresh and its last run counts" {
@@ -48,10 +58,29 @@ requeue() {
         on $backend
         script_job "ls; echo run >>$PWD/started; [ \$(wc -l <$PWD/started) = 2 ] || { touch litter; sleep 600; }"
         start_job --output-dir "out-$backend"
-        requeue
+        requeue_and_rerun
         await_state "$id" "done"
         equals "$(field "$id" runs) $(xargs <"out-$backend/stdout")" '2 payload.sh stderr stdout'
     done
+}
+
+@test "Grid Engine: a rerun that is killed before it begins has failed, and one that is deleted is cancelled" {
+    on sge
+    site 'rerun = yes'
+    script_job "echo run >>$PWD/started; sleep 600"
+    printf '%s\n' '#!/bin/sh' '[ -z "${DOOMED:-}" ] || kill -USR2 $$' 'exec "$@"' >"$SGE_ROOT/starter"
+    chmod +x "$SGE_ROOT/starter"
+    qconf -mattr queue starter_method "$SGE_ROOT/starter" all.q
+    start_job
+    requeue_and_rerun qalter -v DOOMED=yes "$number"
+    await_state "$id" failed
+    contains "$(field "$id" reason)" 'requeued it, and then killed it before it ran again'
+
+    start_job
+    requeue_and_rerun rm started
+    eventually 120 test -s started
+    qdel "$number"
+    await_state "$id" cancelled
 }
 
 @test "with rerun = no, a job that is requeued all the same fails, says why and runs once" {
