@@ -39,17 +39,35 @@ static const char *on_own_cluster(const struct extras *e, const char *queue)
 	return queue;
 }
 
-/* A queue replaces the job's own, as it does in BLAH. */
+/* NULL unless the text asks for a queue by a plain name. */
+static const char *queue_in(const struct extras *e, const char *text)
+{
+	const char *queue = NULL;
+	struct scheduler_options options = { 0 };
+	e->backend->read_options(e->arena, text, NOWHERE, &options);
+	FOR_EACH (option, &options)
+		if (string_equals(option->name, e->backend->queue_option))
+			queue = option->value;
+	return queue && *queue && !strpbrk(queue, BLANKS "\"'") ? queue : NULL;
+}
+
+/* A queue replaces the job's own, as it does in BLAH. Grid Engine would take either of two. */
 static void add_directive(const struct extras *e, const char *directive, struct span from)
 {
-	struct scheduler_options options = { 0 };
-	e->backend->read_options(e->arena, directive, from, &options);
-	if (options.count == 1 && string_equals(options.items->name, e->backend->queue_option) &&
-	    *options.items->value && !strpbrk(options.items->value, BLANKS "\"'"))
-		e->rule->queue =
-		    (struct setting){ .text = on_own_cluster(e, options.items->value), .at = from };
-	else if (*directive)
-		strings_add(e->arena, &e->rule->directive.words, directive);
+	struct arena *a = e->arena;
+	const char *queue = queue_in(e, directive);
+	struct text others = { .arena = a };
+	for (size_t length; *directive; directive += length) {
+		length = hook_option_length(directive);
+		const char *option = arena_strndup(a, directive, length);
+		if (queue && string_equals(queue_in(e, option), queue))
+			e->rule->queue =
+			    (struct setting){ .text = on_own_cluster(e, queue), .at = from };
+		else
+			text_add(&others, option);
+	}
+	if (others.length)
+		strings_add(a, &e->rule->directive.words, string_trim(a, others.data));
 	e->rule->directive.at = from;
 }
 

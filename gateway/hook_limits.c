@@ -10,12 +10,13 @@ static const char *const rivals[] = {
 
 static bool competes(const char *name, const struct scheduler_option *own)
 {
+	bool holds_memory = string_equals(own->name, "select") && strstr(own->value, ":mem=");
+	const char *own_name = holds_memory ? "mem" : own->name;
+	/* Every PBS job has one of these, and hooks set them to ask for cores or a kind of node. */
+	bool is_shape = string_is_one_of(own_name, "nodes select");
 	/* Resources have no dash. A site may count RAM with any of them. */
-	if (*name != '-' && string_equals(name, own->name))
+	if (*name != '-' && !is_shape && string_equals(name, own->name))
 		return true;
-	const char *own_name = own->name;
-	if (string_equals(own_name, "select") && strstr(own->value, ":mem="))
-		own_name = "mem";
 	for (size_t i = 0; i < COUNT_OF(rivals); i++)
 		if (string_is_one_of(name, rivals[i]) && string_is_one_of(own_name, rivals[i]))
 			return true;
@@ -30,8 +31,7 @@ static bool is_taken(const struct scheduler_option *option, const struct schedul
 	return false;
 }
 
-/* Up to the next option, so that what stays keeps its quotes. */
-static size_t option_length(const char *text)
+size_t hook_option_length(const char *text)
 {
 	char quote = 0;
 	const char *c = text;
@@ -49,7 +49,7 @@ const char *hook_limits_remove(struct arena *a, const struct backend *backend,
 {
 	struct text kept = { .arena = a };
 	for (size_t length; *directive; directive += length) {
-		length = option_length(directive);
+		length = hook_option_length(directive);
 		const char *written = arena_strndup(a, directive, length);
 		struct scheduler_options options = { 0 };
 		struct text others = { .arena = a };

@@ -107,3 +107,22 @@ hook() {
     renders slurm 'Queue="short@west"' '#SBATCH --partition=grid' '#SBATCH --clusters=west'
     lacks "$(<script)" =short
 }
+
+@test "a hook's queue replaces the job's also when it shares its line with other options" {
+    hook blah/libexec/sge 'echo "#$ -A \"a b\" -q grid.q -P lab"'
+    renders sge 'Queue="short.q"' '#$ -q grid.q' '#$ -A "a b" -P lab'
+    lacks "$(<script)" short.q
+    hook blah/libexec/sge 'echo "#$ -soft -q grid.q -hard"'
+    renders sge 'Queue="short.q"' '#$ -q short.q' '#$ -soft -q grid.q -hard'
+}
+
+@test "a hook that was found may choose a PBS job's nodes, but not its memory through select" {
+    hook blah/libexec/pbs 'echo "#PBS -l nodes=1:ppn=8:el9,walltime=1"'
+    renders pbs 'BatchRuntime=600' '#PBS -l nodes=1:ppn=8:el9' '#PBS -l walltime=00:10:00'
+    site '[pbs]' 'dialect = openpbs'
+    start_daemon
+    hook blah/libexec/pbs 'echo "#PBS -l select=1:ncpus=8"'
+    renders pbs '' '#PBS -l select=1:ncpus=8'
+    renders pbs 'RequestMemory=100'
+    lacks "$(<script)" ncpus=8
+}
