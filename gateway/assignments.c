@@ -52,6 +52,9 @@ static struct assignment read_line(struct arena *a, const char *line, struct spa
 	        &(struct diags){ .arena = a }))
 		return assignment;
 	assignment.name = name;
+	rest += 1 + length;
+	rest += strspn(rest, "; \t");
+	assignment.rest = *rest == '#' ? "" : rest;
 	assignment.value = words.count ? words.items[0] : word_literal(a, "");
 	/* A shell neither splits nor globs what it assigns. */
 	FOR_EACH (piece, &assignment.value) {

@@ -9,6 +9,7 @@ struct assignment {
 	struct word value;
 	struct span at;
 	const char *text; /* the whole line, trimmed */
+	const char *rest; /* the commands after the assignment, which are not read */
 };
 
 struct assignments {

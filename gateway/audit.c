@@ -6,6 +6,7 @@
 
 #include "base/files.h"
 #include "gateway/ad.h"
+#include "gateway/audit_access.h"
 #include "gateway/audit_sudo.h"
 #include "gateway/blah_config.h"
 #include "gateway/jobs.h"
@@ -27,6 +28,11 @@ static bool serves_cream(const struct site *site)
 	    site->gateway_notifier_port.text;
 }
 
+static bool uses_sudo(const struct gateway_audit *audit)
+{
+	return serves_cream(audit->site) || audit->site->gateway_sudo.at.src || audit->account;
+}
+
 /* Rules may well refuse a job that has no VO, so only the hook's words count in full. */
 static void try_sample_job(const struct gateway_audit *audit, const char *batch_system)
 {
@@ -40,7 +46,10 @@ static void try_sample_job(const struct gateway_audit *audit, const char *batch_
 		.is_dry_run = true };
 	struct site_hook hook =
 	    site_hook_find(a, &site, batch_system, &(struct diags){ .arena = a });
+	size_t errors_before = d->error_count;
 	if (hook.path)
+		audit_access_of_jobs(audit, hook.path);
+	if (hook.path && d->error_count == errors_before)
 		diag_note(d, NOWHERE, "gateway-site", "the site's hook %s will be run", hook.path);
 	gateway_render(a, &site, &request, &said);
 	FOR_EACH (diag, &said) {
@@ -74,7 +83,12 @@ static void check_batch_system(const struct gateway_audit *audit, const char *na
 		return;
 	}
 	const char *problem = gateway_ping(a, site, name);
-	if (problem) {
+	if (problem && string_starts_with(problem, "cannot run ")) {
+		diag_error(d, NOWHERE, "gateway-site", "no job would reach %s: %s", name, problem);
+		diag_hint(d,
+		    "set %s_binpath; or, if no job goes there, take it out of supported_lrms",
+		    name);
+	} else if (problem) {
 		diag_warning(d, NOWHERE, "gateway-site",
 		    "%s does not answer, and takes no job until it does: %s", name, problem);
 		diag_hint(
@@ -97,8 +111,10 @@ static void check_store(
 	const mode_t open_to_all = S_ISVTX | S_IWOTH | S_IXOTH;
 	struct stat info = { 0 };
 	bool exists = stat(dir->text, &info) == 0 && S_ISDIR(info.st_mode);
-	if (exists && info.st_uid == 0 && (info.st_mode & open_to_all) == open_to_all)
+	if (exists && info.st_uid == 0 && (info.st_mode & open_to_all) == open_to_all) {
+		audit_access_of_jobs(audit, dir->text);
 		return;
+	}
 	bool is_own = exists && info.st_uid != 0 && info.st_uid == geteuid();
 	if (is_own && !serves_cream(audit->site))
 		diag_warning(
@@ -174,7 +190,8 @@ static void check_files(const struct gateway_audit *audit)
 	const struct site *site = audit->site;
 	const struct setting *log = &site->gateway_accounting_log;
 	const char *log_dir = log->text ? path_directory(audit->arena, log->text) : NULL;
-	if (log_dir && access(log_dir, W_OK | X_OK) != 0) {
+	const char *account = uses_sudo(audit) ? audit_sudo_account(audit) : NULL;
+	if (log_dir && !audit_access_can_create(account, log_dir)) {
 		diag_warning(d, log->at, "gateway-site", "no job would be accounted for: %s: %s",
 		    log_dir, strerror(errno));
 		diag_hint(d, "create it, and let the gateway's account write in it");
@@ -198,6 +215,16 @@ static void check_files(const struct gateway_audit *audit)
 	}
 }
 
+/* The daemon or its worker reads them as the job's account. */
+static void check_settings_files(const struct gateway_audit *audit)
+{
+	FOR_EACH (file, &audit->site->files)
+		audit_access_of_jobs(audit, (*file)->name);
+	struct strings paths = blah_config_paths(audit->arena, audit->site);
+	FOR_EACH (path, &paths)
+		audit_access_of_jobs(audit, *path);
+}
+
 /* No file shows whether routes set it. */
 static void note_raw_directives(const struct gateway_audit *audit)
 {
@@ -216,6 +243,7 @@ void gateway_audit(const struct gateway_audit *audit)
 		diag_warning(audit->findings, NOWHERE, "gateway-site", "there is no blah.config");
 		diag_hint(audit->findings, "if BLAH has one, name it in gateway.blah_config");
 	}
+	check_settings_files(audit);
 	struct strings names = blah_config_batch_systems(audit->arena, site);
 	FOR_EACH (name, &names)
 		check_batch_system(audit, *name);
@@ -224,7 +252,7 @@ void gateway_audit(const struct gateway_audit *audit)
 	const struct rule *verifying = trust_first_rule(audit->arena, site);
 	if (verifying)
 		trust_check_directories(site, verifying, audit->findings);
-	if (serves_cream(site) || site->gateway_sudo.at.src || audit->account)
+	if (uses_sudo(audit))
 		audit_sudo(audit);
 	note_raw_directives(audit);
 }

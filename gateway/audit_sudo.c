@@ -87,13 +87,18 @@ static void hint_at_rule(const struct gateway_audit *audit, const char *account)
 	    account, audit->worker->items[0]);
 }
 
+const char *audit_sudo_account(const struct gateway_audit *audit)
+{
+	if (audit->account)
+		return audit->account;
+	return geteuid() == 0 ? CREAM_ACCOUNT : caller_user(caller_new(audit->arena));
+}
+
 void audit_sudo(const struct gateway_audit *audit)
 {
 	struct arena *a = audit->arena;
 	struct diags *d = audit->findings;
-	const char *account = audit->account;
-	if (!account)
-		account = geteuid() == 0 ? CREAM_ACCOUNT : caller_user(caller_new(a));
+	const char *account = audit_sudo_account(audit);
 	if (!audit->account && !getpwnam(account)) {
 		diag_warning(d, NOWHERE, "gateway-site",
 		    "sudo's rights are not checked, as there is no account %s", account);

@@ -214,7 +214,8 @@ static void warn_of_omissions(const struct name_set *values, struct diags *d)
 /* Whether a shell might get from this line a value that the site file does not give. */
 static bool may_matter(struct site *own, const char *line, struct diags *d)
 {
-	if (string_starts_with(line, ". ") || string_starts_with(line, "source "))
+	if (string_starts_with(line, ". ") || string_starts_with(line, "source ") ||
+	    (string_starts_with(line, "export ") && strchr(line, '=')))
 		return true;
 	for (const struct mapping *row = mappings; row < mappings + COUNT_OF(mappings); row++) {
 		const char *name = strstr(line, row->blah_name);
@@ -230,10 +231,11 @@ static void warn_of_shell_code(
 {
 	struct assignments lines = assignments_read(a, src);
 	FOR_EACH (line, &lines) {
-		if (line->name || !may_matter(own, line->text, d))
+		const char *unread = line->name ? line->rest : line->text;
+		if (!may_matter(own, unread, d))
 			continue;
 		diag_warning(d, line->at, "blah-config", "%s needs a shell, and is not used",
-		    string_excerpt(a, line->text));
+		    string_excerpt(a, unread));
 		diag_hint(d, "write out the value, here or in the site file");
 	}
 }
@@ -291,26 +293,31 @@ struct strings blah_config_batch_systems(struct arena *a, const struct site *sit
 	return strings_split(a, listed ? listed : site->site_backend.text, ", ");
 }
 
-/* The file, then those in the directory of its name with .d added. */
-static struct name_set read_files(struct arena *a, struct site *own, struct diags *d)
+struct strings blah_config_paths(struct arena *a, const struct site *site)
 {
-	struct name_set values = { .arena = a };
-	const char *first = blah_config_path(a, own);
-	if (!first)
-		return values;
 	struct strings paths = { 0 };
+	const char *first = blah_config_path(a, site);
+	if (!first)
+		return paths;
 	struct strings more =
 	    paths_matching(a, arena_printf(a, "%s.d/*", path_as_pattern(a, first)));
 	strings_add(a, &paths, first);
 	FOR_EACH (path, &more)
 		strings_add(a, &paths, *path);
+	return paths;
+}
+
+static struct name_set read_files(struct arena *a, struct site *own, struct diags *d)
+{
+	struct name_set values = { .arena = a };
+	struct strings paths = blah_config_paths(a, own);
 	FOR_EACH (path, &paths) {
 		const struct source *src = source_read(a, *path);
 		if (src) {
 			read_values(a, src, &values);
 			export_values(a, src, &values);
 			warn_of_shell_code(a, own, src, d);
-		} else if (errno != EISDIR || *path == first) {
+		} else if (errno != EISDIR || path == paths.items) {
 			diag_error(d, NOWHERE, "blah-config", "cannot read %s: %s", *path,
 			    strerror(errno));
 		}

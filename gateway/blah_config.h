@@ -9,6 +9,8 @@ const struct site *blah_config_apply(struct arena *a, const struct site *site, s
 const struct site *blah_config_take(struct arena *a, const struct site *site, struct diags *d);
 /* NULL if there is none. */
 const char *blah_config_path(struct arena *a, const struct site *site);
+/* That file, then those in the directory of its name with .d added. */
+struct strings blah_config_paths(struct arena *a, const struct site *site);
 /* The names in gateway.batch_systems, or else the site's back end. */
 struct strings blah_config_batch_systems(struct arena *a, const struct site *site);
 /* Where BLAH has its scripts if blah.config does not say. */

@@ -5,13 +5,20 @@ load ../lib/common
 load ../lib/gateway
 
 setup() {
-    gateway_setup
     need_root 'the directories and the hook must belong to root'
+    umask 022
+    # Other accounts cannot enter the directory that bats makes.
+    SITE=$(mktemp -d /tmp/cebatch-site.XXXXXX)
+    chmod 755 "$SITE"
+    BATS_TEST_TMPDIR=$SITE gateway_setup
     stand_in qstat 'echo "<job_info/>"'
     site '[sge]' "bin_dir = $PWD/bin"
     install -d -m 1777 state
-    umask 022
     printf '%s\n' supported_lrms=sge blah_shared_directories=/ >blah.config
+}
+
+teardown() {
+    [[ -z ${SITE:-} ]] || rm -rf "$SITE"
 }
 
 # finds STATUS WORDS...
@@ -78,4 +85,48 @@ finds() {
     finds 78 'no proxy can be verified' 'rule strangers'
     mkdir certificates vomsdir
     finds 0
+}
+
+@test "a file that root can read, but not the jobs' accounts, is an error" {
+    mkdir blah.config.d site.conf.d
+    files=(site.conf site.conf.d/more.conf blah.config blah.config.d/more blah/libexec/sge_local_submit_attributes.sh)
+    touch "${files[@]}"
+    for file in "${files[@]}"; do
+        chmod 640 "$file"
+        finds 78 "chmod a+r $PWD/$file"
+        chgrp 61001 "$file"
+        finds 0 "only some accounts can use $PWD/$file"
+        chmod 644 "$file"
+    done
+    chmod 700 blah
+    finds 78 "chmod a+x $PWD/blah"
+    lacks "$output" 'will be run'
+    chmod 755 blah
+    mkdir -m 700 private && mv state private
+    site '[site]' "spool_dir = $PWD/private/state"
+    install -d -m 1777 state
+    finds 78 "chmod a+x $PWD/private"
+}
+
+@test "the accounting directory is tried as CREAM's account, not as root" {
+    stand_in sudo 'echo "(games) NOPASSWD: blahpd"'
+    site '[gateway]' "sudo = $PWD/bin/sudo" "accounting_log = $PWD/accounting/log"
+    mkdir -m 730 accounting
+    run -0 cebatch check --gateway --user daemon
+    contains "$output" 'no job would be accounted for'
+    chgrp "$(id -g daemon)" accounting
+    run -0 cebatch check --gateway --user daemon
+    lacks "$output" warning
+}
+
+@test "a batch system whose commands are missing is an error" {
+    printf '%s\n' supported_lrms=slurm slurm_binpath=/absent >>blah.config
+    finds 78 'no job would reach slurm' 'set slurm_binpath'
+}
+
+@test "a second command on a line of blah.config, or an export that needs a shell, is not lost in silence" {
+    printf '%s\n' 'A=1; export A' 'B=1 # sge_cellname=old' >>blah.config
+    finds 0 'nothing was found'
+    printf '%s\n' 'A=1; sge_cellname=west' 'export SGE_QMASTER_PORT=${PORT:-536}' 'export A=1 B=2' >>blah.config
+    finds 0 'warning: sge_cellname=west needs a shell' '536} needs a shell' 'B=2 needs a shell'
 }
