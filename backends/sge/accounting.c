@@ -1,11 +1,13 @@
 #include "backends/sge/accounting.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
 #include "backends/sge/accounting_lines.h"
 #include "backends/sge/commands.h"
+#include "base/files.h"
 #include "base/name_set.h"
 #include "base/units.h"
 #include "store/result.h"
@@ -173,17 +175,21 @@ static bool may_be_of_another_host(struct arena *a, const struct site *site,
 }
 
 /* A busy master may give the kill that was meant for a requeued run to the next, as if by qdel. */
-static bool is_lost_rerun(struct arena *a, const struct record *record,
-    const struct listed_job *job, const struct strings *lines, int64_t requeue_count)
+static bool was_killed_before_start(struct arena *a, const struct record *record,
+    const struct listed_job *job, const struct strings *lines)
 {
+	if (!record->is_shared || record->cancelled_epoch_s || is_deleted_by_account(lines) ||
+	    number_of(lines, "exit_status") != EXIT_AFTER_NOTICE)
+		return false;
 	int64_t task = record->task_count ? strtoll(job->task, NULL, 10) - 1 : 0;
-	return record->is_shared && !record->cancelled_epoch_s && !is_deleted_by_account(lines) &&
-	    number_of(lines, "exit_status") == EXIT_AFTER_NOTICE &&
-	    task_count_runs(a, record, task) <= requeue_count;
+	int64_t runs = task_count_runs(a, record, task);
+	const char *marker = runs > 1 ? arena_printf(a, "started.%" PRId64, runs) : "started";
+	return file_changed_epoch_s(task_file(a, record, task, marker)) + CLOCK_SKEW_S <
+	    listed_epoch_s(string_trim(a, value_of(lines, "start_time")));
 }
 
 static void take_run(struct arena *a, const struct site *site, struct status_query *query,
-    const struct strings *lines, struct name_set *requeue_counts)
+    const struct strings *lines, struct name_set *rescheduled_tasks)
 {
 	const struct record *record = query->record;
 	struct listed_job job = listed_job_new(a, record->native_id, (struct config){ 0 });
@@ -195,25 +201,25 @@ static void take_run(struct arena *a, const struct site *site, struct status_que
 	/* A job that could not be started may have no time at all. */
 	if (job.submitted_epoch_s < DAY_S)
 		job.submitted_epoch_s = 0;
-	if (!*value_of(lines, "exit_status") ||
-	    may_be_of_another_host(a, site, query, &job, lines) ||
-	    !query_is_about(query, &job, true))
+	if (!*value_of(lines, "exit_status") || may_be_of_another_host(a, site, query, &job, lines))
+		return;
+	const char *task_id = arena_printf(a, "%s %s", record_id(a, record), job.task);
+	bool is_rerun = name_set_get(rescheduled_tasks, task_id) != NULL;
+	/* A requeue renews the time of submission. */
+	if (is_rerun && record->key && job_match(record, &job) == MATCH_LATER)
+		job.submitted_epoch_s = 0;
+	if (!query_is_about(query, &job, true))
 		return;
 
 	struct task_report report = report_of_run(a, site, record, lines);
 	if (report.status.state == STATE_DONE && job_match(record, &job) != MATCH_SAME)
 		return;
-	const char *task_id = arena_printf(a, "%s %s", record_id(a, record), job.task);
-	int64_t *requeue_count = name_set_get(requeue_counts, task_id);
-	if (!requeue_count) {
-		requeue_count = ARENA_NEW(a, int64_t);
-		name_set_put(requeue_counts, task_id, requeue_count);
-	}
-	*requeue_count += number_of(lines, "failed") == FAILED_RESCHEDULED;
-	if (record->key && !record->may_rerun && *requeue_count)
+	if (number_of(lines, "failed") == FAILED_RESCHEDULED)
+		name_set_put(rescheduled_tasks, task_id, query);
+	if (record->key && !record->may_rerun && name_set_get(rescheduled_tasks, task_id))
 		report = report_of_verdict(STATE_FAILED, REASON_REQUEUED);
-	else if (report.status.state == STATE_CANCELLED &&
-	    is_lost_rerun(a, record, &job, lines, *requeue_count))
+	else if (is_rerun && report.status.state == STATE_CANCELLED &&
+	    was_killed_before_start(a, record, &job, lines))
 		report = report_of_verdict(STATE_FAILED,
 		    "Grid Engine requeued it, and then killed it before it ran again");
 	query_add_report(a, query, &job, report);
@@ -223,7 +229,7 @@ struct run_reader {
 	struct arena *arena;
 	const struct site *site;
 	const struct query_batch *batch;
-	struct name_set requeue_counts;
+	struct name_set rescheduled_tasks;
 };
 
 static void take_paragraph(struct run_reader *r, const struct strings *lines)
@@ -232,7 +238,7 @@ static void take_paragraph(struct run_reader *r, const struct strings *lines)
 	    ? r->batch->numbers.items[0]
 	    : string_trim(r->arena, value_of(lines, "jobnumber"));
 	FOR_EACH (query, batch_queries_about(r->batch, number))
-		take_run(r->arena, r->site, *query, lines, &r->requeue_counts);
+		take_run(r->arena, r->site, *query, lines, &r->rescheduled_tasks);
 }
 
 /* False if no other job would get a better answer. */
@@ -249,7 +255,7 @@ static bool ask_qacct(struct arena *a, const struct site *site, const struct que
 		return false;
 	}
 	/* One paragraph for each run, the latest last. */
-	struct run_reader reader = { a, site, batch, .requeue_counts.arena = a };
+	struct run_reader reader = { a, site, batch, .rescheduled_tasks.arena = a };
 	struct strings lines = strings_split(a, result.out, "\n");
 	struct strings run = { 0 };
 	FOR_EACH (line, &lines) {

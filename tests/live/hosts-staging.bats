@@ -89,7 +89,7 @@ workers_are_clean() {
             on ce scontrol update "JobId=${id##*/}" Requeue=1
             on ce scontrol requeue "${id##*/}"
             eventually 60 on ce sh -c "squeue -h -t PD -j ${id##*/} | grep -q ."
-            on ce scontrol update "JobId=${id##*/}" StartTime=now
+            on ce scontrol update "JobId=${id##*/}" StartTime=now+2seconds
         fi
         await_state "$id" "$state"
         equals "$(field "$id" runs) $(wc -l <"$rerun")" "$runs $runs"

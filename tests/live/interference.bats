@@ -44,6 +44,7 @@ requeue() {
 
 # A busy Grid Engine may kill the second run in place of the first, unless that has gone by then.
 requeue_and_rerun() {
+    sleep 4 # a requeue renews the time of submission, and that must show
     [[ $BACKEND != sge ]] || qhold "$number"
     requeue
     [[ $BACKEND == sge ]] || return 0
@@ -68,7 +69,8 @@ requeue_and_rerun() {
     on sge
     site 'rerun = yes'
     script_job "echo run >>$PWD/started; sleep 600"
-    printf '%s\n' '#!/bin/sh' '[ -z "${DOOMED:-}" ] || kill -USR2 $$' 'exec "$@"' >"$SGE_ROOT/starter"
+    printf '%s\n' '#!/bin/sh' '[ -z "${DOOMED:-}" ] || kill -USR2 $$' \
+        '[ -z "${BOUNCED:-}" ] || ! mkdir "$BOUNCED" || exit 99' 'exec "$@"' >"$SGE_ROOT/starter"
     chmod +x "$SGE_ROOT/starter"
     qconf -mattr queue starter_method "$SGE_ROOT/starter" all.q
     start_job
@@ -81,6 +83,13 @@ requeue_and_rerun() {
     eventually 120 test -s started
     qdel "$number"
     await_state "$id" cancelled
+
+    # The node hands this one back before its wrapper starts.
+    site '[rule bounce]' "directive = -v BOUNCED=$PWD/bounced"
+    start_job
+    qdel "$number"
+    await_state "$id" cancelled
+    [[ -d bounced ]]
 }
 
 @test "with rerun = no, a job that is requeued all the same fails, says why and runs once" {
