@@ -7,12 +7,13 @@ cebatch_read_clock() {
 	IFS=. read -r cebatch_now_s _ </proc/uptime
 }
 
+# cebatch_list_processes ROOT_PIDS [unmarked], where the second word spares the search for the mark.
 # Prints "PID CPU_TICKS" for ROOT_PIDS, for what has our mark in its environment
 # (so that detached processes count), for their descendants, and for orphans in their sessions
 # or ours. Each line carries its file's name, because a process's own name may hold a newline.
 cebatch_list_processes() {
 	{
-		grep -lszxF "CEBATCH_TASK=$cebatch_mark" /proc/[0-9]*/environ
+		[ -n "${2:-}" ] || grep -lszxF "CEBATCH_TASK=$cebatch_mark" /proc/[0-9]*/environ
 		LC_ALL=C grep -Has '' /proc/[0-9]*/stat
 	} 2>/dev/null | LC_ALL=C awk -v root_pids="$1" -v wrapper=$$ '
 		BEGIN { for (n = split(root_pids, list); n; n--) ours[list[n]] = roots[list[n]] = 1 }
@@ -37,9 +38,9 @@ cebatch_list_processes() {
 		}'
 }
 
-# cebatch_signal_processes ROOT_PIDS SIGNAL: sets cebatch_signalled. False if none is left.
+# cebatch_signal_processes ROOT_PIDS SIGNAL [unmarked]: sets cebatch_signalled. False if none is left.
 cebatch_signal_processes() {
-	cebatch_signalled=$(cebatch_list_processes "$1" | awk '{ printf "%s ", $1 }')
+	cebatch_signalled=$(cebatch_list_processes "$1" "${3:-}" | awk '{ printf "%s ", $1 }')
 	[ -n "$cebatch_signalled" ] || return
 	# shellcheck disable=SC2086
 	kill -s "$2" $cebatch_signalled 2>/dev/null
@@ -65,15 +66,19 @@ cebatch_await_signalled() {
 	done
 }
 
-# The scheduler's own SIGKILL may be only seconds away, and on a busy node one search can take that
-# long. So those that are known die first, and only then is there a search for what they have started.
+# The scheduler's own SIGKILL may be only seconds away, and on a busy node reading the others'
+# environments can take that long. So those that are known die first, with their descendants. A process
+# that outlives its parent may show no other sign of being ours, so each round starts from the last.
 cebatch_end_processes() {
+	local _
 	cebatch_has_leftovers "$1" && cebatch_signal_processes "$1" TERM || return 0
 	cebatch_await_signalled
-	# shellcheck disable=SC2086
-	kill -s KILL $cebatch_signalled 2>/dev/null
-	cebatch_signal_processes "$1 $cebatch_signalled" KILL || return 0
-	cebatch_await_signalled
+	cebatch_signal_processes "$1 $cebatch_signalled" KILL unmarked
+	[ -z "$1" ] || kill -s KILL -- "-$1" 2>/dev/null
+	for _ in 1 2 3; do
+		cebatch_signal_processes "$1 $cebatch_signalled" KILL || return 0
+		sleep 0.2
+	done
 }
 
 # cebatch_guard ROOT_PID: becomes a process outside our session, which ends the job's processes if

@@ -232,3 +232,14 @@ ends_of() {
     wait $! || equals $? 143
     equals "${survivor:-}" ''
 }
+
+@test "a stopped job leaves nothing that it starts while it is being stopped" {
+    script_job "trap 'env -i /usr/bin/setsid sleep 600 & echo \$! >$PWD/pid; wait' TERM; touch $PWD/started; sleep 600 & wait"
+    cebatch submit --dry-run --id k job.jdl >script
+    sh script 3>&- &
+    eventually 60 test -e started
+    kill -TERM $!
+    wait $! || equals $? 143
+    # On a very busy machine it is killed before its trap runs.
+    [[ ! -s pid ]] || eventually 30 is_gone "$(<pid)"
+}
