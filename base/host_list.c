@@ -2,8 +2,10 @@
 
 #include <ctype.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/units.h"
 
@@ -157,4 +159,11 @@ const char *host_short_name(struct arena *a, const char *host)
 	for (char *c = name; *c; c++)
 		*c = (char)tolower((unsigned char)*c);
 	return name;
+}
+
+const char *own_host_name(struct arena *a)
+{
+	char name[HOST_NAME_MAX + 1] = "";
+	gethostname(name, sizeof name - 1);
+	return arena_strdup(a, name);
 }

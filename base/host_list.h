@@ -11,3 +11,4 @@ bool host_list_expand(struct arena *a, const char *list, struct strings *hosts);
 const char *host_list_compress(struct arena *a, const struct strings *hosts);
 /* In lower case and without its domain. An address stays whole. */
 const char *host_short_name(struct arena *a, const char *host);
+const char *own_host_name(struct arena *a);

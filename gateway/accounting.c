@@ -2,13 +2,13 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "base/files.h"
+#include "base/host_list.h"
 #include "base/units.h"
 #include "gateway/lists.h"
 #include "translators/read/proxy.h"
@@ -90,9 +90,7 @@ static const char *ce_id(const struct attribute_reader *r)
 		return !queue || string_ends_with(given, queue)
 		    ? given
 		    : arena_printf(r->arena, "%s-%s", given, queue);
-	char host[HOST_NAME_MAX + 1] = "";
-	gethostname(host, sizeof host - 1);
-	return arena_printf(r->arena, "%s:2119/blah-%s-%s", host,
+	return arena_printf(r->arena, "%s:2119/blah-%s-%s", own_host_name(r->arena),
 	    attribute_text(r, "GridType").text, queue ? queue : "");
 }
 

@@ -7,6 +7,7 @@
 #include "backends/wrapper/shell.h"
 #include "base/child.h"
 #include "base/files.h"
+#include "base/host_list.h"
 #include "base/units.h"
 #include "base/uri.h"
 #include "gateway/environment.h"
@@ -77,14 +78,11 @@ static void pass_odd_variables(
 		arguments, NULL };
 }
 
-/*
- * A node that lacks one of these directories stages, even if it sees the spool. One of its own may
- * have the same name, but hardly the same inode number.
- */
-static void add_places(struct shell *sh, const struct staging *staging)
+/* A node's own directory may have the same name, but hardly the same inode number. */
+static void add_sight_test(struct shell *sh, const char *name, const struct strings *directories)
 {
-	text_add(&sh->text, "cebatch_sees_places() {\n\ttrue");
-	FOR_EACH (directory, &staging->assumed_directories) {
+	text_printf(&sh->text, "%s() {\n\ttrue", name);
+	FOR_EACH (directory, directories) {
 		struct stat info = { 0 };
 		stat(*directory, &info);
 		text_add(&sh->text, " && [ \"$(stat -L -c %i ");
@@ -92,6 +90,23 @@ static void add_places(struct shell *sh, const struct staging *staging)
 		text_printf(&sh->text, " 2>/dev/null)\" = %ju ]", (uintmax_t)info.st_ino);
 	}
 	text_add(&sh->text, "\n}\n");
+}
+
+/* A node that lacks one of these directories stages, even if it sees the spool. */
+static void add_places(struct shell *sh, const struct staging *staging)
+{
+	struct arena *a = sh->text.arena;
+	struct strings parents = { 0 };
+	FOR_EACH (directory, &staging->assumed_directories) {
+		const char *parent = path_directory(a, *directory);
+		/* Every host's root has the same number. */
+		strings_add(a, &parents, string_equals(parent, "/") ? *directory : parent);
+	}
+	add_sight_test(sh, "cebatch_sees_places", &staging->assumed_directories);
+	add_sight_test(sh, "cebatch_sees_parents", &parents);
+	text_add(&sh->text, "cebatch_gateway_host=");
+	shell_add_quoted(sh, own_host_name(a));
+	text_add(&sh->text, "\n");
 }
 
 static void add_explanation(struct shell *sh, const struct payload *payload, const char *err)

@@ -4,8 +4,10 @@
 cebatch_sampler='' cebatch_is_over='' cebatch_looked_at_s=0 cebatch_lacks_places=''
 
 # For a job that cannot stage. What it wrote in a directory of the node's own would reach nobody.
+# One that was only replaced while the job waited is still on the same host, or in the same parent.
 cebatch_insist_on_places() {
 	cebatch_may_go_on && cebatch_sees_spool && ! cebatch_sees_places || return 0
+	[ "$cebatch_host" != "$cebatch_gateway_host" ] && ! cebatch_sees_parents || return 0
 	cebatch_lacks_places=yes
 	cebatch_fail transfer "the gateway's directories are not shared with $cebatch_host, and it cannot stage: $cebatch_words"
 }

@@ -1,6 +1,6 @@
 #include "gateway/notifier.h"
+#include "base/host_list.h"
 
-#include <limits.h>
 #include <netdb.h>
 #include <sys/socket.h>
 #include <sys/time.h>
@@ -78,9 +78,7 @@ const char *notifier_address(
 		diag_error(d, NOWHERE, "blah-config", "async_notification_port is not set");
 		return NULL;
 	}
-	char own_name[HOST_NAME_MAX + 1] = "";
-	gethostname(own_name, sizeof own_name - 1);
 	return arena_printf(a, "%s:%s",
-	    site->gateway_notifier_host.text ? site->gateway_notifier_host.text : own_name,
+	    site->gateway_notifier_host.text ? site->gateway_notifier_host.text : own_host_name(a),
 	    site->gateway_notifier_port.text);
 }

@@ -148,7 +148,7 @@ cebatch_upload() {
 
 # cebatch_send FILE file|directory DESTINATION SUBJECT
 cebatch_send() {
-	local target="$3" register cebatch_transfer_attempts="$cebatch_transfer_attempts"
+	local source="$1" target="$3" register cebatch_transfer_attempts="$cebatch_transfer_attempts"
 	# Or a server that is down would cost every file all its pauses.
 	[ "$3" != "${cebatch_failed_destination:-}" ] || cebatch_transfer_attempts=1
 	if [ "$2" = directory ]; then
@@ -162,7 +162,9 @@ cebatch_send() {
 		if [ "${target#"${cebatch_root:-none}"/}" != "$target" ]; then
 			cebatch_words=$(cebatch_name=${target##*/} cebatch_copy_output "$1" "${target%/*}" 2>&1) && return
 		else
-			cebatch_words=$({ mkdir -p "${target%/*}/" && cp -RHf -- "$1" "$target"; } 2>&1) && return
+			# Or a directory would land inside one that is already there.
+			[ ! -d "$1" ] || source=$1/.
+			cebatch_words=$({ mkdir -p "${target%/*}/" && cp -RHf -- "$source" "$target"; } 2>&1) && return
 		fi
 	else
 		[ "$2" = file ] || target=${target%/}/$(cebatch_encode "$cebatch_name" '')

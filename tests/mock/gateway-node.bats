@@ -123,3 +123,24 @@ while not os.path.exists(\"$PWD/go\"): time.sleep(0.1)'"
     cmp err new
     equals "$(find state -name 'proxy' -o -name proxy.new)" ''
 }
+
+@test "a job that cannot stage runs if its directory was only replaced, on this host or on a shared disk" {
+    stand_in sftp 'exit 255'
+    make_show 'echo ran'
+    for change in 'mv top old && mkdir -p top/streams' 'mv top/streams top/old; sed -i "s/^cebatch_gateway_host=/&other/" script'; do
+        mkdir -p top/streams
+        renders sge "Cmd=\"$PWD/show\";Out=\"$PWD/top/streams/out\""
+        eval "$change"
+        PATH=$PWD/bin:$PATH run_script
+        equals "$(<top/streams/out)" '[][]ran'
+        rm -r top
+    done
+}
+
+@test "an output directory joins one of that name, and does not go inside it" {
+    make_show 'mkdir sub; echo new >sub/file'
+    mkdir sub && touch sub/old
+    submit_show 'TransferOutput="sub"'
+    run_script
+    equals "$(find sub -type f | sort | xargs)" 'sub/file sub/old'
+}
