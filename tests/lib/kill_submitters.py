@@ -25,6 +25,12 @@ def is_bare_intent(key):
     return False
 
 
+def await_record(key, submitter):
+    """On a busy machine, few random kills land between the intent and the id."""
+    while submitter.poll() is None and not glob.glob(f"state/*/{key}.json"):
+        time.sleep(0.001)
+
+
 def main(count, command):
     choice = random.Random(4711)
     usual_s = 0.02
@@ -33,9 +39,12 @@ def main(count, command):
         argv = command + ["--id", f"key{number}"]
         for _ in range(choice.randint(1, 2)):
             victim = subprocess.Popen(argv, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-            time.sleep(choice.uniform(0, 1.1 * usual_s))
+            if number % 4:
+                time.sleep(choice.uniform(0, 1.1 * usual_s))
+            else:
+                await_record(f"key{number}", victim)
             doomed = children_of(victim.pid) if choice.random() < 0.5 else []
-            for pid in [victim.pid] + doomed:
+            for pid in [victim.pid] * (victim.returncode is None) + doomed:
                 try:
                     os.kill(pid, signal.SIGKILL)
                 except ProcessLookupError:
