@@ -149,8 +149,11 @@ static struct task_verdict weigh(
 		verdict.status.is_settled = true;
 		return verdict;
 	}
-	if (task->was_requeued && !e->spool_failure)
-		return settled(STATE_FAILED, REASON_REQUEUED);
+	if (task->was_requeued && !e->spool_failure) {
+		struct task_verdict requeued = settled(STATE_FAILED, REASON_REQUEUED);
+		requeued.may_still_run = !task->result.weight;
+		return requeued;
+	}
 	if (task_is_in_queue(task))
 		return verdict_in_queue(a, task);
 	if (e->spool_failure)

@@ -9,7 +9,7 @@ struct task_verdict {
 	struct task_status status;
 	bool is_waiting;       /* for a result or an accounting record that may be late */
 	bool has_failed_query; /* so the state is unknown */
-	bool may_still_run;    /* though the scheduler has lost it */
+	bool may_still_run;    /* though the scheduler has lost or requeued it */
 };
 
 /* `has_waited`: the job has been waiting for site.settle_seconds. */

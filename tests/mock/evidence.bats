@@ -215,6 +215,22 @@ verdict() {
     equals "$(tasks)" 'failed cancelled'
 }
 
+# So it is when slurmctld crashes just after the start.
+@test "a job that waits again while its first run goes on keeps its files, and is done if that run succeeds" {
+    script_job "echo early >>data; touch $PWD/started; until [ -e $PWD/go ]; do sleep 0.1; done; echo late >>data"
+    sed -i 's/"stderr"}/"data"}/' job.jdl
+    id=$(cebatch submit --output-dir out job.jdl)
+    run_script 3>&- &
+    eventually 60 test -e started
+    listed PENDING
+    meanwhile=$(verdict "$id")
+    touch go
+    wait $!
+    contains "$meanwhile" 'failed: the scheduler requeued it'
+    is_in_state "$id" "done"
+    equals "$(xargs <out/data)" 'early late'
+}
+
 @test "an array's task that was seen requeued stays failed after it has left the queue" {
     script_job true 'JobType = "Parametric"; Parameters = 2; Arguments = "_PARAM_";'
     id=$(cebatch submit --id k job.jdl)
