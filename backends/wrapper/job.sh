@@ -375,6 +375,7 @@ cebatch_main() {
 		fi
 		cebatch_end_processes "$cebatch_child"
 		cebatch_is_last_run || exit 1
+		cebatch_call_if_defined cebatch_check_register
 		cebatch_outputs
 		cd / && [ -z "$cebatch_keeps_work" ] && cebatch_remove_work_dir
 	fi

@@ -16,6 +16,15 @@ cebatch_choose_name() {
 	[ "$cebatch_name" = "$3" ] || cebatch_renamed=${cebatch_renamed:-"${2#./} as $cebatch_name"}
 }
 
+# cebatch moves the files of a job that the scheduler has lost. The program may have gone on without them.
+cebatch_check_register() {
+	local entry
+	for entry in "$cebatch_run_dir"/kept/* "$cebatch_run_dir"/kept/.[!.]*; do
+		[ ! -f "$entry" ] ||
+			cebatch_fail transfer 'it was taken for dead while it ran, so its output is only a part' || return
+	done
+}
+
 # cebatch_copy_output FILE DIRECTORY: never through a link that someone has left there.
 cebatch_copy_output() {
 	mkdir -p "$2" || return

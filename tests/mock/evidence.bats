@@ -231,6 +231,18 @@ verdict() {
     equals "$(xargs <out/data)" 'early late'
 }
 
+@test "a job whose output was taken while it ran, since it seemed dead, is never done" {
+    script_job "echo early >>data; touch $PWD/started; until [ -e $PWD/go ]; do sleep 0.1; done; echo late >>data"
+    sed -i 's/"stderr"}/"data"}/' job.jdl
+    id=$(cebatch submit --output-dir out job.jdl)
+    run_script 3>&- &
+    eventually 60 test -e started
+    await_state "$id" failed || true
+    touch go
+    wait $! || true
+    equals "$(verdict "$id")" 'failed: transfer failed: it was taken for dead while it ran, so its output is only a part'
+}
+
 @test "an array's task that was seen requeued stays failed after it has left the queue" {
     script_job true 'JobType = "Parametric"; Parameters = 2; Arguments = "_PARAM_";'
     id=$(cebatch submit --id k job.jdl)
