@@ -29,7 +29,7 @@ setup() {
 
 teardown() {
     [[ -z ${daemon:-} ]] || kill "$daemon" 2>/dev/null || true
-    [[ -z ${SITE:-} ]] || rm -rf "$SITE"
+    [[ -z ${SITE:-} ]] || eventually 60 rm -rf "$SITE"
 }
 
 # allow COMMAND [ACCOUNTS]

@@ -31,7 +31,7 @@ conforms() {
     site "$@"
     run -0 as alice env TMPDIR="$PWD" TEST_BUILD="$HOSTS/build" CONFORMANCE_SITE="$PWD/site.conf" CONFORMANCE_HOSTS=3 \
         CONFORMANCE_DOWN="$down" CONFORMANCE_SPOOLS="${SPOOLS:-}" bats --tap --jobs 3 --no-parallelize-across-files \
-        "$HOSTS/tests/live/conformance.bats"
+        --no-tempdir-cleanup "$HOSTS/tests/live/conformance.bats"
     lacks "$output" '# skip'
 }
 

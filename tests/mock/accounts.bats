@@ -13,7 +13,7 @@ setup() {
 }
 
 teardown() {
-    [[ -z ${COMMON:-} ]] || rm -rf "$COMMON"
+    [[ -z ${COMMON:-} ]] || eventually 60 rm -rf "$COMMON"
 }
 
 # Moves to a directory that every account can reach, with the program and a shared store.
