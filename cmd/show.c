@@ -55,12 +55,10 @@ static json_t *events_as_json(
 	    a, &all, (struct happening){ entry->submitted_epoch, "submitted", entry->user });
 	add_orders(a, record, false, &all);
 	add_happening(a, &all, (struct happening){ entry->started_epoch, "started", NULL });
-	for (int64_t run = 2;
-	     record->key && !record->task_count && run <= task_count_runs(a, record, 0); run++) {
-		const char *marker =
-		    task_file(a, record, 0, arena_printf(a, "started.%s", format_integer(a, run)));
-		add_happening(
-		    a, &all, (struct happening){ file_changed_epoch_s(marker), "restarted", NULL });
+	int64_t runs = record->key && !record->task_count ? task_count_runs(a, record, 0) : 1;
+	for (int64_t run = 2; run <= runs; run++) {
+		int64_t epoch_s = task_run_started_epoch_s(a, record, 0, run);
+		add_happening(a, &all, (struct happening){ epoch_s, "restarted", NULL });
 	}
 	add_orders(a, record, true, &all);
 	add_happening(a, &all, (struct happening){ entry->ended_epoch, "ended", NULL });

@@ -1,10 +1,11 @@
 #include "gateway/notifier.h"
-#include "base/host_list.h"
 
 #include <netdb.h>
 #include <sys/socket.h>
 #include <sys/time.h>
 #include <unistd.h>
+
+#include "base/host_list.h"
 
 #define PORT_QUESTION "CREAMPORT/\n"
 

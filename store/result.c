@@ -157,12 +157,17 @@ const char *spool_list_started(struct arena *a, const struct record *record, str
 	return NULL;
 }
 
+int64_t task_run_started_epoch_s(
+    struct arena *a, const struct record *record, int64_t task, int64_t run)
+{
+	const char *marker = run > 1 ? arena_printf(a, "started.%" PRId64, run) : "started";
+	return file_changed_epoch_s(task_file(a, record, task, marker));
+}
+
 int64_t task_count_runs(struct arena *a, const struct record *record, int64_t task)
 {
 	int64_t runs = 1;
-	while (record->may_rerun &&
-	    file_changed_epoch_s(
-	        task_file(a, record, task, arena_printf(a, "started.%" PRId64, runs + 1))))
+	while (record->may_rerun && task_run_started_epoch_s(a, record, task, runs + 1))
 		runs++;
 	return runs;
 }

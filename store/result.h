@@ -18,6 +18,9 @@ bool start_marker_find(struct arena *a, const char *job_dir, struct start_marker
 
 /* Adds the names in JOB_DIR/run. Returns NULL, or why the spool cannot tell what has started. */
 const char *spool_list_started(struct arena *a, const struct record *record, struct strings *names);
+/* The time of a run's start marker, or 0. Runs count from 1. */
+int64_t task_run_started_epoch_s(
+    struct arena *a, const struct record *record, int64_t task, int64_t run);
 /* Of a task that has started. */
 int64_t task_count_runs(struct arena *a, const struct record *record, int64_t task);
 

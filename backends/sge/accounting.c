@@ -1,13 +1,11 @@
 #include "backends/sge/accounting.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
 #include "backends/sge/accounting_lines.h"
 #include "backends/sge/commands.h"
-#include "base/files.h"
 #include "base/name_set.h"
 #include "base/units.h"
 #include "store/result.h"
@@ -183,8 +181,7 @@ static bool was_killed_before_start(struct arena *a, const struct record *record
 		return false;
 	int64_t task = record->task_count ? strtoll(job->task, NULL, 10) - 1 : 0;
 	int64_t runs = task_count_runs(a, record, task);
-	const char *marker = runs > 1 ? arena_printf(a, "started.%" PRId64, runs) : "started";
-	return file_changed_epoch_s(task_file(a, record, task, marker)) + CLOCK_SKEW_S <
+	return task_run_started_epoch_s(a, record, task, runs) + CLOCK_SKEW_S <
 	    listed_epoch_s(string_trim(a, value_of(lines, "start_time")));
 }
 
